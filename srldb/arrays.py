@@ -1,0 +1,61 @@
+"""Array types, and the index arithmetic of ragged rows."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+Strings = NDArray[np.object_]
+
+
+def offsets_of(lengths: Ints) -> Ints:
+    """Where each of consecutive rows starts, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def owners_of(lengths: Ints) -> Ints:
+    """The row of each element: [2, 0, 1] gives [0, 0, 2]."""
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """The ranges from each start, end to end: [5, 0] and [2, 3] give [5, 6, 0, 1, 2]."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def ranks_within(owners: Ints) -> Ints:
+    """Each element's place in its row, for sorted owners: [0, 0, 2] gives [0, 1, 0]."""
+    lengths = np.bincount(owners)
+    return np.arange(len(owners)) - offsets_of(lengths)[owners]
+
+
+def find(haystack: Ints, needles: Ints) -> Ints:
+    """The position of each needle in a sorted array, or -1."""
+    if len(needles) > max(len(haystack) // 4, 1_000):  # enough needles to pay for a hash table
+        hashed: Ints = pc.index_in(needles, value_set=pa.array(haystack)).fill_null(-1).to_numpy()
+        return hashed
+    if not len(haystack):
+        return np.full(len(needles), -1)
+    at = np.minimum(np.searchsorted(haystack, needles), len(haystack) - 1)
+    return np.where(haystack[at] == needles, at, -1)
+
+
+def best_of_each(owners: Ints, scores: Floats) -> Ints:
+    """The index of the first highest score of each row, for sorted owners with no row left empty."""
+    starts = offsets_of(np.bincount(owners))[:-1]
+    best = np.flatnonzero(scores == np.maximum.reduceat(scores, starts)[owners])
+    return best[np.searchsorted(best, starts)]
+
+
+def log_softmax_within(owners: Ints, scores: Floats) -> Floats:
+    """Log-probabilities that sum to one in each row, for owners as in `best_of_each`."""
+    starts = offsets_of(np.bincount(owners))[:-1]
+    shifted = scores - np.maximum.reduceat(scores, starts)[owners]
+    normalised: Floats = shifted - np.log(np.add.reduceat(np.exp(shifted), starts))[owners]
+    return normalised

@@ -1,0 +1,23 @@
+"""How long jobs tell their caller how far they have come."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Called with the task's name, the work done, and the whole work where that is known.
+Progress = Callable[[str, int, int | None], None]
+
+
+def silent(task: str, done: int, total: int | None) -> None:
+    """Report nothing."""
+
+
+def counted(items: Iterable[T], task: str, progress: Progress) -> Iterator[T]:
+    """The items, reported as they pass."""
+    done = 0
+    for done, item in enumerate(items, 1):
+        if done % 250 == 0:
+            progress(task, done, None)
+        yield item
+    progress(task, done, done)
