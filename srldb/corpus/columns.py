@@ -1,0 +1,182 @@
+"""Many sentences as arrays: the form in which syntax and semantics reach the learners.
+
+A `word` is the index of a token among all the tokens of these sentences.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from ..arrays import Floats, Ints, Mask, Strings, offsets_of, owners_of, ranks_within
+from ..exceptions import SrldbError
+from .sentence import Argument, LayerName, Predicate, Sentence
+
+WORD_SCHEMA = pa.schema(
+    [(name, pa.string()) for name in ("form", "lemma", "pos", "upos", "feats")]
+    + [("head", pa.int32()), ("deprel", pa.string())]
+)
+
+# A batch closes at this many tokens or predicate-token pairs, which bounds its memory.
+BATCH_TOKENS = 40_000
+BATCH_PAIRS = 400_000
+
+
+def layer_columns(sentences: Sequence[Sentence], layer: LayerName) -> pa.Table:
+    layers = [sentence.layer(layer) for sentence in sentences]
+    columns = {"form": list(chain.from_iterable(sentence.forms for sentence in sentences))}
+    for name in WORD_SCHEMA.names[1:]:
+        columns[name] = list(chain.from_iterable(getattr(own, name) for own in layers))
+    return pa.table(columns, WORD_SCHEMA)
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """One layer of consecutive sentences. It holds nothing else, so no answer can reach a feature."""
+
+    words: pa.Table  # WORD_SCHEMA
+    lengths: Ints
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence], layer: LayerName) -> "Syntax":
+        for sentence in sentences:
+            if not sentence.layer(layer).has_tree:
+                raise SrldbError(f"{sentence.place}: it has no {layer} tree. Try --layer {sentence.default_layer}.")
+        return cls(layer_columns(sentences, layer), np.array([len(each) for each in sentences], dtype=np.int64))
+
+    def __len__(self) -> int:
+        return int(self.starts[-1])
+
+    @cached_property
+    def starts(self) -> Ints:
+        return offsets_of(self.lengths)
+
+    @cached_property
+    def sentence(self) -> Ints:
+        """The sentence of each word, from 0."""
+        return owners_of(self.lengths)
+
+    @cached_property
+    def token(self) -> Ints:
+        """The position of each word in its sentence, from 1."""
+        return ranks_within(self.sentence) + 1
+
+    def word(self, sentence: Ints, token: Ints) -> Ints:
+        return self.starts[sentence] + token - 1
+
+    def forms(self) -> Iterator[list[str]]:
+        forms = self.words["form"].to_pylist()
+        return (forms[start:end] for start, end in pairwise(self.starts.tolist()))
+
+    def batches(self, predicates: Ints, *, finding: bool = False) -> Iterator[tuple["Syntax", Ints]]:
+        """Consecutive parts of bounded size, each with its own share of the predicates."""
+        marks = np.bincount(self.sentence[predicates], minlength=len(self.lengths))
+        pairs = self.lengths * (self.lengths // 4 if finding else marks)
+        load = np.cumsum(np.maximum(self.lengths / BATCH_TOKENS, pairs / BATCH_PAIRS))
+        cuts = [0, *(np.flatnonzero(np.diff(load.astype(int))) + 1).tolist(), len(self.lengths)]
+        for first, last in pairwise(cuts):
+            start, end = int(self.starts[first]), int(self.starts[last])
+            part = Syntax(self.words.slice(start, end - start), self.lengths[first:last])
+            yield part, predicates[(predicates >= start) & (predicates < end)] - start
+
+
+@dataclass(frozen=True)
+class Semantics:
+    """Predicates and their arguments, in the order of the text. A label may be composite (ACT|PAT)."""
+
+    predicate: Ints  # a word
+    sense: Strings
+    owner: Ints  # for each argument, its predicate's index above
+    argument: Ints  # a word
+    label: Strings
+    sense_probability: Floats | None = None
+    probability: Floats | None = None
+
+    @classmethod
+    def of(cls, predicates: Sequence[Sequence[Predicate]], syntax: Syntax) -> "Semantics":
+        words: list[int] = []
+        senses, owners, arguments, labels = [], [], [], []
+        for start, own in zip(syntax.starts.tolist(), predicates, strict=False):
+            for predicate in own:
+                for head, parts in sorted(predicate.labels_by_head().items()):
+                    owners.append(len(words))
+                    arguments.append(start + head - 1)
+                    labels.append("|".join(parts))
+                words.append(start + predicate.token - 1)
+                senses.append(predicate.sense)
+        return cls(
+            np.array(words, dtype=np.int64),
+            np.array(senses, dtype=object),
+            np.array(owners, dtype=np.int64),
+            np.array(arguments, dtype=np.int64),
+            np.array(labels, dtype=object),
+        )
+
+    def of_predicates(self, kept: Mask) -> "Semantics":
+        arguments = kept[self.owner]
+        return Semantics(
+            self.predicate[kept],
+            self.sense[kept],
+            (np.cumsum(kept) - 1)[self.owner[arguments]],
+            self.argument[arguments],
+            self.label[arguments],
+        )
+
+    def within(self, start: int, end: int) -> "Semantics":
+        """The semantics of these words, counted from the first of them."""
+        own = self.of_predicates((self.predicate >= start) & (self.predicate < end))
+        return replace(own, predicate=own.predicate - start, argument=own.argument - start)
+
+    def above(self, min_probability: float) -> "Semantics":
+        """Without the arguments that are less probable than this."""
+        if self.probability is None:
+            return self
+        kept = self.probability >= min_probability
+        return replace(
+            self,
+            owner=self.owner[kept],
+            argument=self.argument[kept],
+            label=self.label[kept],
+            probability=self.probability[kept],
+        )
+
+    def by_sentence(self, syntax: Syntax) -> list[list[Predicate]]:
+        arguments: list[list[Argument]] = [[] for _ in self.predicate]
+        for owner, head, label, probability in zip(
+            self.owner.tolist(),
+            syntax.token[self.argument].tolist(),
+            self.label,
+            _listed(self.probability, len(self.label)),
+            strict=True,
+        ):
+            arguments[owner] += [Argument(head, part, probability) for part in label.split("|")]
+        sentences: list[list[Predicate]] = [[] for _ in syntax.lengths]
+        for sentence, token, sense, own, probability in zip(
+            syntax.sentence[self.predicate].tolist(),
+            syntax.token[self.predicate].tolist(),
+            self.sense,
+            arguments,
+            _listed(self.sense_probability, len(self.sense)),
+            strict=True,
+        ):
+            sentences[sentence].append(Predicate(token, sense, own, probability))
+        return sentences
+
+
+def _listed(probabilities: Floats | None, length: int) -> list[float | None]:
+    return [None] * length if probabilities is None else list(probabilities.tolist())
+
+
+def in_batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    batch, tokens = [], 0
+    for sentence in sentences:
+        batch.append(sentence)
+        tokens += len(sentence)
+        if tokens >= BATCH_TOKENS:
+            yield batch
+            batch, tokens = [], 0
+    if batch:
+        yield batch

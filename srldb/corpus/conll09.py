@@ -1,0 +1,44 @@
+"""The format of the CoNLL-2009 shared task, with a gold and a predicted layer side by side."""
+
+from dataclasses import replace
+
+from .layout import Column, Layout, fillpred_column, id_column, semantic_columns, text_column
+from .sentence import Layer, LayerName, Sentence
+from .table import Table
+
+
+def _layer(table: Table, shift: int, head_name: str) -> Layer:
+    return Layer(
+        lemma=table.cells(2 + shift),
+        upos=[None] * table.length,
+        xpos=table.cells(4 + shift),
+        feats=table.cells(6 + shift),
+        head=table.heads(8 + shift, head_name),
+        deprel=table.cells(10 + shift),
+    )
+
+
+def _read(table: Table, marks_only: bool) -> Sentence:
+    gold, predicted = _layer(table, 0, "HEAD"), _layer(table, 1, "PHEAD")
+    predicates = table.predicates(13, has_fillpred=True, marks_only=marks_only)
+    if any(predicate.sense for predicate in predicates):
+        table.require(14, "its PRED column")
+    nothing = [None] * table.length
+    return Sentence(table.forms(), gold, predicted, predicates, deps=nothing, misc=nothing)
+
+
+def _write(sentence: Sentence) -> list[Column]:
+    columns = [id_column(sentence), sentence.forms]
+    for attribute in ("lemma", "pos", "feats", "head", "deprel"):
+        columns += [text_column(getattr(layer, attribute)) for layer in (sentence.gold, sentence.predicted)]
+    return [*columns, fillpred_column(sentence), *semantic_columns(sentence)]
+
+
+def as_submission(sentence: Sentence, layer: LayerName) -> Sentence:
+    """The sentence as eval09.pl needs it: it reads a system's tree from HEAD and DEPREL."""
+    read = sentence.layer(layer)
+    gold = sentence.gold._replace(head=read.head, deprel=read.deprel)
+    return replace(sentence, gold=gold, comments=(), nodes=(), source=None)
+
+
+CONLL09 = Layout("conll09", "conll09", 12, _read, _write, node_cells=0)

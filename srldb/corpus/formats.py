@@ -1,0 +1,104 @@
+"""The formats that srldb knows, and how a file's content tells them apart."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Literal, get_args
+
+from ..exceptions import FormatError, UnknownNameError
+from .blocks import Block
+from .conll09 import CONLL09
+from .conllu import CONLLU
+from .layout import Layout
+from .table import NO_SEMANTICS
+from .up1 import UP1_ENGLISH, UP1_OTHER
+
+LAYOUTS = {layout.name: layout for layout in (CONLL09, UP1_ENGLISH, UP1_OTHER, CONLLU)}
+Format = Literal["conll09", "up1", "conllu"]
+FORMATS: tuple[str, ...] = get_args(Format)
+
+# Sentences with no predicate look like plain CoNLL-U, so one sentence may not settle the format.
+LOOKAHEAD = 2_000
+
+_BRACKETS = re.compile(r"\([\w-]+\*\)?|\*\)")
+_READABLE = f"srldb reads {', '.join(FORMATS)}."
+
+
+def layouts_of(format: str) -> list[Layout]:
+    """A format's layouts, the usual one first."""
+    if format not in FORMATS:
+        raise UnknownNameError.among("format", format, FORMATS)
+    return [layout for layout in LAYOUTS.values() if layout.format == format]
+
+
+def detect(blocks: Iterator[Block], file: str, format: str | None) -> tuple[Layout, Iterator[Block]]:
+    """The layout of a file, and its blocks with those that were looked at put back."""
+    allowed = layouts_of(format) if format else list(LAYOUTS.values())
+    seen: list[Block] = []
+    found = None
+    for block in islice(blocks, LOOKAHEAD):
+        seen.append(block)
+        if found := _evidence(block):
+            break
+    if not seen:
+        raise FormatError(file, None, "the file is empty: it holds no sentence.")
+    if found and found not in allowed:
+        raise seen[-1].fault(0, f"this is {found.format}, not {format}. Leave the format out.")
+    found = found or _without_predicates(seen)
+    if not found and not format:
+        raise seen[0].fault(0, _describe_unknown(seen[0]))
+    if found is CONLLU and format == "up1" and all(row[8:] == ["_", "_"] for row in seen[0].rows):
+        found = UP1_OTHER
+    return found if found and found in allowed else allowed[0], chain(seen, blocks)
+
+
+def _token_rows(block: Block) -> list[list[str]]:
+    return [row for row in block.rows if row[0].isdecimal()]
+
+
+def _holds_heads(rows: list[list[str]], column: int) -> bool:
+    return 2 * sum(len(row) > column and row[column].isdecimal() for row in rows) > len(rows)
+
+
+def _values(rows: list[list[str]], column: int) -> set[str]:
+    return {row[column].strip(" ") for row in rows if len(row) > column} - NO_SEMANTICS
+
+
+def _evidence(block: Block) -> Layout | None:
+    """The layout that this sentence alone proves."""
+    if any(comment.startswith("# global.columns") and "UP:" in comment for comment in block.comments):
+        raise block.fault(0, f"this is Universal Proposition Banks 2.0. {_READABLE}")
+    rows = _token_rows(block)
+    width = max(map(len, rows), default=0)
+    if width >= 12 and (_holds_heads(rows, 8) or _holds_heads(rows, 9)):
+        return CONLL09
+    if not _holds_heads(rows, 6):
+        return None
+    ninth, tenth = _values(rows, 8), _values(rows, 9)
+    if any("PBSENSE=" in cell for cell in tenth):
+        raise block.fault(0, f"this is the Finnish PropBank's format. {_READABLE}")
+    is_misc = any("=" in cell for cell in tenth)
+    if "Y" in ninth or (tenth and not is_misc and not ninth and any(any(row[10:]) for row in rows)):
+        return UP1_OTHER
+    return UP1_ENGLISH if _values(rows, 10) else None
+
+
+def _without_predicates(blocks: list[Block]) -> Layout | None:
+    rows = [row for block in blocks for row in _token_rows(block)]
+    if _holds_heads(rows, 6):
+        return UP1_ENGLISH if any(len(row) > 10 and row[10] for row in rows) else CONLLU
+    widths = {len(row) for row in rows}
+    return CONLLU if widths == {10} and not _values(rows, 6) else None
+
+
+def _describe_unknown(block: Block) -> str:
+    first = block.lines[0].lstrip()
+    if any(_BRACKETS.fullmatch(cell) for row in block.rows for cell in row):
+        return f"these are the bracketed spans of CoNLL-2005 or CoNLL-2012. {_READABLE}"
+    if first.startswith(("{", "[", "<")):
+        return f"this looks like {'XML' if first[0] == '<' else 'JSON'}. {_READABLE}"
+    if len(block.rows[0]) < 8 and max(block.rows[0][0].count(mark) for mark in ",;") >= 7:
+        return "the columns are separated by commas or semicolons. Save the file with tabs."
+    if not block.rows[0][0].isdecimal():
+        return f"a row must start with a token ID, not '{block.rows[0][0][:40]}'. {_READABLE}"
+    return f"no format fits a row of {len(block.rows[0])} columns like this one, or it is cut off. {_READABLE}"

@@ -1,0 +1,130 @@
+"""The one model of a sentence that every format reads into and writes from."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, get_args
+
+from ..exceptions import UnknownNameError
+
+LayerName = Literal["gold", "predicted"]
+Cells = Sequence[str | None]
+
+_SENT_ID = re.compile(r"#\s*sent_id(?:\s*=\s*|\s+)(.*\S)")
+_TEXT = re.compile(r"#\s*(?:text\s*=|sentence-text:)\s*(.*\S)")
+
+
+def checked_layer(name: str) -> LayerName:
+    if name not in ("gold", "predicted"):
+        raise UnknownNameError.among("layer", name, get_args(LayerName))
+    return "gold" if name == "gold" else "predicted"
+
+
+class Layer(NamedTuple):
+    """One morphological and syntactic analysis, a column per attribute. An empty cell is None."""
+
+    lemma: Cells
+    upos: Cells
+    xpos: Cells
+    feats: Cells
+    head: Sequence[int | None]
+    deprel: Cells
+
+    @classmethod
+    def empty(cls, length: int) -> "Layer":
+        nothing = [None] * length
+        return cls(nothing, nothing, nothing, nothing, nothing, nothing)
+
+    @property
+    def pos(self) -> Cells:
+        if None not in self.xpos or not any(self.upos):
+            return self.xpos
+        return [xpos or upos for xpos, upos in zip(self.xpos, self.upos, strict=True)]
+
+    @property
+    def has_tree(self) -> bool:
+        return self.head[0] is not None
+
+
+class Argument(NamedTuple):
+    """One label on one token. A composite label such as ACT|PAT is two arguments."""
+
+    head: int
+    label: str
+    probability: float | None = None
+
+
+class Predicate(NamedTuple):
+    """A predicate at a token position, counted from 1. One that is only marked has no sense."""
+
+    token: int
+    sense: str | None
+    arguments: Sequence[Argument] = ()
+    probability: float | None = None
+
+    def labels_by_head(self) -> dict[int, list[str]]:
+        labels: dict[int, list[str]] = {}
+        for argument in self.arguments:
+            labels.setdefault(argument.head, []).append(argument.label)
+        return labels
+
+
+class Node(NamedTuple):
+    """A multiword range or an empty node: its ten CoNLL-U cells, and how many tokens precede it."""
+
+    after: int
+    cells: Sequence[str]
+
+
+class Origin(NamedTuple):
+    """Where a sentence was read."""
+
+    file: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    forms: Sequence[str]
+    gold: Layer
+    predicted: Layer
+    predicates: Sequence[Predicate]
+    deps: Cells
+    misc: Cells
+    nodes: Sequence[Node] = ()
+    comments: Sequence[str] = ()
+    layout: str = field(default="conllu", compare=False)
+    # The lines as they were read, so that export gives back even the cells that mean nothing.
+    source: str | None = field(default=None, compare=False, repr=False)
+    origin: Origin | None = field(default=None, compare=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    @property
+    def sent_id(self) -> str | None:
+        return self._comment(_SENT_ID)
+
+    @property
+    def text(self) -> str:
+        return self._comment(_TEXT) or " ".join(self.forms)
+
+    @property
+    def default_layer(self) -> LayerName:
+        return "predicted" if self.predicted.has_tree else "gold"
+
+    @property
+    def place(self) -> str:
+        """How a message points at this sentence."""
+        if self.origin:
+            return f"{self.origin.file}, line {self.origin.line}"
+        return f"The sentence '{' '.join(self.forms[:8])}'"
+
+    def layer(self, name: LayerName) -> Layer:
+        return self.gold if checked_layer(name) == "gold" else self.predicted
+
+    def with_predicates(self, predicates: Sequence[Predicate]) -> "Sentence":
+        return replace(self, predicates=predicates, source=None)
+
+    def _comment(self, pattern: re.Pattern[str]) -> str | None:
+        return next((match[1] for match in map(pattern.match, self.comments) if match), None)

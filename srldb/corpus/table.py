@@ -1,0 +1,154 @@
+"""A block read as columns, with the checks that all formats share."""
+
+import re
+from collections.abc import Sequence
+
+from ..exceptions import FormatError
+from .blocks import MAX_TOKENS, TOO_LONG, Block
+from .sentence import Argument, Cells, Node, Predicate
+
+EMPTY = frozenset(["", "_"])
+NO_SEMANTICS = EMPTY | {"-"}
+
+_NODE_ID = re.compile(r"\d+[-.]\d+")
+_IDS = tuple(str(token) for token in range(1, MAX_TOKENS + 1))
+_HEADS = {str(token): token for token in range(MAX_TOKENS + 1)}
+
+
+class Table:
+    """The token rows of a block. `required` is how many cells a row has when its syntax is whole."""
+
+    def __init__(self, block: Block, required: int) -> None:
+        self.block = block
+        self.nodes: list[Node] = []
+        self.rows = block.rows
+        self._block_rows: Sequence[int] = range(len(self.rows))
+        if tuple([row[0] for row in self.rows]) != _IDS[: len(self.rows)]:
+            self._set_nodes_aside()
+        self.length = len(self.rows)
+        self.widths = [len(row) for row in self.rows]
+        self.width = max(self.widths)
+        self.require(required, "its syntax ends")
+        padded = self.rows
+        if min(self.widths) < self.width:
+            padded = [row + [""] * (self.width - len(row)) for row in self.rows]
+        self._columns: list[Sequence[str]] = list(zip(*padded, strict=True))
+        self.short_rows = 0
+
+    def _set_nodes_aside(self) -> None:
+        tokens: list[int] = []
+        for at, row in enumerate(self.block.rows):
+            if _NODE_ID.fullmatch(row[0]):
+                self.nodes.append(Node(len(tokens), [cell or "_" for cell in (row + ["_"] * 10)[:10]]))
+            elif row[0].strip(" ") == str(len(tokens) + 1):
+                tokens.append(at)
+            elif row[0].isdecimal():
+                cause = f"IDs are out of order: found {row[0]} where {len(tokens) + 1} should be."
+                raise self.block.fault(at, cause)
+            else:
+                raise self.block.fault(at, f"a row must start with a token ID, not '{row[0][:40]}'.")
+        if len(tokens) > MAX_TOKENS:
+            raise self.block.fault(0, TOO_LONG)
+        if not tokens:
+            raise self.block.fault(0, "the sentence has no tokens.")
+        self._block_rows = tokens
+        self.rows = [self.block.rows[at] for at in tokens]
+
+    def fault(self, row: int, cause: str) -> FormatError:
+        return self.block.fault(self._block_rows[row], cause)
+
+    def require(self, cells: int, what: str) -> None:
+        if min(self.widths) < cells:
+            row = next(at for at, width in enumerate(self.widths) if width < cells)
+            cause = f"the row is cut off before {what}: it has {self.widths[row]} of {cells} columns."
+            raise self.fault(row, cause)
+
+    def raw(self, column: int) -> Sequence[str]:
+        return self._columns[column] if column < self.width else [""] * self.length
+
+    def cells(self, column: int) -> Cells:
+        return [None if cell in EMPTY else cell for cell in self.raw(column)]
+
+    def forms(self) -> Sequence[str]:
+        return [form or "_" for form in self.raw(1)]
+
+    def heads(self, column: int, name: str) -> Sequence[int | None]:
+        """A column of heads that is a forest, or wholly empty."""
+        cells = self.raw(column)
+        if EMPTY.issuperset(cells):
+            return [None] * self.length
+        heads = [_HEADS.get(cell, -1) for cell in cells]
+        if min(heads) < 0 or max(heads) > self.length:
+            row = next(at for at, head in enumerate(heads) if not 0 <= head <= self.length)
+            if cells[row].lstrip("-").isdecimal():
+                cause = f"{name} {cells[row]} is outside the sentence, which has {self.length} tokens."
+            else:
+                cause = f"{name} must be a token's number or 0, not '{cells[row][:40]}'."
+            raise self.fault(row, cause)
+        if token := _token_on_cycle(heads):
+            raise self.fault(token - 1, f"{name} makes a cycle: token {token} is its own ancestor.")
+        return heads
+
+    def predicates(self, sense_column: int, *, has_fillpred: bool, marks_only: bool) -> list[Predicate]:
+        """The predicates of a layout with a sense column, and then a column of labels for each."""
+        senses = [cell.strip(" ") for cell in self.raw(sense_column)]
+        marked = [sense not in NO_SEMANTICS for sense in senses]
+        if has_fillpred:
+            marked = [own or sensed for own, sensed in zip(self._fillpred(sense_column - 1), marked, strict=True)]
+        rows = [row for row, mark in enumerate(marked) if mark]
+        columns = [_filled(column) for column in self._columns[sense_column + 1 :]]
+        for number, labels in enumerate(columns[len(rows) :], len(rows) + 1):
+            if labels:
+                row, label = labels[0]
+                raise self.fault(
+                    row,
+                    f"the label '{label}' is in label column {number}, which no predicate owns: "
+                    f"the sentence has {len(rows)}.",
+                )
+        has_senses = any(senses[row] not in NO_SEMANTICS for row in rows)
+        if len(columns) < len(rows) and (any(columns) or (has_senses and not marks_only)):
+            raise self.fault(
+                rows[len(columns)],
+                f"the sentence has fewer label columns ({len(columns)}) than predicates ({len(rows)}).",
+            )
+        if any(columns):
+            self.short_rows = sum(width <= sense_column + len(rows) for width in self.widths)
+        columns += [[]] * (len(rows) - len(columns))
+        return [
+            Predicate(row + 1, None if senses[row] in NO_SEMANTICS else senses[row], _arguments(labels))
+            for row, labels in zip(rows, columns, strict=False)
+        ]
+
+    def _fillpred(self, column: int) -> list[bool]:
+        cells = [cell.strip(" ") for cell in self.raw(column)]
+        for row, cell in enumerate(cells):
+            if cell != "Y" and cell not in NO_SEMANTICS:
+                raise self.fault(row, f"column {column + 1} (FILLPRED) must be Y or empty, not '{cell[:40]}'.")
+        return [cell == "Y" for cell in cells]
+
+
+def _filled(column: Sequence[str]) -> list[tuple[int, str]]:
+    cells = [(row, cell.strip(" ")) for row, cell in enumerate(column) if cell not in NO_SEMANTICS]
+    return [(row, cell) for row, cell in cells if cell not in NO_SEMANTICS]
+
+
+def _arguments(cells: list[tuple[int, str]]) -> list[Argument]:
+    # V marks the predicate itself.
+    return [
+        Argument(row + 1, label)
+        for row, cell in cells
+        for label in dict.fromkeys(cell.split("|"))
+        if label != "V" and label not in NO_SEMANTICS
+    ]
+
+
+def _token_on_cycle(heads: list[int]) -> int | None:
+    visitor = [-1] + [0] * len(heads)
+    for start in range(1, len(heads) + 1):
+        token = start
+        while not visitor[token]:
+            visitor[token] = start
+            token = heads[token - 1]
+        if visitor[token] == start:
+            return token
+    return None
