@@ -1,0 +1,80 @@
+"""Feature instances: the columns of a batch or a corpus, and the rows that a classifier asks about."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+
+import numpy as np
+import pyarrow as pa
+
+from ..arrays import Ints, Mask, Strings, offsets_of, owners_of, ranges
+from ..corpus.blocks import MAX_TOKENS
+from ..corpus.columns import Syntax
+from .column import Column, Source
+from .templates import SENSE, Template
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Decisions about predicates, or about pairs of a predicate and a candidate. Both are words."""
+
+    predicate: Ints
+    argument: Ints
+
+    @classmethod
+    def of_predicates(cls, words: Ints) -> "Rows":
+        return cls(words, words)
+
+    def __len__(self) -> int:
+        return len(self.predicate)
+
+    def __getitem__(self, selection: Ints | Mask | slice) -> "Rows":
+        return Rows(self.predicate[selection], self.argument[selection])
+
+    def keys(self) -> Ints:
+        """A number for each pair, in the order of the text. An argument is within a sentence of its predicate."""
+        return self.predicate * (2 * MAX_TOKENS) + (self.argument - self.predicate)
+
+
+@dataclass(frozen=True)
+class Instances:
+    """Token and predicate columns have a row per word.
+
+    Path columns have a row for each of `predicates` with each word of its sentence.
+    """
+
+    syntax: Syntax
+    predicates: Ints
+    templates: Mapping[str, Template]
+    columns: Mapping[str, Column]
+
+    @cached_property
+    def _pair_shift(self) -> Ints:
+        """What to add to an argument's word to get its row, by the predicate's word."""
+        sentences = self.syntax.sentence[self.predicates]
+        shift = np.zeros(len(self.syntax), dtype=np.int64)
+        shift[self.predicates] = offsets_of(self.syntax.lengths[sentences])[:-1] - self.syntax.starts[sentences]
+        return shift
+
+    def pair(self, rows: Rows) -> Ints:
+        return self._pair_shift[rows.predicate] + rows.argument
+
+    def pairs(self, predicates: Ints) -> Rows:
+        """Each of these predicates with every word of its sentence."""
+        sentences = self.syntax.sentence[predicates]
+        lengths = self.syntax.lengths[sentences]
+        return Rows(predicates[owners_of(lengths)], ranges(self.syntax.starts[sentences], lengths))
+
+    def column(self, name: str, rows: Rows) -> Column:
+        template = self.templates[name]
+        at = {"token": rows.argument, "predicate": rows.predicate}.get(template.scope)
+        column = self.columns[name].take(self.pair(rows) if at is None else at)
+        return replace(column, by_child=template.kind == "children")
+
+    def source(self, rows: Rows) -> Source:
+        return Source(len(rows), cache(partial(self.column, rows=rows)))
+
+    def with_senses(self, predicates: Ints, senses: Strings) -> "Instances":
+        by_word = np.full(len(self.syntax), None, dtype=object)
+        by_word[predicates] = senses
+        return replace(self, columns={**self.columns, SENSE: Column.encode(pa.array(by_word, pa.string()))})

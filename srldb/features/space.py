@@ -1,0 +1,176 @@
+"""From columns to sparse matrices: conjunctions as integer arithmetic, and a dimension per value."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from ..arrays import Ints, Mask, find, offsets_of, owners_of, ranges
+from .column import Column, Source, positions_in
+from .templates import parts_of
+
+# The template with no parts, whose one feature is always on.
+BIAS = "(bias)"
+
+
+def _parts(template: str) -> list[str]:
+    return [part for part in parts_of(template) if part != BIAS]
+
+
+def conjoin(columns: Sequence[Column], size: int) -> tuple[Ints, list[Ints]]:
+    """The cross product of each row's values: the row of each combination, and each part's code in it."""
+    rows: Ints = np.arange(size, dtype=np.int32)
+    codes: list[Ints] = []
+    child = None
+    expanded = False
+    for column in columns:
+        if column.offsets is None:
+            codes.append(column.codes[rows] if expanded else column.codes)
+        elif column.by_child and child is not None:
+            codes.append(column.codes[column.offsets[rows] + child])
+        else:
+            starts = column.offsets[rows]
+            lengths = column.offsets[rows + 1] - starts
+            members, repeat = ranges(starts, lengths), owners_of(lengths)
+            if column.by_child:
+                child = members - starts[repeat]
+            elif child is not None:
+                child = child[repeat]
+            rows, expanded = rows[repeat], True
+            codes = [*(earlier[repeat] for earlier in codes), column.codes[members]]
+    return rows, codes
+
+
+def _keys(codes: Sequence[Ints], sizes: Sequence[int], length: int) -> Ints:
+    """One number per combination, in the codes' own order. Code -1, an unseen value, is a digit too.
+
+    Past 64 bits the number wraps and serves as a hash; an odd base keeps every part in it.
+    """
+    keys = np.zeros(length, dtype=np.int64)
+    for part, size in zip(codes, sizes, strict=True):
+        keys *= (size + 1) | 1
+        keys += part
+    return keys
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """The features of a classifier: for each template in turn, the combinations of values that it knows."""
+
+    values: dict[str, pa.Array]  # of each part, sorted
+    combinations: dict[str, Ints]  # of each template: a row of codes per part, a column per feature
+
+    @classmethod
+    def fit(
+        cls, templates: Sequence[str], source: Source, min_count: int = 1
+    ) -> tuple["FeatureSpace", sparse.csr_matrix]:
+        """The space of the features that occur `min_count` times, and the source's rows in it."""
+        values: dict[str, pa.Array] = {}
+        combinations: dict[str, Ints] = {}
+        entries = []
+        for template in dict.fromkeys(templates):
+            columns = [source.column(part) for part in _parts(template)]
+            values |= {part: column.values for part, column in zip(_parts(template), columns, strict=True)}
+            rows, codes = conjoin(columns, source.size)
+            encoded = pa.array(_keys(codes, [len(column.values) for column in columns], len(rows))).dictionary_encode()
+            seen = encoded.indices.to_numpy()
+            order = np.argsort(encoded.dictionary.to_numpy())
+            order = order[np.bincount(seen)[order] >= min_count]
+            feature = np.full(len(encoded.dictionary), -1, dtype=np.int32)
+            feature[order] = np.arange(len(order))
+            example = np.empty(len(feature), dtype=np.int64)
+            example[seen] = np.arange(len(seen))
+            table = np.array([part[example[order]] for part in codes], dtype=np.int32)
+            combinations[template] = table.reshape(len(codes), len(order))
+            entries.append((rows, feature[seen]))
+        space = cls(values, combinations)
+        return space, space._matrix(entries, source.size)
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The first dimension of each template, and the size of the space."""
+        return offsets_of(np.array([table.shape[1] for table in self.combinations.values()], dtype=np.int64))
+
+    def __len__(self) -> int:
+        return int(self.starts[-1])
+
+    @cached_property
+    def _lookup(self) -> dict[str, tuple[Ints, Ints]]:
+        lookup: dict[str, tuple[Ints, Ints]] = {}
+        for template, table in self.combinations.items():
+            keys = _keys(list(table), self._sizes(template), table.shape[1])
+            order = np.argsort(keys, kind="stable")
+            lookup[template] = keys[order], np.append(order, -1).astype(np.int32)
+        return lookup
+
+    def _sizes(self, template: str) -> list[int]:
+        return [len(self.values[part]) for part in _parts(template)]
+
+    def transform(self, source: Source) -> sparse.csr_matrix:
+        """A binary matrix of the source's rows. An unseen value turns nothing on."""
+        columns = {}
+        for part, known in self.values.items():
+            column = source.column(part)
+            codes = positions_in(known, column.values)[column.codes]
+            columns[part] = Column(known, codes, column.offsets, column.by_child)
+        entries = []
+        for template, (keys, features) in self._lookup.items():
+            rows, parts = conjoin([columns[part] for part in _parts(template)], source.size)
+            entries.append((rows, features[find(keys, _keys(parts, self._sizes(template), len(rows)))]))
+        return self._matrix(entries, source.size)
+
+    def _matrix(self, entries: list[tuple[Ints, Ints]], size: int) -> sparse.csr_matrix:
+        """Consumes `entries`, which can be as large as the matrix."""
+        total = sum(int(np.count_nonzero(features >= 0)) for _, features in entries)
+        rows, columns, end = np.empty(total, dtype=np.int32), np.empty(total, dtype=np.int32), 0
+        for start in self.starts[:-1].tolist():
+            own_rows, features = entries.pop(0)
+            known = np.flatnonzero(features >= 0)
+            rows[end : end + len(known)] = own_rows[known]
+            columns[end : end + len(known)] = features[known] + start
+            end += len(known)
+        # Booleans add up as OR, so a value that a set repeats counts once.
+        return sparse.csr_matrix((np.ones(total, dtype=bool), (rows, columns)), shape=(size, len(self)))
+
+    def keeping(self, kept: Mask) -> "FeatureSpace":
+        """The space of these features alone, in the same order, without the values that only others used."""
+        tables = {
+            template: table[:, kept[start : start + table.shape[1]]]
+            for (template, table), start in zip(self.combinations.items(), self.starts.tolist(), strict=False)
+        }
+        tables = {template: table for template, table in tables.items() if table.shape[1]}
+        used: dict[str, Mask] = {}
+        for template, table in tables.items():
+            for part, codes in zip(_parts(template), table, strict=True):
+                used.setdefault(part, np.zeros(len(self.values[part]), dtype=bool))[codes] = True
+        renumbered = {part: np.cumsum(mask) - 1 for part, mask in used.items()}
+        for template, table in tables.items():
+            for part, codes in zip(_parts(template), table, strict=True):
+                codes[:] = renumbered[part][codes]
+        return FeatureSpace({part: self.values[part].filter(mask) for part, mask in used.items()}, tables)
+
+    def strings(self) -> Iterator[tuple[str, list[pa.Array]]]:
+        """Each template, with each part's value in each of its features."""
+        for template, table in self.combinations.items():
+            yield (
+                template,
+                [self.values[part].take(codes) for part, codes in zip(_parts(template), table, strict=True)],
+            )
+
+    def describe(self) -> pa.Table:
+        """The `template` and `value` of each dimension, as users read them."""
+        values = [conjunction_value(parts) for _, parts in self.strings()]
+        templates = pa.array(list(self.combinations), pa.string()).take(owners_of(np.diff(self.starts)))
+        return pa.table({"template": templates, "value": pa.chunked_array(values, pa.string()).combine_chunks()})
+
+
+def conjunction_value(parts: Sequence[pa.Array]) -> pa.Array:
+    r"""Parts joined by ` & `, with `\` before any `\` or `&` of their own, and `\N` for "no such token"."""
+    if len(parts) < 2:
+        return parts[0] if parts else pa.nulls(1, pa.string())
+    escaped = [pc.replace_substring(pc.replace_substring(part, "\\", "\\\\"), "&", "\\&") for part in parts]
+    return pc.binary_join_element_wise(*(part.fill_null("\\N") for part in escaped), " & ")

@@ -1,0 +1,38 @@
+-- A row for each marked word with each word of its sentence. Path templates see `pred`, `arg`, and the
+-- `path` that leads up to their lowest common ancestor and down again. Token 0 is the artificial root.
+-- A path of more than 20 steps is never built: its columns are NULL.
+WITH RECURSIVE ascents AS (
+    -- `branch` is the last word before `top`.
+    SELECT sentence, token, token AS top, NULL::INTEGER AS branch, 0 AS steps,
+        '' AS deprels, '' AS tags, '' AS subjects
+    FROM marks
+    UNION ALL
+    SELECT a.sentence, a.token, w.head, w.token, a.steps + 1,
+        concat(a.deprels, w.deprel, '↑'),
+        concat(a.tags, w.pos, '↑'),
+        concat(a.subjects, CASE WHEN w.has_subject THEN 'S' ELSE '-' END)
+    FROM nodes AS w
+    JOIN ascents AS a ON w.sentence = a.sentence AND w.token = a.top
+    WHERE a.steps < 20
+),
+paths AS (
+    SELECT a.sentence, a.token AS predicate, a.top AS argument, a.branch, a.steps AS up, 0 AS down, a.deprels,
+        concat(a.tags, CASE WHEN a.top = 0 THEN 'ROOT' ELSE t.pos END) AS tags,
+        a.subjects, a.top
+    FROM ascents AS a
+    LEFT JOIN nodes AS t ON t.sentence = a.sentence AND t.token = a.top
+    UNION ALL
+    SELECT p.sentence, p.predicate, w.token, NULL, p.up, p.down + 1,
+        concat(p.deprels, w.deprel, '↓'),
+        concat(p.tags, '↓', w.pos),
+        p.subjects, p.top
+    FROM paths AS p
+    JOIN nodes AS w ON w.sentence = p.sentence AND w.head = p.argument
+    WHERE w.token <> coalesce(p.branch, 0) AND p.up + p.down < 20
+)
+SELECT pred.sentence AS sentence, pred.token AS predicate, arg.token AS argument /* templates */
+FROM marks
+JOIN nodes AS pred ON pred.sentence = marks.sentence AND pred.token = marks.token
+JOIN nodes AS arg ON arg.sentence = pred.sentence
+LEFT JOIN paths AS path ON path.sentence = pred.sentence AND path.predicate = pred.token AND path.argument = arg.token
+LEFT JOIN nodes AS ancestor ON ancestor.sentence = path.sentence AND ancestor.token = path.top
