@@ -1,0 +1,1 @@
+"""The learners and labellers, and the model that holds one."""

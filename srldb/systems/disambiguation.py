@@ -1,0 +1,169 @@
+"""Predicate disambiguation (`pd`): one classifier for each lemma that has several senses."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from ..arrays import Floats, Ints, Mask, Strings, best_of_each, log_softmax_within, offsets_of, owners_of
+from ..features.column import Column, positions_in
+from ..features.instances import Instances, Rows
+from ..features.sets import ANY_POS
+from ..features.space import BIAS, FeatureSpace, conjunction_value
+from . import liblinear
+from .calibration import calibrated, fit_calibration, log_odds
+from .options import Options
+from .stage import SVM_SCALE, Classifier, Fits, pos_groups, training_groups
+from .system import TrainingSet, Weights
+from .unseen_lemmas import SenseGuesser
+
+LEMMA = "PredKey"
+
+
+@dataclass(frozen=True)
+class LemmaClassifiers:
+    """Every feature is conjoined with the lemma, so one matrix holds all lemmas' classifiers side by side."""
+
+    classifier: Classifier
+    counts: sparse.csr_matrix  # a row per lemma, a column per sense
+
+
+class Choice(NamedTuple):
+    senses: Strings
+    evidence: list[Floats]  # for calibration
+
+
+@dataclass(frozen=True)
+class Disambiguator:
+    lemmas: pa.Array
+    senses: list[str]
+    groups: dict[str, LemmaClassifiers]
+    guesser: SenseGuesser
+    scale: float
+    calibration: list[float]
+
+    def choose(self, instances: Instances, predicates: Ints) -> Choice:
+        rows = Rows.of_predicates(predicates)
+        column = instances.column(LEMMA, rows)
+        lemma = positions_in(self.lemmas, column.values)[column.codes]
+        sense = np.full(len(rows), -1)
+        probability, seen = np.full(len(rows), 0.5), np.zeros(len(rows))
+        for group, members in pos_groups(self.groups, instances, rows).items():
+            # The fallback comes last, and also takes lemmas that training saw only under other tags.
+            at = np.flatnonzero((members | (group == ANY_POS)) & (sense < 0) & (lemma >= 0))
+            own = self.groups[group]
+            at = at[np.diff(own.counts.indptr)[lemma[at]] > 0]
+            if len(at):
+                candidates = own.counts[lemma[at]]
+                owners = owners_of(np.diff(candidates.indptr))
+                product = own.classifier.space.transform(instances.source(rows[at])) @ own.classifier.weights
+                scores = np.asarray(product[owners, candidates.indices], dtype=np.float64).ravel()
+                scores += 1e-6 * np.log(candidates.data)  # the commoner sense wins a tie
+                best = best_of_each(owners, scores)
+                sense[at] = candidates.indices[best]
+                probability[at] = np.exp(log_softmax_within(owners, self.scale * scores)[best])
+                seen[at] = np.bincount(owners, candidates.data)
+        senses = np.array([*self.senses, None], dtype=object)[sense]
+        senses[sense < 0] = self.guesser.guess(column.take(np.flatnonzero(sense < 0)))
+        certain = probability == 1
+        rarity = 1 / np.sqrt(np.maximum(seen, 1))
+        evidence = [
+            np.where(certain, 4.0, log_odds(probability)),
+            certain * 1.0,
+            certain * rarity,
+            rarity,
+            (seen == 0) * 1.0,
+        ]
+        return Choice(senses, evidence)
+
+    def probabilities(self, choice: Choice) -> Floats:
+        return calibrated(self.calibration, choice.evidence)
+
+    def calibrated_on(self, held_out: Sequence[tuple[Choice, Strings]]) -> "Disambiguator":
+        """Given the folds' choices, each with the gold senses."""
+        evidence = [np.concatenate(each) for each in zip(*(choice.evidence for choice, _ in held_out), strict=True)]
+        correct = np.concatenate([choice.senses == gold for choice, gold in held_out])
+        return replace(self, calibration=fit_calibration(evidence, correct))
+
+    def compacted(self) -> "Disambiguator":
+        groups = {name: replace(own, classifier=own.classifier.compacted()) for name, own in self.groups.items()}
+        return replace(self, groups=groups)
+
+    def weights(self) -> Iterator[Weights]:
+        for group, own in self.groups.items():
+            names, templates, values = [], [], []
+            for template, (lemmas, *parts) in own.classifier.space.strings():
+                suffix = "" if group == ANY_POS else f"/{group}"
+                names.append(pc.binary_join_element_wise(lemmas, suffix, ""))
+                templates.append(pa.repeat(template.partition("+")[2], len(lemmas)))
+                values.append(conjunction_value(parts) if parts else pa.nulls(len(lemmas), pa.string()))
+            if names:
+                features = pa.table({"template": pa.concat_arrays(templates), "value": pa.concat_arrays(values)})
+                yield Weights.of("pd", pa.concat_arrays(names), features, self.senses, own.classifier.weights)
+
+
+def fits(
+    data: TrainingSet, groups: dict[str, list[str]], variants: Sequence[tuple[TrainingSet, Options]]
+) -> Fits[Disambiguator]:
+    """A disambiguator for each variant, whose sentences are among those of `data`."""
+    instances, rows = data.instances, Rows.of_predicates(data.gold.predicate)
+    lemma = Column.encode(instances.column(LEMMA, rows).strings())
+    sense = Column.encode(pa.array(data.gold.sense, pa.string()))
+    shape = len(lemma.values), len(sense.values)
+    members = training_groups(groups, instances, rows)
+    spaces: dict[str, FeatureSpace] = {}
+
+    def counts(among: Ints) -> sparse.csr_matrix:
+        return sparse.csr_matrix((np.ones(len(among), np.int32), (lemma.codes[among], sense.codes[among])), shape)
+
+    def calls() -> Iterator[Callable[[], sparse.csr_matrix]]:
+        for group, own in members.items():
+            own = own[np.diff(counts(own).indptr)[lemma.codes[own]] > 1]
+            templates = [f"{LEMMA}+{template}" for template in [BIAS, *groups[group]]]
+            spaces[group], matrix = FeatureSpace.fit(templates, instances.source(rows[own]))
+            for number, (variant, options) in enumerate(variants):
+                used = variant.words[rows.predicate[own]]
+                seed = liblinear.seed_of(options.seed, "pd", group, number)
+                yield partial(_fit_lemmas, matrix, lemma.codes[own], sense.codes[own], used, shape[1], options, seed)
+
+    def assemble(results: list[sparse.csr_matrix]) -> list[Disambiguator]:
+        assembled = []
+        for number, (variant, options) in enumerate(variants):
+            used = variant.words[rows.predicate]
+            classifiers = {
+                group: LemmaClassifiers(Classifier(spaces[group], weights, np.arange(0)), counts(own[used[own]]))
+                for (group, own), weights in zip(members.items(), results[number :: len(variants)], strict=True)
+            }
+            seen = classifiers[ANY_POS].counts.tocoo()
+            pairs = zip(lemma.values.take(seen.row).to_pylist(), sense.values.take(seen.col).to_pylist(), strict=True)
+            guesser = SenseGuesser.learn(Counter(dict(zip(pairs, seen.data.tolist(), strict=True))))
+            scale = 1.0 if options.solver == "logistic" else SVM_SCALE
+            assembled.append(Disambiguator(lemma.values, sense.values.to_pylist(), classifiers, guesser, scale, []))
+        return assembled
+
+    return Fits(calls(), len(members) * len(variants), assemble)
+
+
+def _fit_lemmas(
+    matrix: sparse.csr_matrix, lemmas: Ints, senses: Ints, used: Mask, width: int, options: Options, seed: int
+) -> sparse.csr_matrix:
+    order = np.flatnonzero(used)[np.argsort(lemmas[used], kind="stable")]
+    matrix, senses = matrix[order], senses[order]
+    rows, columns, weights = [np.arange(0)], [np.arange(0)], [np.zeros(0, np.float32)]
+    for start, end in pairwise(offsets_of(np.unique(lemmas[order], return_counts=True)[1])):
+        own = matrix[start:end]
+        features, indices = np.unique(own.indices, return_inverse=True)
+        own = sparse.csr_matrix((own.data, indices, own.indptr), (end - start, len(features)))
+        present, fitted = liblinear.fit(own, senses[start:end], options.solver, options.cost("pd"), seed)
+        rows.append(features[owners_of(np.diff(fitted.indptr))])
+        columns.append(present[fitted.indices])
+        weights.append(fitted.data)
+    entries = np.concatenate(weights), (np.concatenate(rows), np.concatenate(columns))
+    return sparse.csr_matrix(entries, (matrix.shape[1], width))

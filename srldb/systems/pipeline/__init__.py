@@ -1,0 +1,1 @@
+"""The pipeline and global model of Björkelund and Hafdell (2009)."""

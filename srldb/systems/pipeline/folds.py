@@ -1,0 +1,80 @@
+"""Cross-training: each part of the corpus labelled by classifiers that learnt from the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...features.instances import Instances, Rows
+from ..disambiguation import Choice, Disambiguator
+from ..stage import Stage
+from ..system import TrainingSet
+from .pool import Pool
+from .pruning import Pruner, candidates
+
+MIN_SENTENCES_PER_FOLD = 4
+# A fold that only calibrates learns from about this many predicates at most, to keep training quick.
+CALIBRATION_PREDICATES = 8_000
+
+
+class Fold(NamedTuple):
+    training: TrainingSet
+    held_out: TrainingSet
+
+
+def split(data: TrainingSet, count: int) -> list[Fold]:
+    """Folds by sentence; none if too few different sentences have arguments."""
+    if len(np.unique(data.draws[data.annotated])) < count * MIN_SENTENCES_PER_FOLD:
+        return []
+    fold = data.folds(count)
+    return [Fold(data.only(fold != number), data.only(fold == number)) for number in range(count)]
+
+
+def for_calibration(fold: Fold) -> Fold:
+    share = CALIBRATION_PREDICATES / len(fold.training.gold.predicate)
+    return Fold(*(part.only(part.draws < share * times) for part, times in zip(fold, (1, 2), strict=True)))
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """What a fold's classifiers make of its held-out sentences."""
+
+    data: TrainingSet
+    choice: Choice
+    instances: Instances  # with the predicted senses
+    candidates: Rows
+    ai_scores: Floats
+    ac: Stage
+
+    @classmethod
+    def of(cls, data: TrainingSet, pruner: Pruner | None, pd: Disambiguator, ai: Stage, ac: Stage) -> "HeldOut":
+        predicates = data.gold.predicate
+        choice = pd.choose(data.instances, predicates)
+        instances = data.instances.with_senses(predicates, choice.senses)
+        rows = candidates(pruner, instances, predicates)
+        return cls(data, choice, instances, rows, ai.scores(instances, rows), ac)
+
+    def ai_answers(self) -> tuple[Floats, Ints]:
+        return self.ai_scores, self.data.is_argument(self.candidates).astype(np.int64)
+
+    def ac_answers(self) -> tuple[Floats, Ints]:
+        labels = np.searchsorted(np.array(self.ac.labels, dtype=object), self.data.gold.label)
+        return self.ac.scores(self.instances, self.data.arguments), labels
+
+    def pool(self, ai_scale: float, ac_scale: float, widths: tuple[int, int]) -> Pool:
+        log_odds = ai_scale * (self.ai_scores[:, 1].astype(np.float64) - self.ai_scores[:, 0])
+        classify = partial(replace(self.ac, scale=ac_scale).log_probabilities, self.instances)
+        return Pool.generate(self.ac.labels, self.data.gold.predicate, self.candidates, log_odds, classify, widths)
+
+
+def with_fitted_scale(stage: Stage, answers: Sequence[tuple[Floats, Ints]]) -> Stage:
+    scores, labels = (np.concatenate(each) for each in zip(*answers, strict=True))
+    return replace(stage, scale=stage.fitted_scale(scores, labels))
+
+
+def with_predicted_senses(data: TrainingSet, held_out: Sequence[HeldOut]) -> Instances:
+    predicates = np.concatenate([each.data.gold.predicate for each in held_out])
+    return data.instances.with_senses(predicates, np.concatenate([each.choice.senses for each in held_out]))

@@ -1,0 +1,122 @@
+"""The trained pipeline: senses, then a pool of propositions, then the choice of one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from ...arrays import Floats, Ints, best_of_each, find, offsets_of
+from ...corpus.columns import Semantics
+from ...features.instances import Instances
+from ...features.sets import ANY_POS, FeatureSet, built_in_sets
+from ...features.templates import SENSE
+from .. import predicate_identification
+from ..calibration import calibrated, log_odds
+from ..disambiguation import LEMMA, Disambiguator
+from ..options import Decoding, Options
+from ..stage import POS, Stage
+from ..system import Labelling, TrainingSet, Weights
+from ..workers import Workers
+from .pool import Pool
+from .pruning import RELATION, SHAPE, Pruner, candidates
+from .reranker import Reranker, log_final, log_local
+
+
+def local_evidence(pool: Pool) -> list[Floats]:
+    return [log_odds(np.exp(pool.log_entry))]
+
+
+def reranked_evidence(pool: Pool, log_probabilities: Floats) -> list[Floats]:
+    return [log_odds(pool.marginals(log_probabilities)), *local_evidence(pool)]
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    DEFAULT_FEATURES: ClassVar[str] = "default"
+
+    options: Options
+    pi: Stage
+    pd: Disambiguator
+    pruner: Pruner | None
+    ai: Stage
+    ac: Stage
+    reranker: Reranker | None
+    local_calibration: list[float]
+    reranked_calibration: list[float]
+
+    @classmethod
+    def complete(cls, feature_set: FeatureSet, options: Options) -> FeatureSet:
+        default = built_in_sets()["default"].templates
+        templates = {"pi": default["pi"], **feature_set.templates}
+        if options.reranker != feature_set.reranker or "reranker" not in templates:
+            usual = {"thesis": {ANY_POS: ["CoreLabelSequence"]}, "softmax": default["reranker"]}
+            templates["reranker"] = usual.get(str(options.reranker), {})
+        return replace(feature_set, templates=templates)
+
+    @classmethod
+    def reads(cls, feature_set: FeatureSet, options: Options) -> set[str]:
+        pruning = {SHAPE, RELATION} if options.pruning == "learnt" else set()
+        return cls.complete(feature_set, options).parts() | {POS, LEMMA, SENSE} | pruning
+
+    @classmethod
+    def train(cls, data: TrainingSet, feature_set: FeatureSet, options: Options, workers: Workers) -> "Pipeline":
+        from .training import train  # it imports the optimisers, which labelling can do without
+
+        return train(data, feature_set, options, workers)
+
+    def find_predicates(self, instances: Instances) -> Ints:
+        return predicate_identification.find_predicates(self.pi, instances)
+
+    def label(self, instances: Instances, predicates: Ints, decoding: Decoding, gold: Semantics | None) -> Labelling:
+        choice = self.pd.choose(instances, predicates)
+        senses, sense_probabilities = choice.senses, self.pd.probabilities(choice)
+        if gold and decoding.gold_senses:
+            at = find(gold.predicate, predicates)
+            known = np.append(gold.sense.astype(bool), False)[at]
+            senses[known], sense_probabilities[known] = gold.sense[at[known]], 1.0
+        instances = instances.with_senses(predicates, senses)
+
+        reranker = self.reranker if decoding.reranker else None
+        wide = reranker or decoding.oracle or decoding.keep_pool
+        rows = candidates(self.pruner, instances, predicates)
+        pool = Pool.generate(
+            self.ac.labels,
+            predicates,
+            rows,
+            self.ai.scale * self.ai.margins(instances, rows),
+            partial(self.ac.log_probabilities, instances),
+            (self.options.ai_beam, self.options.ac_beam) if wide else (1, 1),
+        )
+        local = log_local(pool, reranker.kind if reranker else "softmax")
+        if reranker:
+            final = log_final(pool, reranker.kind, reranker.scores(pool, instances), self.options.alpha)
+            chosen = best_of_each(pool.owner, final)
+            probabilities = calibrated(self.reranked_calibration, reranked_evidence(pool, final))
+        else:
+            final, chosen = local, offsets_of(np.bincount(pool.owner))[:-1]
+            probabilities = calibrated(self.local_calibration, local_evidence(pool))
+        if gold and decoding.oracle:
+            chosen = best_of_each(pool.owner, pool.f1(gold))
+
+        entries = pool.entries_of(chosen)
+        semantics = Semantics(
+            predicates,
+            senses,
+            pool.owner[pool.proposition[entries]],
+            pool.argument[entries],
+            np.array(pool.labels, dtype=object)[pool.label[entries]],
+            sense_probabilities,
+            probabilities[entries],
+        )
+        table = pool.table(instances.syntax.token, local, final, chosen) if decoding.keep_pool else None
+        return Labelling(semantics, rows, table)
+
+    def weights(self) -> Iterator[Weights]:
+        yield from self.pi.weights("pi")
+        yield from self.pd.weights()
+        yield from self.ai.weights("ai")
+        yield from self.ac.weights("ac")
+        if self.reranker:
+            yield from self.reranker.weights(self.ac.labels)

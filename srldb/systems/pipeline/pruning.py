@@ -1,0 +1,79 @@
+"""Learnt argument pruning: which paths are worth asking the classifiers about."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from scipy.special import betaincinv
+
+from ...arrays import Floats, Ints, Mask
+from ...features.column import positions_in
+from ...features.instances import Instances, Rows
+from ..system import TrainingSet
+
+SHAPE, RELATION = "PathShape", "ArgDeprel"
+
+# With 95% confidence, at most this share of the arguments of unseen sentences is lost.
+MAX_LOSS = 0.002
+_FOLDS = 5
+_SMOOTHING = 50.0  # in candidates
+
+
+@dataclass(frozen=True)
+class Pruner:
+    """A candidate is judged by the shape of its path and by its own relation."""
+
+    shapes: pa.Array
+    relations: pa.Array
+    kept: Mask  # with a last row and column for what training never saw
+
+    @classmethod
+    def learn(cls, data: TrainingSet) -> "Pruner | None":
+        """None if the corpus is too small to show that any pruning is safe."""
+        rows = data.instances.pairs(data.gold.predicate)
+        is_argument = data.is_argument(rows)
+        spare = _affordable_losses(int(is_argument.sum()))
+        if spare < 0:
+            return None
+        shape, relation = data.instances.column(SHAPE, rows), data.instances.column(RELATION, rows)
+        fold = (data.draws * _FOLDS).astype(np.int64)[data.instances.syntax.sentence[rows.predicate]]
+        size = _FOLDS, len(shape.values) + 1, len(relation.values) + 1
+        cell = np.ravel_multi_index((fold, shape.codes, relation.codes), size)
+        candidates, arguments = (
+            np.bincount(cells, minlength=int(np.prod(size))).reshape(size) for cells in (cell, cell[is_argument])
+        )
+        # The threshold is set on rates that were estimated without the argument's own sentence.
+        held_out = [_rates(arguments.sum(0) - arguments[n], candidates.sum(0) - candidates[n]) for n in range(_FOLDS)]
+        threshold = np.sort(np.ravel(held_out)[cell[is_argument]])[spare]
+        return cls(shape.values, relation.values, _rates(arguments.sum(0), candidates.sum(0)) >= threshold)
+
+    def keeps(self, instances: Instances, rows: Rows) -> Mask:
+        shape, relation = instances.column(SHAPE, rows), instances.column(RELATION, rows)
+        kept: Mask = self.kept[
+            positions_in(self.shapes, shape.values)[shape.codes],
+            positions_in(self.relations, relation.values)[relation.codes],
+        ]
+        return kept
+
+
+def candidates(pruner: Pruner | None, instances: Instances, predicates: Ints) -> Rows:
+    rows = instances.pairs(predicates)
+    return rows[pruner.keeps(instances, rows)] if pruner else rows
+
+
+def _affordable_losses(arguments: int) -> int:
+    """How many held-out arguments may be lost while MAX_LOSS still bounds the true rate; -1 if not even none."""
+    losses = np.arange(int(arguments * MAX_LOSS))
+    return int(np.count_nonzero(betaincinv(losses + 1, arguments - losses, 0.95) <= MAX_LOSS)) - 1
+
+
+def _rates(arguments: Ints, candidates: Ints) -> Floats:
+    """How often each cell holds an argument, drawn toward what its shape and its relation say apart."""
+    overall = (arguments.sum() + 1) / (candidates.sum() + 1)
+    by_shape, by_relation = (
+        (arguments.sum(axis, keepdims=True) + 0.5) / (candidates.sum(axis, keepdims=True) + 0.5 / overall)
+        for axis in (1, 0)
+    )
+    expected = np.minimum(by_shape * by_relation / overall, 1)
+    rates: Floats = (arguments + _SMOOTHING * expected) / (candidates + _SMOOTHING)
+    return rates

@@ -1,0 +1,18 @@
+"""Predicate identification (`pi`): is this word a predicate?"""
+
+import numpy as np
+
+from ..arrays import Ints
+from ..features.instances import Instances, Rows
+from .stage import YES_OR_NO, Examples, Stage
+from .system import TrainingSet
+
+
+def examples(data: TrainingSet) -> Examples:
+    words = np.flatnonzero(data.words)
+    marked = np.isin(words, data.corpus_gold.predicate)
+    return Examples("pi", Rows.of_predicates(words), marked.astype(np.int64), YES_OR_NO)
+
+
+def find_predicates(stage: Stage, instances: Instances) -> Ints:
+    return np.flatnonzero(stage.margins(instances, Rows.of_predicates(np.arange(len(instances.syntax)))) > 0)
