@@ -1,0 +1,13 @@
+"""Alembic's entry point. srldb hands it an open connection, inside a transaction."""
+
+from alembic import context
+
+from srldb.store.tables import VERSION_TABLE, metadata
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    target_metadata=metadata,
+    version_table=VERSION_TABLE,
+    version_table_pk=False,
+)
+context.run_migrations()

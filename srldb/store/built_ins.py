@@ -1,0 +1,26 @@
+"""What a store holds of srldb itself: the views, and the built-in templates and feature sets."""
+
+import hashlib
+from functools import cache
+
+import sqlalchemy as sa
+
+from ..features.sets import built_in_sets
+from ..features.templates import built_in_templates
+from . import feature_sets, tables, views
+from .session import Session
+
+
+@cache
+def _digest() -> str:
+    return hashlib.sha256(repr([built_in_templates(), built_in_sets(), views.definitions()]).encode()).hexdigest()
+
+
+def refresh(session: Session) -> None:
+    """Bring them up to this release. They hold no user's data, so that takes no migration."""
+    own = tables.settings.c.name == "built_ins"
+    if session.column(sa.select(tables.settings.c.value).where(own)) != [_digest()]:
+        feature_sets.replace_built_ins(session)
+        views.create(session)
+        session.delete(tables.settings, own)
+        session.insert(tables.settings, name="built_ins", value=_digest())

@@ -1,0 +1,225 @@
+"""Corpora as records."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from itertools import count
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import sqlalchemy as sa
+
+from ..corpus.columns import WORD_SCHEMA, Semantics, Syntax
+from ..corpus.reader import reread
+from ..corpus.sentence import LayerName, Sentence, checked_layer
+from ..exceptions import SrldbError, UnknownNameError
+from . import instances, runs, tables
+from .session import Session, now
+from .staging import Staged
+
+_CONTENT = (tables.sentences, tables.tokens, tables.predicates, tables.arguments)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    id: int
+    name: str
+    language: str | None
+    format: str
+    layout: str
+    fingerprint: str
+    sentences: int
+    tokens: int
+    predicates: int
+    arguments: int
+    has_gold_layer: bool
+    has_predicted_layer: bool
+    has_senses: bool
+    labelled_by: str | None
+    superseded: bool
+    created_at: datetime
+
+    def as_dict(self) -> dict[str, Any]:
+        hidden = ("id", "name", "superseded")
+        return {"corpus": self.name} | {name: value for name, value in asdict(self).items() if name not in hidden}
+
+    def layer(self, wanted: str | None = None) -> LayerName:
+        """The layer to read: the wanted one, or else the predicted one where there is one."""
+        layer = checked_layer(wanted or ("predicted" if self.has_predicted_layer else "gold"))
+        if not (self.has_gold_layer if layer == "gold" else self.has_predicted_layer):
+            advice = "Leave --layer out." if self.has_gold_layer or self.has_predicted_layer else "Take a subset of it."
+            raise SrldbError(f"The corpus '{self.name}' has no {layer} layer, or some sentences lack it. {advice}")
+        return layer
+
+    def require_semantics(self, purpose: str) -> None:
+        if not self.has_senses:
+            raise SrldbError(
+                f"The corpus '{self.name}' has no gold semantics (senses and arguments) to {purpose}. "
+                "`srldb parse` labels such a corpus."
+            )
+
+
+def all_corpora(session: Session) -> list[Corpus]:
+    return [Corpus(**row) for row in session.rows(sa.select(tables.corpora).order_by("name"))]
+
+
+def find(session: Session, name: str) -> Corpus | None:
+    return next((corpus for corpus in all_corpora(session) if corpus.name == name), None)
+
+
+def get(session: Session, name: str | None) -> Corpus:
+    """The corpus of this name, or with no name the only one."""
+    corpora = {corpus.name: corpus for corpus in all_corpora(session)}
+    if name is None:
+        current = [corpus for corpus in corpora.values() if not corpus.superseded]
+        if len(current) == 1:
+            return current[0]
+        names = ", ".join(corpus.name for corpus in current)
+        raise SrldbError(f"Name a corpus: the store has {names}." if names else "The store has no corpus. Import one.")
+    if name not in corpora:
+        raise UnknownNameError.among("corpus", name, corpora, "`srldb import FILE --name NAME` adds one.")
+    return corpora[name]
+
+
+def check_name(name: str) -> None:
+    if not name.strip() or re.search(r":\d+$", name):
+        raise SrldbError(f"'{name}' cannot name a corpus: it is empty, or ends like an earlier content (name:N).")
+
+
+def taken(name: str) -> SrldbError:
+    return SrldbError(f"The corpus '{name}' exists with other content. Use --replace or --append, or another name.")
+
+
+def put(
+    session: Session, name: str, staged: Staged, *, language: str | None, labelled_by: str | None, replace: bool
+) -> tuple[Corpus, bool]:
+    """Store a corpus, and say whether that changed anything."""
+    check_name(name)
+    old = find(session, name)
+    if old and old.fingerprint == staged.fingerprint:
+        if language in (None, old.language):
+            return old, False
+        session.connection.execute(
+            tables.corpora.update().where(tables.corpora.c.id == old.id).values(language=language)
+        )
+        return get(session, name), True
+    if old and not replace:
+        raise taken(name)
+    if old:
+        _supersede(session, old)
+    corpus = Corpus(
+        session.next_number("corpus"),
+        name,
+        language or (old.language if old else None),
+        staged.layout.format,
+        staged.layout.name,
+        staged.fingerprint,
+        len(staged.sentences),
+        len(staged.tokens),
+        len(staged.predicates),
+        len(staged.arguments),
+        has_gold_layer=not staged.tokens["head"].null_count,
+        has_predicted_layer=not staged.tokens["phead"].null_count,
+        has_senses=staged.predicates["sense"].null_count < len(staged.predicates),
+        labelled_by=labelled_by,
+        superseded=False,
+        created_at=now(),
+    )
+    session.insert(tables.corpora, **asdict(corpus))
+    for table, data in zip(
+        _CONTENT, (staged.sentences, staged.tokens, staged.predicates, staged.arguments), strict=True
+    ):
+        session.load(table, data, corpus_id=corpus.id)
+    return corpus, True
+
+
+def with_content(session: Session, staged: Staged, name: str) -> Corpus:
+    """The corpus that has this content. If none has, it is stored under `name`, or the first free name-N."""
+    stored = sorted(all_corpora(session), key=lambda corpus: (corpus.superseded, corpus.id))
+    if same := [corpus for corpus in stored if corpus.fingerprint == staged.fingerprint]:
+        return same[0]
+    names = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    free = next(each for each in names if not find(session, each))
+    return put(session, free, staged, language=None, labelled_by=None, replace=False)[0]
+
+
+def _supersede(session: Session, corpus: Corpus) -> None:
+    """A run keeps its meaning: the content that it scored stays as name:N."""
+    name = f"{corpus.name}:{session.next_number(f'corpus:{corpus.name}')}"
+    session.connection.execute(
+        tables.corpora.update().where(tables.corpora.c.id == corpus.id).values(name=name, superseded=True)
+    )
+    drop_unneeded(session)
+
+
+def drop_unneeded(session: Session) -> None:
+    """Delete the earlier contents that no run depends on."""
+    needed = set(session.column(sa.select(tables.runs.c.corpus_id)))
+    for corpus in all_corpora(session):
+        if corpus.superseded and corpus.id not in needed:
+            _delete(session, corpus)
+
+
+def remove(session: Session, name: str, *, force: bool) -> None:
+    corpus = get(session, name)
+    runs.release(session, tables.runs.c.corpus_id == corpus.id, f"The corpus '{name}'", force=force)
+    _delete(session, corpus)
+
+
+def _delete(session: Session, corpus: Corpus) -> None:
+    for table in _CONTENT:
+        session.delete(table, table.c.corpus_id == corpus.id)
+    session.delete(tables.corpora, tables.corpora.c.id == corpus.id)
+    instances.drop_unneeded(session)
+
+
+def require_unchanged(session: Session, corpus: Corpus) -> None:
+    """For work that was done without the lock."""
+    if corpus.id not in [each.id for each in all_corpora(session)]:
+        raise SrldbError(f"The corpus '{corpus.name}' was replaced or removed meanwhile. Run the command again.")
+
+
+def sentences(session: Session, corpus: Corpus) -> Iterator[Sentence]:
+    """The sentences, which can be taken after the session has ended."""
+    query = "SELECT source FROM stored_sentences WHERE corpus_id = ? ORDER BY sentence"
+    sources = session.arrow(query, corpus.id)["source"]
+    return (reread(source.as_py(), corpus.layout) for source in sources)
+
+
+def syntax(session: Session, corpus: Corpus, layer: LayerName) -> Syntax:
+    prefix = "p" if layer == "predicted" else ""
+    columns = ", ".join(f"{prefix}{name} AS {name}" for name in WORD_SCHEMA.names[1:])
+    query = f"SELECT sentence, form, {columns} FROM stored_tokens WHERE corpus_id = ? ORDER BY sentence, token"
+    words = session.arrow(query, corpus.id)
+    return Syntax(words.drop_columns("sentence").combine_chunks(), np.bincount(words["sentence"].to_numpy())[1:])
+
+
+def semantics(session: Session, corpus: Corpus, own: Syntax) -> Semantics:
+    predicates = session.arrow("FROM stored_predicates WHERE corpus_id = ? ORDER BY sentence, predicate", corpus.id)
+    arguments = session.arrow(
+        """SELECT sentence, predicate, argument, string_agg(label, '|' ORDER BY place) AS label
+        FROM stored_arguments WHERE corpus_id = ? GROUP BY ALL ORDER BY ALL""",
+        corpus.id,
+    )
+
+    def words(table: pa.Table, column: str) -> Any:
+        return own.word(table["sentence"].to_numpy() - 1, table[column].to_numpy())
+
+    return Semantics(
+        words(predicates, "predicate"),
+        predicates["sense"].to_numpy(),
+        np.searchsorted(words(predicates, "predicate"), words(arguments, "predicate")),
+        words(arguments, "argument"),
+        arguments["label"].to_numpy(),
+    )
+
+
+def attachment_errors(session: Session, corpus: Corpus, layer: LayerName) -> Any:
+    """For each sentence, how many tokens of the layer differ from the gold tree; None without one."""
+    if not corpus.has_gold_layer:
+        return None
+    query = """SELECT count(*) FILTER (? AND (head <> phead OR deprel IS DISTINCT FROM pdeprel)) AS errors
+        FROM stored_tokens WHERE corpus_id = ? GROUP BY sentence ORDER BY sentence"""
+    return session.arrow(query, layer == "predicted", corpus.id)["errors"].to_numpy()

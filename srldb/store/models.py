@@ -1,0 +1,162 @@
+"""The model registry: immutable numbered versions, and aliases that move."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import sqlalchemy as sa
+
+from ..arrays import owners_of
+from ..exceptions import ModelFileError, SrldbError, UnknownNameError
+from ..systems.model import Model
+from . import corpora, runs, tables
+from .session import Session, now
+
+# Inserting rewrites the last row group. In pieces this small, that is at most 30 MB however many models there are.
+CHUNK = 256
+
+
+@dataclass(frozen=True)
+class Version:
+    id: int
+    name: str
+    version: int
+    sha256: str
+
+    def __str__(self) -> str:
+        return f"{self.name}:{self.version}"
+
+
+def is_path(reference: str) -> bool:
+    return bool(re.search(r"[/\\]|\.srlmodel$", reference))
+
+
+def check_name(name: str, kind: str = "a model") -> None:
+    if not name.strip() or is_path(name) or ":" in name or "@" in name:
+        raise SrldbError(f"'{name}' cannot name {kind}: it must not be empty, hold : @ / or \\, or end in .srlmodel.")
+
+
+def _versions(session: Session) -> list[Version]:
+    models = tables.models.c
+    return [
+        Version(**row)
+        for row in session.rows(sa.select(models.id, models.name, models.version, models.sha256).order_by("id"))
+    ]
+
+
+def resolve(session: Session, reference: str) -> Version:
+    """name (its newest version), name:3 or name@alias."""
+    versions = _versions(session)
+    known = {str(each): each for each in versions} | {each.name: each for each in versions}
+    by_id = {each.id: each for each in versions}
+    known |= {
+        f"{row['name']}@{row['alias']}": by_id[row["model_id"]] for row in session.rows(sa.select(tables.aliases))
+    }
+    if reference not in known:
+        raise UnknownNameError.among("model", reference, known, "`srldb model list` shows them all.")
+    return known[reference]
+
+
+def read(session: Session, version: Version) -> bytes:
+    chunks = session.arrow("SELECT data FROM stored_model_chunks WHERE model_id = ? ORDER BY chunk", version.id)["data"]
+    whole = pa.ListArray.from_arrays([0, len(chunks)], chunks.combine_chunks())
+    blob: bytes = pc.binary_join(whole, pa.scalar(b"", chunks.type))[0].as_py()
+    return blob
+
+
+def load(blob: bytes, version: Version) -> Model:
+    model = Model.from_blob(blob, str(version), version.name, version.version)
+    if model.sha256 != version.sha256:
+        raise ModelFileError(f"{version} is damaged: it does not have the checksum that it was stored with.")
+    return model
+
+
+@dataclass(frozen=True)
+class StagedModel:
+    """A model made ready for the tables, before any lock is taken."""
+
+    model: Model
+    features: pa.Table
+    weights: pa.Table
+
+    @classmethod
+    def of(cls, model: Model) -> "StagedModel":
+        features, weights, first = [], [], 0
+        for block in model.system.weights():
+            count = len(block.features)
+            numbered = block.features.append_column(
+                "feature", pa.array(np.arange(first, first + count, dtype=np.int32))
+            )
+            features.append(numbered.append_column("stage", pa.repeat(block.stage, count)))
+            labels = pa.DictionaryArray.from_arrays(
+                block.matrix.indices.astype(np.int32), pa.array(block.labels, pa.string())
+            )
+            feature = (owners_of(np.diff(block.matrix.indptr)) + first).astype(np.int32)
+            weights.append(
+                pa.table({"feature": feature, "label": labels.dictionary_decode(), "weight": block.matrix.data})
+            )
+            first += count
+        return cls(model, pa.concat_tables(features), pa.concat_tables(weights))
+
+
+def add(session: Session, name: str, staged: StagedModel, corpus: str | None = None) -> Model:
+    """Store the next version of `name`."""
+    check_name(name)
+    model, description = staged.model, staged.model.description
+    same_content = (
+        each.name for each in corpora.all_corpora(session) if each.fingerprint == description.corpus_fingerprint
+    )
+    number, version = session.next_number("model"), session.next_number(f"model:{name}")
+    session.insert(
+        tables.models,
+        id=number,
+        name=name,
+        version=version,
+        system=description.system,
+        corpus=corpus or next(same_content, None),
+        corpus_fingerprint=description.corpus_fingerprint,
+        layer=description.layer,
+        feature_set=description.feature_set.name,
+        parameters=json.dumps(asdict(model.system.options)),
+        libraries=json.dumps(description.libraries),
+        size_bytes=len(model.blob),
+        sha256=model.sha256,
+        created_at=now(),
+    )
+    bounds = np.append(np.arange(0, len(model.blob), CHUNK), len(model.blob)).astype(np.int64)
+    chunks = pa.Array.from_buffers(
+        pa.large_binary(), len(bounds) - 1, [None, pa.py_buffer(bounds), pa.py_buffer(model.blob)]
+    )
+    session.load(tables.model_chunks, pa.table({"chunk": np.arange(len(chunks)), "data": chunks}), model_id=number)
+    session.load(tables.model_features, staged.features, model_id=number)
+    session.load(tables.model_weights, staged.weights, model_id=number)
+    return Model(description, model.system, model.blob, f"{name}:{version}", name, version)
+
+
+def set_alias(session: Session, reference: str, alias: str) -> Version:
+    check_name(alias, "an alias")
+    version, aliases = resolve(session, reference), tables.aliases
+    session.delete(aliases, aliases.c.name == version.name, aliases.c.alias == alias)
+    session.insert(aliases, name=version.name, alias=alias, model_id=version.id)
+    return version
+
+
+def remove_alias(session: Session, reference: str, alias: str) -> Version:
+    aliases = tables.aliases
+    version = resolve(session, f"{resolve(session, reference).name}@{alias}")
+    session.delete(aliases, aliases.c.name == version.name, aliases.c.alias == alias)
+    return version
+
+
+def remove(session: Session, reference: str, *, force: bool) -> Version:
+    version, aliases = resolve(session, reference), tables.aliases
+    names = session.column(sa.select(aliases.c.alias).where(aliases.c.model_id == version.id).order_by("alias"))
+    runs.release(session, tables.runs.c.model_id == version.id, f"The model {version}", force=force, aliases=names)
+    session.delete(tables.models, tables.models.c.id == version.id)
+    for table in (tables.model_chunks, tables.model_features, tables.model_weights, aliases):
+        session.delete(table, table.c.model_id == version.id)
+    corpora.drop_unneeded(session)
+    return version

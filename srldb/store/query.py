@@ -1,0 +1,70 @@
+"""Users' own SQL."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import duckdb
+
+from ..containment import require_query
+from ..exceptions import SrldbError
+from .session import Session
+
+Parameters = Sequence[object] | Mapping[str, object]
+
+
+class Row(tuple[Any, ...]):
+    """A tuple whose cells also answer to their column's name, as row["label"] or row.label."""
+
+    __slots__ = ()
+    _fields: tuple[str, ...] = ()
+
+    def keys(self) -> tuple[str, ...]:
+        return self._fields
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str):
+            if key not in self._fields:
+                raise KeyError(key)
+            key = self._fields.index(key)
+        return super().__getitem__(key)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._fields:
+            raise AttributeError(name)
+        return self[name]
+
+
+class Result(list[Row]):
+    """The rows of a query."""
+
+    def __init__(self, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+        self.columns = tuple(columns)
+        row_type = type("Row", (Row,), {"__slots__": (), "_fields": self.columns})
+        super().__init__(map(row_type, rows))
+
+    def dicts(self) -> list[dict[str, Any]]:
+        """A name that the query repeats gets a number, so that no cell is lost."""
+        names: list[str] = []
+        for column in self.columns:
+            name, number = column, 0
+            while name in names or (number and name in self.columns):
+                number += 1
+                name = f"{column}_{number}"
+            names.append(name)
+        return [dict(zip(names, row, strict=True)) for row in self]
+
+
+def run(session: Session, sql: str, parameters: Parameters = ()) -> Result:
+    """`session` must be a reading one, which is contained."""
+    require_query(sql)
+    try:
+        cursor = session.duckdb.execute(sql, parameters)
+        return Result([column[0] for column in cursor.description], cursor.fetchall())
+    except duckdb.PermissionException as error:
+        raise SrldbError("SQL here can read the store alone: no other file, and no extension.") from error
+    except duckdb.CatalogException as error:
+        raise SrldbError(
+            f"{error}\nThe views: SELECT view_name, comment FROM duckdb_views() WHERE NOT internal"
+        ) from error
+    except duckdb.Error as error:
+        raise SrldbError(str(error)) from error

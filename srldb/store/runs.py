@@ -1,0 +1,84 @@
+"""Evaluation runs as records."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from ..exceptions import SrldbError
+from ..scoring.scores import Scores
+from . import tables
+from .session import Session, now
+
+_HEADLINE = ("arg_f1", "pred_f1", "sem_f1", "las", "roleset_f1", "unlabeled_arg_f1")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What was scored, and under which conditions."""
+
+    model: str
+    layer: str
+    version: int | None = None
+    sha256: str | None = None
+    reranker: bool | None = None
+    oracle: bool = False
+    gold_senses: bool = False
+    predicates: str = "given"
+    protocol: str | None = None
+    on_training_data: bool | None = None
+    folds: int | None = None
+    pruned: int | None = None  # gold arguments that never reached the classifiers
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    corpus: str
+    settings: Settings
+    scores: Scores
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"run": self.id, "corpus": self.corpus, **asdict(self.settings), **self.scores.as_dict()}
+
+
+def add(
+    session: Session, corpus_id: int, settings: Settings, scores: Scores, outcomes: pa.Table, pool: pa.Table | None
+) -> int:
+    models = tables.models
+    same_model = sa.select(models.c.id).where(models.c.name == settings.model, models.c.version == settings.version)
+    model_id = session.connection.scalar(same_model)
+    if settings.version and not model_id:
+        raise SrldbError(
+            f"The model {settings.model}:{settings.version} was removed meanwhile, so the run was not stored."
+        )
+    number = session.next_number("run")
+    session.insert(
+        tables.runs,
+        id=number,
+        model_id=model_id,
+        corpus_id=corpus_id,
+        scores=json.dumps(scores.as_dict(), ensure_ascii=False),
+        created_at=now(),
+        **asdict(settings),
+        **{name: getattr(scores, name) for name in _HEADLINE},
+    )
+    session.load(tables.outcomes, outcomes, run_id=number)
+    if pool is not None:
+        session.load(tables.pools, pool, run_id=number)
+    return number
+
+
+def release(
+    session: Session, dependent: sa.ColumnElement[bool], subject: str, *, force: bool, aliases: list[str] | None = None
+) -> None:
+    """Delete the runs that depend on a record which is about to go; without `force`, refuse if anything does."""
+    numbers = session.column(sa.select(tables.runs.c.id).where(dependent).order_by("id"))
+    holders = [*(f"run {number}" for number in numbers), *(f"the alias {alias}" for alias in aliases or [])]
+    if holders and not force:
+        raise SrldbError(f"{subject} is needed by {', '.join(holders)}. --force removes them with it.")
+    session.delete(tables.runs, tables.runs.c.id.in_(numbers))
+    for table in (tables.outcomes, tables.pools):
+        session.delete(table, table.c.run_id.in_(numbers))

@@ -1,0 +1,101 @@
+"""The tables. Users query the views instead, so these may change, through a migration.
+
+There are no keys or indexes: in DuckDB they block ALTER, some deletes and COPY FROM DATABASE.
+"""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+# The migration that these definitions agree with.
+REVISION = "0001"
+VERSION_TABLE = "srldb_version"
+
+metadata = sa.MetaData()
+
+_INT, _BIG, _TEXT, _FLAG, _REAL, _DOUBLE = (sa.Integer, sa.BigInteger, sa.String, sa.Boolean, sa.REAL, sa.Double)
+
+
+def _table(table: str, /, **columns: Any) -> sa.Table:
+    return sa.Table(f"stored_{table}", metadata, *(sa.Column(name, kind) for name, kind in columns.items()))
+
+
+# The last number given out for each kind of record, so that none is ever reused.
+counters = _table("counters", name=_TEXT, value=_BIG)
+settings = _table("settings", name=_TEXT, value=_TEXT)
+
+corpora = _table(
+    "corpora",
+    id=_INT, name=_TEXT, language=_TEXT, format=_TEXT, layout=_TEXT, fingerprint=_TEXT,
+    sentences=_BIG, tokens=_BIG, predicates=_BIG, arguments=_BIG,
+    has_gold_layer=_FLAG, has_predicted_layer=_FLAG, has_senses=_FLAG,
+    labelled_by=_TEXT, superseded=_FLAG, created_at=sa.DateTime,
+)  # fmt: skip
+sentences = _table(
+    "sentences", corpus_id=_INT, sentence=_INT, sent_id=_TEXT, text=_TEXT, length=_INT, predicates=_INT, source=_TEXT
+)
+tokens = _table(
+    "tokens",
+    corpus_id=_INT, sentence=_INT, token=_INT, form=_TEXT,
+    lemma=_TEXT, pos=_TEXT, upos=_TEXT, feats=_TEXT, head=_INT, deprel=_TEXT,
+    plemma=_TEXT, ppos=_TEXT, pupos=_TEXT, pfeats=_TEXT, phead=_INT, pdeprel=_TEXT,
+)  # fmt: skip
+predicates = _table("predicates", corpus_id=_INT, sentence=_INT, predicate=_INT, sense=_TEXT, probability=_DOUBLE)
+# `place` orders a predicate's arguments, and so the parts of a composite label.
+arguments = _table(
+    "arguments",
+    corpus_id=_INT,
+    sentence=_INT,
+    predicate=_INT,
+    place=_INT,
+    argument=_INT,
+    label=_TEXT,
+    probability=_DOUBLE,
+)
+
+templates = _table(
+    "templates", name=_TEXT, scope=_TEXT, kind=_TEXT, expression=_TEXT, description=_TEXT, built_in=_FLAG
+)
+feature_sets = _table("feature_sets", name=_TEXT, pruning=_TEXT, reranker=_TEXT, core_labels=_TEXT, built_in=_FLAG)
+set_entries = _table("set_entries", feature_set=_TEXT, place=_INT, stage=_TEXT, predicate_pos=_TEXT, template=_TEXT)
+
+# The instance cache. A column is one template's values over one layer of one corpus's content.
+columns = _table("columns", id=_INT, fingerprint=_TEXT, layer=_TEXT, digest=_TEXT, scope=_TEXT, kind=_TEXT)
+column_values = _table("column_values", column_id=_INT, code=_INT, value=_TEXT)
+# A sentence's rows are its tokens, or its predicates each with every token. `rows`, from 1, is the row of
+# each code of a set template; a single-valued one has a code per row, and no `rows`.
+column_codes = _table("column_codes", column_id=_INT, sentence=_INT, codes=sa.ARRAY(_INT), rows=sa.ARRAY(_INT))
+materializations = _table(
+    "materializations", fingerprint=_TEXT, layer=_TEXT, feature_set=_TEXT, part=_TEXT, column_id=_INT
+)
+
+models = _table(
+    "models",
+    id=_INT, name=_TEXT, version=_INT, system=_TEXT, corpus=_TEXT, corpus_fingerprint=_TEXT, layer=_TEXT,
+    feature_set=_TEXT, parameters=_TEXT, libraries=_TEXT, size_bytes=_BIG, sha256=_TEXT, created_at=sa.DateTime,
+)  # fmt: skip
+model_chunks = _table("model_chunks", model_id=_INT, chunk=_INT, data=sa.LargeBinary)
+model_features = _table(
+    "model_features", model_id=_INT, feature=_INT, stage=_TEXT, classifier=_TEXT, template=_TEXT, value=_TEXT
+)
+model_weights = _table("model_weights", model_id=_INT, feature=_INT, label=_TEXT, weight=_REAL)
+aliases = _table("aliases", name=_TEXT, alias=_TEXT, model_id=_INT)
+
+runs = _table(
+    "runs",
+    id=_INT, model_id=_INT, model=_TEXT, version=_INT, sha256=_TEXT, corpus_id=_INT, layer=_TEXT,
+    reranker=_FLAG, oracle=_FLAG, gold_senses=_FLAG, predicates=_TEXT, protocol=_TEXT, on_training_data=_FLAG,
+    arg_f1=_DOUBLE, pred_f1=_DOUBLE, sem_f1=_DOUBLE, las=_DOUBLE, roleset_f1=_DOUBLE, unlabeled_arg_f1=_DOUBLE,
+    folds=_INT, pruned=_BIG, scores=_TEXT, created_at=sa.DateTime,
+)  # fmt: skip
+# Every gold or predicted dependency of a run. Predictions, errors and label scores are all views of it.
+outcomes = _table(
+    "outcomes",
+    run_id=_INT, sentence=_INT, predicate=_INT, argument=_INT, kind=_TEXT, gold=_TEXT, predicted=_TEXT,
+    probability=_DOUBLE, deprel_path=_TEXT, pruned=_FLAG,
+)  # fmt: skip
+pools = _table(
+    "pools",
+    run_id=_INT, sentence=_INT, predicate=_INT, arguments=sa.ARRAY(_INT), labels=sa.ARRAY(_TEXT),
+    p_ai=_DOUBLE, p_ac=_DOUBLE, p_local=_DOUBLE, p_final=_DOUBLE, chosen=_FLAG,
+)  # fmt: skip

@@ -1,0 +1,86 @@
+"""The views that users query. A view's comment is its file's first lines; a column's follows its alias."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from ..features.templates import SCOPES, SENSE, Scope, built_in_templates, context, scope_query
+from .session import Session
+
+# Columns that mean the same in every view.
+_COMMON = {
+    "corpus": "The name of the corpus.",
+    "sentence": "The number of the sentence in its corpus, from 1.",
+    "token": "The position of the token in its sentence, from 1.",
+    "predicate": "The position of the predicate in its sentence, from 1.",
+    "argument": "The position of the head of the argument in its sentence, from 1.",
+    "layer": "The syntax that was read: gold or predicted.",
+    "feature_set": "The name of the feature set.",
+    "stage": "pi (predicate or not), pd (sense), ai (argument or not), ac (label) or reranker.",
+    "template": "A template, or a conjunction such as ArgPOS+Sense.",
+    "value": "The value of the template; NULL if there is no such token. A conjunction joins its parts with &, "
+    "writes \\N for no such token, and puts \\ before an & or \\ of their own.",
+    "model": "The name of the model.",
+    "version": "The version of the model, from 1.",
+    "run": "The number of the run.",
+    "created_at": "When it was stored, in UTC.",
+}
+_ALIAS = re.compile(r'^    \S.* AS "?(\w+)"?,?(?: +-- (.*))?$', re.MULTILINE)
+_KEYS: dict[Scope, list[str]] = {"token": ["token"], "predicate": ["predicate"], "path": ["predicate", "argument"]}
+
+
+class View(NamedTuple):
+    query: str
+    comment: str
+    columns: dict[str, str]  # with their comments
+
+
+@cache
+def definitions() -> dict[str, View]:
+    folder = files(__package__) / "views"
+    texts = {path.name.removesuffix(".sql"): path.read_text("utf-8") for path in folder.iterdir()}
+    frame = texts.pop("scope_features")
+    views = {name: _parse(text) for name, text in sorted(texts.items())}
+    return views | {f"{scope}_features": _scope_view(scope, frame) for scope in SCOPES}
+
+
+def _parse(text: str) -> View:
+    comment = " ".join(line[3:] for line in text[: text.index("\n\n")].splitlines())
+    outermost = text[text.rindex("\nSELECT") :].partition("\nFROM")[0]
+    return View(text, comment, {name: own or _COMMON[name] for name, own in _ALIAS.findall(outermost)})
+
+
+def _scope_view(scope: Scope, frame: str) -> View:
+    """The templates' own SQL, over the stored corpora in place of a batch."""
+    templates = [each for each in built_in_templates().values() if each.scope == scope]
+    rows = scope_query(context()[scope], [each for each in templates if each.name != SENSE])
+    columns = {name: _COMMON[name] for name in ["corpus", "layer", "sentence", *_KEYS[scope]]}
+    columns |= {each.name: each.description for each in templates}
+    tables = {"corpus": "s", "layer": "s", "sentence": "s", SENSE: "p"}
+    query = frame.format(
+        columns=", ".join(f'{tables.get(name, "f")}."{name}" AS "{name}"' for name in columns),
+        nodes=context()["nodes"],
+        rows=rows,
+        position=_KEYS[scope][0],
+    )
+    return View(
+        query, f"The built-in {scope} templates over each layer of each corpus, a column per template.", columns
+    )
+
+
+def create(session: Session) -> None:
+    statements = []
+    for name, view in definitions().items():
+        statements += [
+            f"CREATE OR REPLACE VIEW {name} AS {view.query}\n",
+            f"COMMENT ON VIEW {name} IS {_literal(view.comment)}",
+        ]
+        statements += [
+            f'COMMENT ON COLUMN {name}."{column}" IS {_literal(text)}' for column, text in view.columns.items()
+        ]
+    session.duckdb.execute(";\n".join(statements))
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

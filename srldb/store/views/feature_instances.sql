@@ -1,0 +1,110 @@
+-- The features of each training example, for the feature sets that have been materialized on a corpus.
+-- Conjunctions are spelt out on demand, so filter by stage, template or sentence where you can.
+
+WITH entries AS NOT MATERIALIZED (
+    SELECT DISTINCT c.id AS corpus_id, c.name AS corpus, c.fingerprint, m.layer, m.feature_set, e.stage, e.template,
+        e.own_groups, e.all_groups
+    FROM stored_corpora AS c
+    JOIN stored_materializations AS m ON m.fingerprint = c.fingerprint
+    JOIN (
+        SELECT feature_set, stage, template, own_groups, all_groups
+        FROM (SELECT feature_set, stage, template, list(predicate_pos) AS own_groups FROM stored_set_entries GROUP BY ALL)
+        JOIN (SELECT feature_set, stage, list(DISTINCT predicate_pos) AS all_groups FROM stored_set_entries GROUP BY ALL)
+            USING (feature_set, stage)
+    ) AS e ON e.feature_set = m.feature_set
+),
+parts AS NOT MATERIALIZED (
+    SELECT e.*, m.column_id, k.scope, k.kind
+    FROM (
+        SELECT *, unnest(string_split(template, '+')) AS part, generate_subscripts(string_split(template, '+'), 1) AS place
+        FROM entries
+    ) AS e
+    JOIN stored_materializations AS m USING (fingerprint, layer, feature_set, part)
+    JOIN stored_columns AS k ON k.id = m.column_id
+),
+-- The values of each part in each row of each sentence.
+cells AS (
+    SELECT corpus, layer, feature_set, stage, template, place, sentence, coalesce(set_row, number) AS row,
+        list_sort(list(struct_pack(number, v.value))) AS members
+    FROM (
+        SELECT corpus, layer, feature_set, stage, template, place, column_id, sentence,
+            unnest(codes) AS code, unnest(rows) AS set_row, generate_subscripts(codes, 1) AS number
+        FROM parts JOIN stored_column_codes USING (column_id)
+    )
+    JOIN stored_column_values AS v USING (column_id, code)
+    GROUP BY ALL
+),
+-- `pairs_before` is the number of rows that the earlier predicates of the sentence take in a path column.
+marked AS NOT MATERIALIZED (
+    SELECT p.corpus_id, p.sentence, p.predicate, p.sense, s.length,
+        (row_number() OVER (PARTITION BY p.corpus_id, p.sentence ORDER BY p.predicate) - 1) * s.length AS pairs_before
+    FROM stored_predicates AS p JOIN stored_sentences AS s USING (corpus_id, sentence)
+),
+pairs AS NOT MATERIALIZED (
+    SELECT p.corpus_id, p.sentence, p.predicate, p.argument, p.pairs_before + p.argument AS pair, a.label
+    FROM (SELECT *, unnest(generate_series(1, length))::INTEGER AS argument FROM marked) AS p
+    LEFT JOIN (
+        SELECT corpus_id, sentence, predicate, argument, string_agg(label, '|' ORDER BY place) AS label
+        FROM stored_arguments GROUP BY ALL
+    ) AS a USING (corpus_id, sentence, predicate, argument)
+),
+examples AS (
+    SELECT t.corpus_id, 'pi' AS stage, t.sentence, t.token AS predicate, NULL::INTEGER AS argument, NULL::BIGINT AS pair,
+        if(p.predicate IS NULL, 'no', 'yes') AS label
+    FROM stored_tokens AS t
+    LEFT JOIN stored_predicates AS p ON p.corpus_id = t.corpus_id AND p.sentence = t.sentence AND p.predicate = t.token
+    UNION ALL
+    SELECT corpus_id, 'pd', sentence, predicate, NULL, NULL, sense FROM stored_predicates
+    UNION ALL
+    SELECT corpus_id, 'ai', sentence, predicate, argument, pair, if(label IS NULL, 'no', 'yes') FROM pairs
+    UNION ALL
+    SELECT corpus_id, 'ac', sentence, predicate, argument, pair, label FROM pairs WHERE label IS NOT NULL
+),
+-- A predicate has the templates of its longest POS prefix, or of *; with neither, it has them all.
+applied AS (
+    SELECT corpus, layer, feature_set, stage, template, place, kind, sentence, predicate, argument, label,
+        CASE scope WHEN 'token' THEN argument WHEN 'predicate' THEN predicate ELSE pair END AS row
+    FROM (
+        SELECT parts.*, x.* EXCLUDE (corpus_id, stage), if(layer = 'gold', t.pos, t.ppos) AS tag,
+            list_max(list_filter(all_groups, lambda prefix: prefix <> '*' AND starts_with(tag, prefix))) AS pos_group
+        FROM parts
+        JOIN examples AS x USING (corpus_id, stage)
+        JOIN stored_tokens AS t ON t.corpus_id = x.corpus_id AND t.sentence = x.sentence AND t.token = x.predicate
+    )
+    WHERE list_contains(own_groups, coalesce(pos_group, '*')) OR (pos_group IS NULL AND NOT list_contains(all_groups, '*'))
+),
+factors AS (
+    SELECT corpus, layer, feature_set, stage, template, sentence, predicate, argument, label,
+        list_sort(list(struct_pack(place, members := list_transform(members, lambda m, i: struct_pack(
+            child := if(kind = 'children', i, NULL),
+            value := if(contains(template, '+'), coalesce(replace(replace(m.value, '\', '\\'), '&', '\&'), '\N'), m.value)
+        ))))) AS parts
+    FROM applied JOIN cells USING (corpus, layer, feature_set, stage, template, place, sentence, row)
+    GROUP BY ALL
+    HAVING count(*) = len(string_split(template, '+'))
+),
+-- The cross product of the parts, in which two sets over the children pair up child by child.
+products AS (
+    SELECT * EXCLUDE (parts), list_transform(
+        list_reduce(list_transform(parts, lambda part: part.members), lambda so_far, members: flatten(
+            list_transform(so_far, lambda a: list_transform(
+                list_filter(members, lambda b: coalesce(a.child = b.child, true)),
+                lambda b: struct_pack(child := coalesce(a.child, b.child), value := a.value || ' & ' || b.value)
+            ))
+        )),
+        lambda each: each.value
+    ) AS all_values
+    FROM factors
+)
+SELECT
+    corpus AS corpus,
+    layer AS layer,
+    feature_set AS feature_set,
+    stage AS stage,
+    sentence AS sentence,
+    predicate AS predicate,
+    argument AS argument, -- The position of the candidate, from 1; NULL in pi and pd.
+    template AS template,
+    unnest(list_filter(all_values, lambda v, i: list_position(all_values, v) = i)) AS value,
+    label AS label -- What the stage should answer: yes or no in pi and ai, the sense in pd, the label in ac.
+FROM products

@@ -1,0 +1,17 @@
+-- The model registry: every stored version, with its lineage.
+
+SELECT
+    m.name AS model,
+    m.version AS version,
+    m.system AS system, -- The kind of labeller.
+    m.corpus AS corpus, -- The name that its training corpus had; NULL if this store never held that corpus.
+    m.feature_set AS feature_set,
+    m.parameters AS parameters, -- The training options, the seed among them, as JSON.
+    m.size_bytes AS size_bytes, -- The size of the exported file.
+    m.sha256 AS sha256, -- The checksum of the exported file.
+    m.created_at AS created_at,
+    (SELECT coalesce(list(a.alias ORDER BY a.alias), []) FROM stored_aliases AS a WHERE a.model_id = m.id) AS aliases, -- The aliases that point to this version.
+    m.corpus_fingerprint AS corpus_fingerprint, -- The fingerprint of its training corpus.
+    m.layer AS layer,
+    m.libraries AS libraries -- The versions of the libraries that trained it, as JSON.
+FROM stored_models AS m

@@ -1,0 +1,12 @@
+-- The predicates of all corpora.
+
+SELECT
+    c.name AS corpus,
+    p.sentence AS sentence,
+    p.predicate AS predicate,
+    coalesce(t.lemma, t.plemma) AS lemma, -- The gold lemma, or else the predicted one.
+    p.sense AS sense, -- NULL if the file only marks the predicate.
+    p.probability AS probability -- In model output, the probability that the sense is right.
+FROM stored_predicates AS p
+JOIN stored_corpora AS c ON c.id = p.corpus_id
+JOIN stored_tokens AS t ON t.corpus_id = p.corpus_id AND t.sentence = p.sentence AND t.token = p.predicate

@@ -1,0 +1,27 @@
+-- The evaluation runs. Scores are percentages.
+
+SELECT
+    r.id AS run,
+    r.model AS model, -- The name of the model, or of the file that held the model or its output.
+    r.version AS version,
+    c.name AS corpus,
+    r.arg_f1 AS arg_f1, -- F1 of the labelled arguments.
+    r.pred_f1 AS pred_f1, -- F1 of the senses, compared as eval09.pl does.
+    r.sem_f1 AS sem_f1, -- F1 of senses and labelled arguments together.
+    r.las AS las, -- Labelled attachment score of the layer that was read, against the gold layer.
+    r.layer AS layer,
+    r.reranker AS reranker, -- Whether a reranker chose the propositions.
+    r.oracle AS oracle, -- Whether the gold answer chose from the pool: an upper bound, not a result.
+    r.gold_senses AS gold_senses, -- Whether the senses were given.
+    r.predicates AS predicates, -- given, or find if the model had to find them.
+    r.protocol AS protocol, -- The restricted protocol that was followed; NULL for the full task.
+    r.on_training_data AS on_training_data, -- Whether the model had learnt from the corpus that it labelled.
+    r.folds AS folds, -- For cross-validation, the number of folds; else NULL.
+    r.roleset_f1 AS roleset_f1, -- F1 of the senses, compared as whole strings.
+    r.unlabeled_arg_f1 AS unlabeled_arg_f1, -- F1 of the arguments, whatever their labels.
+    r.pruned AS pruned, -- The number of gold arguments that pruning kept from the classifiers.
+    r.sha256 AS sha256, -- The checksum of the model.
+    r.scores AS scores, -- All scores and counts, as JSON.
+    r.created_at AS created_at
+FROM stored_runs AS r
+JOIN stored_corpora AS c ON c.id = r.corpus_id

@@ -1,0 +1,11 @@
+-- The sentences of all corpora.
+
+SELECT
+    c.name AS corpus,
+    s.sentence AS sentence,
+    s.sent_id AS sent_id, -- The identifier in the comments of the file.
+    s.text AS text, -- The text in the comments of the file, or else the forms with spaces between.
+    s.length AS tokens, -- The number of tokens.
+    s.predicates AS predicates -- The number of predicates.
+FROM stored_sentences AS s
+JOIN stored_corpora AS c ON c.id = s.corpus_id
