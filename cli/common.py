@@ -1,0 +1,74 @@
+"""The options that many commands share, and the way to the store."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from srldb.corpus.sentence import LayerName
+
+from .terminal import show_progress
+
+if TYPE_CHECKING:
+    from srldb import Store
+
+Db = Annotated[Path | None, typer.Option(help="The store. Default: $SRLDB, else srl.duckdb.", show_default=False)]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+Layer = Annotated[LayerName | None, typer.Option(help="The syntax to read. Default: predicted, where there is one.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write. Default: standard output.")]
+Encoding = Annotated[str, typer.Option(help="The encoding of the input.")]
+ExpectSha256 = Annotated[str | None, typer.Option(help="Refuse a model with another checksum (8 or more digits).")]
+NoReranker = Annotated[bool, typer.Option("--no-reranker", help="Use the local classifiers alone.")]
+Replace = Annotated[bool, typer.Option("--replace", help="Replace other content under the same name.")]
+Seed = Annotated[int, typer.Option(help="The seed of everything random.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use. Default: one per core.")]
+CorpusName = Annotated[str, typer.Argument(help="A stored corpus.")]
+OnlyCorpus = Annotated[str | None, typer.Argument(help="A stored corpus. Default: the only one.")]
+REFERENCE_HELP = "name, name:3, name@alias, or the path of an exported model."
+Reference = Annotated[str, typer.Argument(help=REFERENCE_HELP)]
+
+_named_store: Path | None = None
+
+
+def remember_store(db: Path | None, *, outermost: bool = False) -> None:
+    """--db may stand before the command's name, too."""
+    global _named_store
+    _named_store = db or (None if outermost else _named_store)
+
+
+def named_store(db: Path | None) -> Path | None:
+    return db or _named_store
+
+
+def open_store(db: Path | None) -> "Store":
+    from srldb import Store
+
+    return Store(named_store(db), progress=show_progress)
+
+
+class _Group(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # which Typer would report as a failure
+            raise typer.Exit from None
+
+
+def group(help: str) -> typer.Typer:
+    # Plain help starts faster than Rich's, and leaves brackets in it alone.
+    app = typer.Typer(
+        cls=_Group,
+        help=help,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
+    )
+
+    @app.callback()
+    def options(db: Db = None) -> None:
+        remember_store(db)
+
+    return app

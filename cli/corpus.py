@@ -1,0 +1,132 @@
+"""import, export, and corpus list|show|split|subset|remove."""
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from srldb.corpus.formats import Format
+
+from .common import CorpusName, Db, Encoding, Json, OnlyCorpus, Output, Replace, Seed, group, open_store
+from .printing import show, show_fields, show_json, show_records, show_table
+
+if TYPE_CHECKING:
+    from srldb.store.corpora import Corpus
+
+app = group("List, describe, divide and remove corpora.")
+
+
+def show_corpora(corpora: Sequence["Corpus"], json: bool = False) -> None:
+    records = [corpus.as_dict() for corpus in corpora]
+    if json:
+        show_json(records)
+        return
+    optional = [name for name in ("language", "labelled_by") if any(record[name] for record in records)]
+    show_records(records, ["corpus", "format", "sentences", "tokens", "predicates", "arguments", *optional])
+
+
+def import_(
+    files: Annotated[list[str], Argument(help="Corpus files, which may be .gz, or - for standard input.")],
+    name: Annotated[str | None, Option(help="One name for all the files. Default: a corpus per file's stem.")] = None,
+    format: Annotated[Format | None, Option(help="The format of the files. Default: told from the content.")] = None,
+    language: Annotated[str | None, Option(help="A note of the language. No behaviour depends on it.")] = None,
+    encoding: Encoding = "utf-8",
+    replace: Replace = False,
+    append: Annotated[bool, Option("--append", help="Add the sentences to the corpus of that name.")] = False,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Load corpus files into the store, creating it if need be."""
+    from srldb.api.corpora import name_of
+
+    if replace and append:
+        raise typer.BadParameter("Choose either --replace or --append.")
+    groups = {name: files} if name is not None else {name_of(file): [file] for file in files}
+    if name is None and len(groups) < len(files):
+        raise typer.BadParameter("Two of the files have the same stem. Give --name, or import them one at a time.")
+    store = open_store(db)
+    corpora = [
+        store.import_corpus(
+            paths, own, format=format, language=language, encoding=encoding, replace=replace, append=append
+        )
+        for own, paths in groups.items()
+    ]
+    show_corpora(corpora, json)
+
+
+def export(
+    corpus: CorpusName,
+    output: Output = None,
+    format: Annotated[Format | None, Option(help="The format to write. Default: the one it came in.")] = None,
+    db: Db = None,
+) -> None:
+    """Write a corpus."""
+    open_store(db).export_corpus(corpus, output if output and str(output) != "-" else sys.stdout, format)
+
+
+@app.command("list")
+def list_(json: Json = False, db: Db = None) -> None:
+    """List the stored corpora."""
+    show_corpora(open_store(db).corpora(), json)
+
+
+@app.command("show")
+def show_(corpus: OnlyCorpus = None, json: Json = False, db: Db = None) -> None:
+    """Describe a corpus: its size, tags, senses and labels."""
+    statistics = open_store(db).corpus_statistics(corpus)
+    if json:
+        show_json(statistics)
+        return
+    tallies = {"predicate POS": statistics.pop("predicate_pos"), "label": statistics.pop("labels")}
+    show_fields({name.replace("_", " "): value for name, value in statistics.items()})
+    for name, tally in tallies.items():
+        if total := sum(tally.values()):
+            show()
+            show_table([name, "count", "%"], [(key, count, 100 * count / total) for key, count in tally.items()])
+
+
+@app.command()
+def split(
+    corpus: CorpusName,
+    dev: Annotated[float, Option(min=0, max=1, help="The share of CORPUS-dev; 0 for none.")] = 0.1,
+    test: Annotated[float, Option(min=0, max=1, help="The share of CORPUS-test; 0 for none.")] = 0.1,
+    seed: Seed = 0,
+    replace: Replace = False,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Split a corpus into CORPUS-train, -dev and -test.
+
+    A hash of each sentence's words decides, so a sentence keeps its part as the corpus grows.
+    """
+    show_corpora(open_store(db).split_corpus(corpus, dev=dev, test=test, seed=seed, replace=replace), json)
+
+
+@app.command()
+def subset(
+    corpus: CorpusName,
+    name: Annotated[str, Option(help="The name of the new corpus.")],
+    where: Annotated[str, Option(help="A SQL condition over the sentences view, such as 'tokens <= 20'.")],
+    replace: Replace = False,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Store the sentences that meet a condition as a new corpus."""
+    show_corpora([open_store(db).subset_corpus(corpus, name, where, replace=replace)], json)
+
+
+@app.command()
+def remove(
+    corpus: CorpusName,
+    force: Annotated[bool, Option("--force", help="Remove the runs on the corpus too.")] = False,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Remove a corpus. The models that learnt from it stay."""
+    open_store(db).remove_corpus(corpus, force=force)
+    if json:
+        show_json({"removed": corpus})
+    else:
+        show(f"Removed the corpus '{corpus}'.")

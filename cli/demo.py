@@ -1,0 +1,43 @@
+"""demo."""
+
+import shlex
+import sys
+from pathlib import Path
+from shutil import which
+
+from .common import Db, Json, named_store, open_store
+from .corpus import show_corpora
+from .printing import show, show_json
+from .sql import show_result
+from .train import show_trained
+
+
+def demo(json: Json = False, db: Db = None) -> None:
+    """Import, train, evaluate and query on a bundled sample, in srldb-demo.duckdb."""
+    from srldb import demo
+
+    store = open_store(named_store(db) or Path(demo.STORE))
+    result = demo.run(store)
+    if json:
+        show_json({"store": store.path, **result.trained.as_dict(), "errors": result.errors.dicts()})
+        return
+    show("The sample is English that a language model wrote and labelled. It shows the steps, and is no benchmark.")
+    show(f"\n1. Imported into {store.path}, and split:\n")
+    show_corpora(result.corpora)
+    show("\n2. Trained on sample-train, and scored on sample-dev:\n")
+    show_trained(result.trained)
+    show(f"\n3. Asked in SQL for the commonest errors:\n\n{result.query}\n")
+    show_result(result.errors)
+    # `make demo` leaves its environment inactive, so the bare name may not run.
+    program = "srldb" if which("srldb") else shlex.quote(str(Path(sys.executable).with_name("srldb")))
+    here = f"{program} --db {shlex.quote(str(store.path))}"
+    show(
+        f"""
+Next, try:
+  {here} parse sample-dev --model {result.trained.model.reference}
+  {here} sql "SELECT kind, gold, predicted, arg_form, text FROM errors LIMIT 10"
+  {here} features show DeprelPath
+And on a corpus of your own:
+  {program} import corpus.conllu
+  {program} train --cv 5"""
+    )

@@ -1,0 +1,146 @@
+"""eval, score and runs."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from .common import CorpusName, Db, Encoding, ExpectSha256, Json, Layer, NoReranker, Reference, open_store
+from .printing import show, show_json, show_table
+from .terminal import say
+
+if TYPE_CHECKING:
+    from srldb.scoring.scores import Counts, Scores
+    from srldb.store.runs import Run
+
+_COUNTS = ["gold", "predicted", "correct", "precision", "recall", "F1"]
+
+
+def evaluate(
+    model: Reference,
+    corpus: CorpusName,
+    no_reranker: NoReranker = False,
+    oracle: Annotated[bool, Option("--oracle", help="Let the gold answer choose from the pool: a bound.")] = False,
+    predicates: Annotated[Literal["given", "find"], Option(help="Take the gold predicates, or find them.")] = "given",
+    gold_senses: Annotated[bool, Option("--gold-senses", help="Take the senses from the corpus.")] = False,
+    store_pool: Annotated[bool, Option("--store-pool", help="Keep the propositions, for the pools view.")] = False,
+    layer: Layer = None,
+    expect_sha256: ExpectSha256 = None,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Label and score a corpus, and store the run with its predictions."""
+    run = open_store(db).evaluate(
+        model,
+        corpus,
+        reranker=not no_reranker,
+        oracle=oracle,
+        predicates=predicates,
+        gold_senses=gold_senses,
+        store_pool=store_pool,
+        layer=layer,
+        expect_sha256=expect_sha256,
+    )
+    if json:
+        show_json(run.as_dict())
+    else:
+        say(f"Model: {model_name(asdict(run.settings))} (sha256 {run.settings.sha256})")
+        show_run(run)
+
+
+def score(
+    gold: Annotated[str, Argument(help="The file with the right answers.")],
+    system: Annotated[str, Argument(help="The same sentences as a system labelled them.")],
+    save: Annotated[bool, Option("--save", help="Store the output as a run, importing GOLD if need be.")] = False,
+    name: Annotated[str | None, Option(help="What the saved run calls the system. Default: the file's stem.")] = None,
+    encoding: Encoding = "utf-8",
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Score one file against another, as the CoNLL-2009 scorer does. It needs no store."""
+    import srldb
+
+    if save:
+        run = open_store(db).save_score(gold, system, name=name, encoding=encoding)
+        show_json(run.as_dict()) if json else show_run(run)
+    else:
+        scores = srldb.score(gold, system, encoding=encoding)
+        show_json(scores.as_dict()) if json else show_scores(scores)
+
+
+def runs(
+    model: Annotated[str | None, Option(help="Only the runs of this name, or name:3.")] = None,
+    corpus: Annotated[str | None, Option(help="Only the runs on this corpus.")] = None,
+    where: Annotated[str | None, Option(help="A SQL condition over the runs view.")] = None,
+    sort: Annotated[str, Option(help="A column of the runs view. Scores sort the best first.")] = "run",
+    limit: Annotated[int | None, Option(min=0, help="At most this many runs.")] = None,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """List the evaluation runs."""
+    records = open_store(db).runs(model=model, corpus=corpus, where=where, sort=sort, limit=limit).dicts()
+    if json:
+        show_json(records)
+    elif not records:
+        show("There is no such run." if model or corpus or where else "There is no run yet. `srldb eval` makes one.")
+    else:
+        rows = [
+            (r["run"], model_name(r), r["corpus"], r["las"], r["pred_f1"], r["arg_f1"], r["sem_f1"], conditions(r))
+            for r in records
+        ]
+        show_table(["run", "model", "corpus", "LAS", "PredF1", "ArgF1", "SemF1", "conditions"], rows)
+
+
+def model_name(run: Mapping[str, Any]) -> str:
+    return f"{run['model']}:{run['version']}" if run["version"] else str(run["model"])
+
+
+def conditions(run: Mapping[str, Any]) -> list[str]:
+    """Whatever makes a run's scores unlike those of another."""
+    notes = {
+        "ORACLE": run["oracle"],
+        "ON TRAINING DATA": run["on_training_data"],
+        f"protocol {run['protocol']}": run["protocol"],
+        f"{run['folds']}-fold cross-validation": run["folds"],
+        "reranker": run["reranker"],
+        "gold senses": run["gold_senses"],
+        "predicates found": run["predicates"] == "find",
+        "predicted syntax": run["layer"] == "predicted",
+    }
+    return [note for note, holds in notes.items() if holds]
+
+
+def show_run(run: "Run", *, labels: bool = True) -> None:
+    settings = asdict(run.settings)
+    notes = ", ".join(conditions(settings))
+    show(f"Run {run.id}: {model_name(settings)} on {run.corpus}" + (f" ({notes})" if notes else ""))
+    show_scores(run.scores, labels=labels)
+    if pruned := run.settings.pruned:
+        total = run.scores.arguments.gold
+        show(f"\nPruning lost {pruned:,} of the {total:,} gold arguments ({pruned / total:.2%}).")
+    elif pruned == 0 and labels:
+        show("\nPruning lost no gold argument.")
+
+
+def show_scores(scores: "Scores", *, labels: bool = True) -> None:
+    las = "n/a" if scores.las is None else f"{scores.las:.2f}"
+    show(f"LAS {las}   PredF1 {scores.pred_f1:.2f}   ArgF1 {scores.arg_f1:.2f}   SemF1 {scores.sem_f1:.2f}\n")
+    measures = {
+        "senses (PredF1)": scores.predicates,
+        "arguments (ArgF1)": scores.arguments,
+        "both (SemF1)": scores.semantics,
+        "whole rolesets": scores.rolesets,
+        "unlabelled arguments": scores.unlabeled_arguments,
+        "whole propositions": scores.propositions,
+    }
+    if scores.unlabeled_predicates.f1 < 100:
+        measures = {"predicates": scores.unlabeled_predicates} | measures
+    _show_counts("measure", measures)
+    if labels:
+        show()
+        _show_counts("label", dict(sorted(scores.labels.items(), key=lambda each: -each[1].gold)))
+
+
+def _show_counts(name: str, counts: Mapping[str, "Counts"]) -> None:
+    show_table([name, *_COUNTS], [(key, *each.as_dict().values()) for key, each in counts.items()])

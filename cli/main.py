@@ -1,0 +1,74 @@
+"""The entry point: the tree of commands, and how failures leave the program."""
+
+import gc
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from srldb.exceptions import SrldbError
+
+from . import common, corpus, demo, evaluate, features, model, parse, sql, train
+from .common import Db, group
+from .terminal import MessageHandler, say, stop_progress
+
+app = group("Semantic role labelling, with corpora, features, models and runs in one DuckDB file.")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"srldb {version('srldb')}")
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    db: Db = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None:
+    common.remember_store(db, outermost=True)
+
+
+app.command("demo")(demo.demo)
+app.command("import")(corpus.import_)
+app.command("export")(corpus.export)
+app.command("train")(train.train)
+app.command("parse")(parse.parse)
+app.command("eval")(evaluate.evaluate)
+app.command("score")(evaluate.score)
+app.command("runs")(evaluate.runs)
+app.command("sql")(sql.sql)
+app.add_typer(corpus.app, name="corpus")
+app.add_typer(features.app, name="features")
+app.add_typer(model.app, name="model")
+
+
+def main() -> None:
+    gc.set_threshold(100_000)  # a corpus is millions of objects that are never garbage
+    # Corpora are UTF-8 whatever the locale.
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")  # type: ignore[union-attr]
+    log = logging.getLogger("srldb")
+    log.handlers, log.level = [MessageHandler()], logging.INFO
+    try:
+        try:
+            app()
+        finally:
+            stop_progress()
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush complains
+    except SrldbError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+    except MemoryError:
+        _fail("There is not enough memory. Try --jobs 1, or a part of the corpus.")
+
+
+def _fail(message: str) -> None:
+    say(f"Error: {message}")
+    sys.exit(1)

@@ -1,0 +1,112 @@
+"""model list|show|alias|export|import|remove."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from .common import Db, ExpectSha256, Json, Reference, group, open_store
+from .features import show_templates
+from .printing import show, show_fields, show_json, show_table
+
+if TYPE_CHECKING:
+    from srldb import Model
+
+app = group("The model registry.")
+
+Stored = Annotated[str, Argument(help="name, name:3 or name@alias.")]
+
+
+@app.command("list")
+def list_(json: Json = False, db: Db = None) -> None:
+    """List every stored version."""
+    models = open_store(db).models()
+    if json:
+        show_json(models)
+        return
+    columns = ["aliases", "system", "corpus", "feature_set"]
+    rows = [
+        (f"{m['model']}:{m['version']}", *(m[name] for name in columns), m["size_bytes"] / 1e6, m["sha256"][:12])
+        for m in models
+    ]
+    show_table(["model", *columns, "MB", "sha256"], rows)
+
+
+@app.command("show")
+def show_(model: Reference, expect_sha256: ExpectSha256 = None, json: Json = False, db: Db = None) -> None:
+    """Show a model's lineage, options and templates."""
+    record = open_store(db).describe_model(model, expect_sha256=expect_sha256)
+    if json:
+        show_json(record)
+        return
+    templates = record.pop("templates")
+    for key in ("parameters", "libraries"):
+        record[key] = " ".join(f"{name}={value}" for name, value in record[key].items() if value is not None)
+    show_fields({name.replace("_", " "): value for name, value in record.items()})
+    show()
+    show_templates(templates)
+
+
+@app.command()
+def alias(
+    model: Stored,
+    alias: Annotated[str, Argument(help="The alias, such as best.")],
+    remove: Annotated[bool, Option("--remove", help="Remove the alias instead.")] = False,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Point name@ALIAS at a version. An alias that exists moves."""
+    store = open_store(db)
+    version = store.remove_alias(model, alias) if remove else store.alias_model(model, alias)
+    if json:
+        show_json({"reference": version, "alias": alias, "removed": remove})
+    else:
+        show(f"{version.partition(':')[0]}@{alias} {'no longer points' if remove else 'now points'} to {version}.")
+
+
+@app.command()
+def export(
+    model: Reference,
+    output: Annotated[Path, Option("--output", "-o", help="The file to write, by convention NAME.srlmodel.")],
+    expect_sha256: ExpectSha256 = None,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Write a model as one file, which labels without a store."""
+    exported = open_store(db).export_model(model, output, expect_sha256=expect_sha256)
+    _report(exported, f"Wrote {exported} to {output}.", json)
+
+
+@app.command("import")
+def import_(
+    file: Annotated[Path, Argument(help="An exported model.")],
+    name: Annotated[str | None, Option(help="Store it as the next version of this. Default: the file's stem.")] = None,
+    expect_sha256: ExpectSha256 = None,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Store an exported model."""
+    stored = open_store(db).import_model(file, name, expect_sha256=expect_sha256)
+    _report(stored, f"Stored {stored}.", json)
+
+
+def _report(model: "Model", message: str, json: bool) -> None:
+    if json:
+        show_json({"name": model.name, "version": model.version, "sha256": model.sha256})
+    else:
+        show(message)
+
+
+@app.command()
+def remove(
+    model: Stored,
+    force: Annotated[bool, Option("--force", help="Remove its runs and aliases too.")] = False,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Remove one version. Its number is never given again."""
+    removed = open_store(db).remove_model(model, force=force)
+    if json:
+        show_json({"removed": removed})
+    else:
+        show(f"Removed the model {removed}.")

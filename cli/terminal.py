@@ -1,0 +1,66 @@
+"""Standard error: messages and progress."""
+
+import logging
+import re
+import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+
+_bar: "Progress | None" = None
+
+
+def printable(text: str) -> str:
+    """A corpus's control characters are shown, never obeyed by the terminal."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def say(message: str) -> None:
+    stop_progress()
+    print(printable(message), file=sys.stderr)
+
+
+class MessageHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+def show_progress(task: str, done: int, total: int | None) -> None:
+    """One bar at a time, which leaves no trace."""
+    global _bar
+    if not sys.stderr.isatty():
+        return
+    if done == total or (_bar and _bar.tasks[0].description != task):
+        stop_progress()
+    if done != total:
+        _bar = _bar or _start(task)
+        _bar.update(_bar.tasks[0].id, completed=done, total=total)
+
+
+def _start(task: str) -> "Progress":
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(text_format_no_percentage="{task.completed:,.0f}"),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    bar.add_task(task, total=None)
+    bar.start()
+    return bar
+
+
+def stop_progress() -> None:
+    global _bar
+    if _bar:
+        _bar.stop()
+        _bar = None

@@ -1,0 +1,96 @@
+"""train."""
+
+from shlex import quote
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from typer import Option
+
+from srldb.features.sets import Pruning
+from srldb.systems.options import MAX_BEAM, Options, Solver
+
+from .common import Db, Jobs, Json, Layer, NoReranker, OnlyCorpus, Seed, open_store
+from .evaluate import show_run
+from .printing import show, show_json
+from .terminal import say
+
+if TYPE_CHECKING:
+    from srldb.api.training import Trained
+
+_COST = "Inverse regularisation of {}. Default: set by the solver."
+
+
+def train(
+    corpus: OnlyCorpus = None,
+    name: Annotated[str | None, Option(help="Store the next version of this. Default: the corpus's name.")] = None,
+    dev: Annotated[str | None, Option(help="Score the model on this corpus.")] = None,
+    cv: Annotated[int | None, Option(min=2, help="Score by cross-validation, with this many folds.")] = None,
+    features: Annotated[str | None, Option(help="The feature set. Default: the system's own.")] = None,
+    add: Annotated[list[str] | None, Option(metavar="STAGE:TEMPLATE", help="One more template; repeatable.")] = None,
+    system: Annotated[str, Option(help="The kind of labeller.")] = Options.system,
+    no_reranker: NoReranker = False,
+    reranker: Annotated[Literal["thesis", "softmax"] | None, Option(help="Override the set's reranker.")] = None,
+    pruning: Annotated[Pruning | None, Option(help="Override the set's argument pruning.")] = None,
+    core_labels: Annotated[str | None, Option(help="Override the set's core labels: a regular expression.")] = None,
+    solver: Annotated[Solver, Option(help="logistic is the thesis's, and slower.")] = Options.solver,
+    c_pi: Annotated[float | None, Option(help=_COST.format("predicate identification"))] = None,
+    c_pd: Annotated[float | None, Option(help=_COST.format("predicate disambiguation"))] = None,
+    c_ai: Annotated[float | None, Option(help=_COST.format("argument identification"))] = None,
+    c_ac: Annotated[float | None, Option(help=_COST.format("argument classification"))] = None,
+    c_reranker: Annotated[float | None, Option(help="Inverse regularisation of the reranker.")] = None,
+    ai_beam: Annotated[int, Option(min=1, max=MAX_BEAM, help="Argument sets in the pool.")] = Options.ai_beam,
+    ac_beam: Annotated[int, Option(min=1, max=MAX_BEAM, help="Labellings of each set.")] = Options.ac_beam,
+    alpha: Annotated[float, Option(min=0, help="The weight of the reranker against the pipeline.")] = Options.alpha,
+    folds: Annotated[int, Option(min=2, help="Folds that make the reranker's examples.")] = Options.folds,
+    tune: Annotated[bool, Option("--tune", help="Choose costs, beams and alpha on held-out folds.")] = False,
+    seed: Seed = Options.seed,
+    layer: Layer = None,
+    jobs: Jobs = None,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Train a model, and store it as the next version of its name."""
+    if no_reranker and reranker:
+        raise typer.BadParameter("Choose either --reranker or --no-reranker.")
+    trained = open_store(db).train(
+        corpus,
+        name=name,
+        dev=dev,
+        cv=cv,
+        features=features,
+        add=add or (),
+        layer=layer,
+        jobs=jobs,
+        system=system,
+        reranker="none" if no_reranker else reranker,
+        pruning=pruning,
+        core_labels=core_labels,
+        solver=solver,
+        c_pi=c_pi,
+        c_pd=c_pd,
+        c_ai=c_ai,
+        c_ac=c_ac,
+        c_reranker=c_reranker,
+        ai_beam=ai_beam,
+        ac_beam=ac_beam,
+        alpha=alpha,
+        folds=folds,
+        tune=tune,
+        seed=seed,
+    )
+    if json:
+        show_json(trained.as_dict())
+    else:
+        show_trained(trained)
+    if not trained.run:
+        say(
+            "The model has not been scored. Next time add --dev CORPUS to score it on held-out sentences, or --cv 5 "
+            f"to cross-validate. To score this one: srldb eval {quote(trained.model.reference)} CORPUS"
+        )
+
+
+def show_trained(trained: "Trained") -> None:
+    show(f"Stored {trained.model}, {len(trained.model.blob) / 1e6:.1f} MB.")
+    for run in filter(None, [trained.dev_run, trained.cv_run]):
+        show()
+        show_run(run, labels=False)

@@ -1,0 +1,1 @@
+"""What runs, models and corpora have to say about why a score is what it is."""

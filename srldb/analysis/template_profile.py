@@ -1,0 +1,106 @@
+"""Is this template any good? Its commonest values, the answers that they go with, and their weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from ..arrays import Ints, Strings, owners_of
+from ..corpus.columns import Semantics
+from ..exceptions import SrldbError, UnknownNameError
+from ..features.instances import Instances, Rows
+from ..features.sets import LOCAL_STAGES
+from ..features.space import FeatureSpace
+from ..features.templates import Template
+from ..systems.system import System, TrainingSet
+
+_SHOWN = 3  # labels and weights of each value
+
+
+@dataclass(frozen=True)
+class Value:
+    value: str | None
+    count: int
+    labels: dict[str, int]
+    weights: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Profile:
+    template: str
+    parts: list[Template]
+    corpus: str
+    stage: str
+    examples: int
+    coverage: float  # the percentage of the examples in which every part has a value
+    distinct: int
+    seen_once: int
+    values: list[Value]
+
+
+def profile(
+    parts: Sequence[Template],
+    corpus: str,
+    instances: Instances,
+    gold: Semantics,
+    stage: str | None,
+    system: System | None,
+    limit: int,
+) -> Profile:
+    name, stage = "+".join(part.name for part in parts), stage or "ac"
+    if stage not in LOCAL_STAGES:
+        raise UnknownNameError.among("stage", stage, LOCAL_STAGES)
+    if not all(part.fits(stage) for part in parts):
+        raise SrldbError(f"{stage} cannot use {name}: that stage has no argument or sense to look at.")
+    rows, answers = _examples(TrainingSet.of(instances, gold, 0), stage)
+    space, matrix = FeatureSpace.fit([name], instances.source(rows))
+    labels, targets = np.unique(answers, return_inverse=True)
+    cells = matrix.indices, targets[owners_of(np.diff(matrix.indptr))]
+    by_label = sparse.csr_matrix((np.ones(matrix.nnz, dtype=np.int64), cells), (len(space), len(labels)))
+    counts = np.bincount(matrix.indices, minlength=len(space))
+    commonest = np.argsort(-counts, kind="stable")[:limit]
+    spelt = space.describe()["value"].take(commonest).to_pylist()
+    weights = _weights(system, stage, name, spelt) if system else {}
+    values = []
+    for feature, value in zip(commonest, spelt, strict=True):
+        tally = by_label[feature].toarray()[0]
+        top = {labels[label]: int(tally[label]) for label in np.argsort(-tally, kind="stable")[:_SHOWN] if tally[label]}
+        values.append(Value(value, int(counts[feature]), top, weights.get(value, {})))
+    ((_, strings),) = space.strings()
+    filled = np.all(
+        [pc.not_equal(each, "").fill_null(False).to_numpy(zero_copy_only=False) for each in strings], axis=0
+    )
+    coverage = 100 * np.count_nonzero(matrix @ filled.astype(np.int64)) / max(len(rows), 1)
+    return Profile(name, list(parts), corpus, stage, len(rows), coverage, len(space), int((counts == 1).sum()), values)
+
+
+def _examples(data: TrainingSet, stage: str) -> tuple[Rows, Strings]:
+    answers = np.array(["no", "yes"], dtype=object)
+    if stage == "pi":
+        words: Ints = np.arange(len(data.words))
+        return Rows.of_predicates(words), answers[np.isin(words, data.corpus_gold.predicate) * 1]
+    if stage == "pd":
+        return Rows.of_predicates(data.gold.predicate), data.gold.sense
+    if stage == "ai":
+        rows = data.instances.pairs(data.gold.predicate)
+        return rows, answers[data.is_argument(rows) * 1]
+    return data.arguments, data.gold.label
+
+
+def _weights(system: System, stage: str, name: str, values: list[str | None]) -> dict[str | None, dict[str, float]]:
+    """The largest weights of each value, by label, or by classifier/label where the stage has several."""
+    found: dict[str | None, dict[str, float]] = {}
+    for block in system.weights():
+        if stage not in block.stage.split("+"):
+            continue
+        wanted = pc.is_in(block.features["value"], pa.array(values, pa.string()))
+        rows = np.flatnonzero(pc.and_(pc.equal(block.features["template"], name), wanted).to_numpy())
+        for row, feature in zip(rows, block.features.take(rows).to_pylist(), strict=True):
+            own = block.matrix[row]
+            prefix = "" if feature["classifier"] == "*" or stage == "pd" else f"{feature['classifier']}/"
+            for label, weight in zip(own.indices, own.data.tolist(), strict=True):
+                found.setdefault(feature["value"], {})[f"{prefix}{block.labels[label]}"] = round(weight, 3)
+    return {value: dict(sorted(own.items(), key=lambda each: -abs(each[1]))[:_SHOWN]) for value, own in found.items()}

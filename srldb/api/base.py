@@ -1,0 +1,41 @@
+"""What all operations of a store share."""
+
+import os
+from pathlib import Path
+from typing import Self, TextIO, TypeVar
+
+from ..exceptions import SrldbError
+from ..files import PathLike
+from ..progress import Progress, silent
+from ..store import query
+from ..store.database import Database
+from ..store.query import Parameters, Result
+
+Output = TypeVar("Output", bound=PathLike | TextIO)
+
+
+class Base:
+    def __init__(self, path: PathLike | None = None, *, progress: Progress = silent) -> None:
+        self.path = Path(path or os.environ.get("SRLDB") or "srl.duckdb")
+        self._database = Database(self.path)
+        self._progress = progress
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """There is nothing to close: each operation opens the file for as long as it needs it."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self.path)!r})"
+
+    def sql(self, sql: str, parameters: Parameters = ()) -> Result:
+        """The rows of one query, which can read the store and nothing else. `?` stands for a parameter."""
+        with self._database.reading() as session:
+            return query.run(session, sql, parameters)
+
+    def checked_output(self, output: Output) -> Output:
+        """A place to write to, unless it is the store itself."""
+        if isinstance(output, str | os.PathLike) and Path(output).resolve() == self.path.resolve():
+            raise SrldbError(f"{output} is the store itself, and would be overwritten. Name another file.")
+        return output

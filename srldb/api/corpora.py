@@ -1,0 +1,152 @@
+"""Importing, exporting and dividing corpora."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress
+from pathlib import Path
+from typing import Any, TextIO
+
+from ..corpus.reader import read
+from ..corpus.sentence import Sentence
+from ..corpus.splits import draws
+from ..corpus.writer import write
+from ..exceptions import SrldbError
+from ..files import PathLike
+from ..progress import counted
+from ..store import corpora, query, statistics
+from ..store.corpora import Corpus
+from ..store.staging import Staged
+from .base import Base
+
+log = logging.getLogger(__name__)
+
+
+def name_of(path: PathLike) -> str:
+    """What a file's content is called unless the user names it."""
+    if path == "-":
+        raise SrldbError("Standard input has no name of its own. Give one with --name.")
+    return Path(Path(path).name.removesuffix(".gz")).stem
+
+
+class Corpora(Base):
+    def import_corpus(
+        self,
+        files: PathLike | Sequence[PathLike],
+        name: str | None = None,
+        *,
+        format: str | None = None,
+        language: str | None = None,
+        encoding: str = "utf-8",
+        replace: bool = False,
+        append: bool = False,
+    ) -> Corpus:
+        """Store one or more files as one corpus. Its name defaults to the first file's stem."""
+        paths = [files] if isinstance(files, str | os.PathLike) else list(files)
+        if not paths:
+            raise SrldbError("There is no file to import.")
+        name = name_of(paths[0]) if name is None else name
+        sentences = chain.from_iterable(read(path, format, encoding=encoding) for path in paths)
+        return self.add_corpus(
+            counted(sentences, "Reading sentences", self._progress),
+            name,
+            language=language,
+            replace=replace,
+            append=append,
+        )
+
+    def add_corpus(
+        self,
+        sentences: Iterable[Sentence],
+        name: str,
+        *,
+        language: str | None = None,
+        labelled_by: str | None = None,
+        replace: bool = False,
+        append: bool = False,
+    ) -> Corpus:
+        """Store sentences as a corpus. `labelled_by` marks them as a model's output."""
+        if replace and append:
+            raise SrldbError("Choose either --replace or --append.")
+        corpora.check_name(name)
+        old = self._find_corpus(name)
+        staged = Staged.of(sentences)
+        if old and append and old.fingerprint != staged.fingerprint:
+            staged = Staged.of(chain(self.sentences(name), staged.reread()))
+            labelled_by = labelled_by or old.labelled_by
+        with self._database.writing(create=True) as session:
+            if old and append:
+                corpora.require_unchanged(session, old)
+            replace = replace or (append and old is not None)
+            corpus, changed = corpora.put(
+                session, name, staged, language=language, labelled_by=labelled_by, replace=replace
+            )
+        if not changed:
+            log.info("The corpus '%s' has this content already, so nothing changed.", name)
+        return corpus
+
+    def _find_corpus(self, name: str) -> Corpus | None:
+        if not self._database.exists():
+            return None
+        with self._database.reading() as session:
+            return corpora.find(session, name)
+
+    def corpora(self) -> list[Corpus]:
+        with self._database.reading() as session:
+            return corpora.all_corpora(session)
+
+    def corpus(self, name: str | None = None) -> Corpus:
+        """The record of a corpus, or with no name of the only one."""
+        with self._database.reading() as session:
+            return corpora.get(session, name)
+
+    def sentences(self, corpus: str) -> Iterator[Sentence]:
+        with self._database.reading() as session:
+            return corpora.sentences(session, corpora.get(session, corpus))
+
+    def export_corpus(self, corpus: str, output: PathLike | TextIO, format: str | None = None) -> None:
+        """Write a corpus to a path or a stream, by default exactly as it came in."""
+        write(self.sentences(corpus), self.checked_output(output), format)
+
+    def corpus_statistics(self, corpus: str | None = None) -> dict[str, Any]:
+        """The corpus's record, the figures of the thesis's Table 3.1, and how often each label occurs."""
+        with self._database.reading() as session:
+            record = corpora.get(session, corpus)
+            return record.as_dict() | statistics.of(session, record)
+
+    def split_corpus(
+        self, corpus: str, *, dev: float = 0.1, test: float = 0.1, seed: int = 0, replace: bool = False
+    ) -> list[Corpus]:
+        """Store CORPUS-train, -dev and -test. A sentence's part depends on its own words and the seed alone."""
+        if min(dev, test) < 0 or not 0 < dev + test < 1:
+            raise SrldbError("--dev and --test are shares of the corpus, such as 0.1, whose sum is between 0 and 1.")
+        record, sentences = self.corpus(corpus), list(self.sentences(corpus))
+        drawn = draws((sentence.forms for sentence in sentences), seed)
+        # dev and test are cut from opposite ends, so that changing one share leaves the other part as it was.
+        parts = {"train": (drawn >= dev) & (drawn < 1 - test), "dev": drawn < dev, "test": drawn >= 1 - test}
+        staged = {}
+        for (part, members), share in zip(parts.items(), (1, dev, test), strict=True):
+            if share and not members.any():
+                raise SrldbError(f"No sentence of '{corpus}' falls in the {part} part. Try other shares or --seed.")
+            if share:
+                staged[f"{corpus}-{part}"] = Staged.of(compress(sentences, members))
+        with self._database.writing() as session:
+            inherited: dict[str, Any] = {"language": record.language, "labelled_by": record.labelled_by}
+            return [corpora.put(session, *each, replace=replace, **inherited)[0] for each in staged.items()]
+
+    def subset_corpus(self, corpus: str, name: str, where: str, *, replace: bool = False) -> Corpus:
+        """Store the sentences for which a SQL condition over the `sentences` view holds."""
+        with self._database.reading() as session:
+            record = corpora.get(session, corpus)
+            sql = f"SELECT sentence FROM (FROM sentences WHERE corpus = ?) AS sentences WHERE ({where}\n)"
+            numbers = {row[0] for row in query.run(session, sql, [corpus])}
+            sentences = corpora.sentences(session, record)
+        if not numbers:
+            raise SrldbError(f"No sentence of '{corpus}' meets the condition, so nothing was stored.")
+        chosen = (sentence for number, sentence in enumerate(sentences, 1) if number in numbers)
+        return self.add_corpus(chosen, name, language=record.language, labelled_by=record.labelled_by, replace=replace)
+
+    def remove_corpus(self, corpus: str, *, force: bool = False) -> None:
+        """With `force`, the runs on the corpus go with it. Models that learnt from it stay."""
+        with self._database.writing() as session:
+            corpora.remove(session, corpus, force=force)

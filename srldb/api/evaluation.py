@@ -1,0 +1,123 @@
+"""Scoring models and other systems' output, and keeping the runs."""
+
+from dataclasses import replace
+
+from ..analysis.output import Output
+from ..corpus.columns import Semantics, Syntax
+from ..corpus.reader import read
+from ..corpus.sentence import LayerName
+from ..exceptions import SrldbError, UnknownNameError
+from ..files import PathLike
+from ..scoring.scores import Scores, summarise
+from ..scoring.sentences import score
+from ..store import corpora, runs
+from ..store.corpora import Corpus
+from ..store.query import Result
+from ..store.runs import Run, Settings
+from ..store.staging import Staged
+from ..systems.model import SchemeCheck
+from ..systems.options import Decoding
+from .corpora import name_of
+from .models import Models, Reference
+
+
+class Evaluation(Models):
+    def evaluate(
+        self,
+        model: Reference,
+        corpus: str,
+        *,
+        reranker: bool = True,
+        oracle: bool = False,
+        predicates: str = "given",
+        gold_senses: bool = False,
+        layer: str | None = None,
+        store_pool: bool = False,
+        expect_sha256: str | None = None,
+    ) -> Run:
+        """Label and score a corpus, and store the run with its predictions."""
+        if predicates not in ("given", "find"):
+            raise UnknownNameError.among("way to get predicates", predicates, ["given", "find"])
+        record = self.corpus(corpus)
+        record.require_semantics("score against")
+        layer = record.layer(layer)
+        model = self.model(model, expect_sha256=expect_sha256)
+        syntax, gold = self._content(record, layer)
+        SchemeCheck(model).add(syntax)
+        decoding = Decoding(predicates == "find", reranker, oracle, gold_senses, store_pool)
+        output, done = Output(syntax, gold), 0
+        for part, marked in syntax.batches(gold.predicate, finding=decoding.find_predicates):
+            self._progress("Labelling", done, len(syntax))
+            output.add(model.label_batch(part, marked, decoding, gold.within(done, done + len(part))), part, done)
+            done += len(part)
+        self._progress("Labelling", done, len(syntax))
+        settings = Settings(
+            model.name,
+            layer,
+            model.version,
+            model.sha256,
+            reranker=reranker and model.has_reranker and not oracle,
+            oracle=oracle,
+            gold_senses=gold_senses,
+            predicates=predicates,
+            on_training_data=model.description.corpus_fingerprint == record.fingerprint,
+        )
+        return self._store_run(record, settings, output)
+
+    def save_score(self, gold: PathLike, system: PathLike, *, name: str | None = None, encoding: str = "utf-8") -> Run:
+        """Store another system's output as a run. GOLD is imported unless a corpus has its content."""
+        name = name or ("stdin" if system == "-" else name_of(system))
+        wanted, given = list(read(gold, encoding=encoding)), list(read(system, encoding=encoding))
+        scores = score(wanted, given)
+        staged = Staged.of(wanted)
+        with self._database.writing(create=True) as session:
+            record = corpora.with_content(session, staged, "gold" if gold == "-" else name_of(gold))
+        layer = record.layer()
+        output = Output(*self._content(record, layer))
+        output.predicates = [list(sentence.predicates) for sentence in given]
+        marks = ([[each.token for each in sentence.predicates] for sentence in side] for side in (wanted, given))
+        settings = Settings(name, layer, predicates="given" if next(marks) == next(marks) else "find")
+        return self._store_run(record, settings, output, scores)
+
+    def _content(self, corpus: Corpus, layer: LayerName) -> tuple[Syntax, Semantics]:
+        with self._database.reading() as session:
+            corpora.require_unchanged(session, corpus)
+            syntax = corpora.syntax(session, corpus, layer)
+            return syntax, corpora.semantics(session, corpus, syntax)
+
+    def _store_run(self, corpus: Corpus, settings: Settings, output: Output, scores: Scores | None = None) -> Run:
+        outcomes = output.outcomes()
+        if scores is None:
+            with self._database.reading() as session:
+                attachment_errors = corpora.attachment_errors(session, corpus, corpus.layer(settings.layer))
+            scores = summarise(outcomes, output.syntax.lengths, attachment_errors)
+        table = output.table(outcomes)
+        settings = replace(settings, pruned=output.pruned(outcomes))
+        with self._database.writing() as session:
+            corpora.require_unchanged(session, corpus)
+            number = runs.add(session, corpus.id, settings, scores, table, output.pool())
+        return Run(number, corpus.name, settings, scores)
+
+    def runs(
+        self,
+        *,
+        model: str | None = None,
+        corpus: str | None = None,
+        where: str | None = None,
+        sort: str = "run",
+        limit: int | None = None,
+    ) -> Result:
+        """Rows of the `runs` view. `model` is name or name:N. A score sorts the best first."""
+        columns = self.sql("FROM runs LIMIT 0").columns
+        if sort not in columns:
+            raise UnknownNameError.among("column of runs", sort, columns)
+        if limit is not None and limit < 0:
+            raise SrldbError(f"The limit must be 0 or more, not {limit}.")
+        direction = "DESC" if sort.endswith("_f1") or sort == "las" else "ASC"
+        return self.sql(
+            f"""SELECT * EXCLUDE (scores) FROM runs
+            WHERE ($1 IS NULL OR $1 IN (model, concat(model, ':', version))) AND ($2 IS NULL OR corpus = $2)
+                AND ({where or "true"}\n)
+            ORDER BY "{sort}" {direction}, run LIMIT $3""",
+            [model, corpus, limit],
+        )

@@ -1,0 +1,132 @@
+"""Templates, feature sets and their stored instances."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..analysis.template_profile import Profile, profile
+from ..corpus.columns import Semantics, Syntax
+from ..corpus.reader import read
+from ..exceptions import StoreError, UnknownNameError
+from ..features.extractor import Extractor
+from ..features.instances import Instances
+from ..features.sets import FeatureSet, built_in_sets
+from ..features.templates import SENSE, Template, built_in_templates, resolve
+from ..sample import SAMPLE
+from ..store import corpora, feature_sets, instances
+from ..store.corpora import Corpus
+from ..store.instances import Content
+from ..systems.model import system_named
+from ..systems.options import Options
+from .models import Models, Reference
+
+log = logging.getLogger(__name__)
+
+
+class Materialized(NamedTuple):
+    corpus: str
+    layer: str
+    feature_set: str
+    templates: int
+    extracted: int  # the others were stored already
+
+
+class Features(Models):
+    def templates(self) -> dict[str, Template]:
+        """All templates by name. Without a store, the built-in ones."""
+        if not self._database.exists():
+            return built_in_templates()
+        with self._database.reading() as session:
+            return feature_sets.catalogue(session)
+
+    def feature_sets(self) -> dict[str, FeatureSet]:
+        """All feature sets by name. Without a store, the built-in ones."""
+        if not self._database.exists():
+            return built_in_sets()
+        with self._database.reading() as session:
+            return feature_sets.all_sets(session)
+
+    def feature_set(self, name: str) -> FeatureSet:
+        sets = self.feature_sets()
+        if name not in sets:
+            raise UnknownNameError.among("feature set", name, sets, "`srldb features sets` shows them all.")
+        return sets[name]
+
+    def materialize(
+        self, corpus: str | None = None, features: str = "default", *, layer: str | None = None
+    ) -> Materialized:
+        """Store a corpus's instances of a feature set, for `feature_instances` to show and training to reuse."""
+        record, feature_set = self.corpus(corpus), self.feature_set(features)
+        content = Content(record.fingerprint, record.layer(layer))
+        names = system_named("pipeline").reads(feature_set, Options().resolved(feature_set))
+        own, _, extracted = self._instances(record, content, names)
+        self._store_instances(content, feature_set, own)
+        return Materialized(record.name, content.layer, feature_set.name, len(names), extracted)
+
+    def _instances(self, corpus: Corpus, content: Content, names: Iterable[str]) -> tuple[Instances, Semantics, int]:
+        """These templates' columns, from the store where it has them; the gold semantics; how many were extracted."""
+        with self._database.reading() as session:
+            catalogue = feature_sets.catalogue(session)
+            templates = {name: resolve(name, catalogue)[0] for name in sorted({*names, SENSE})}
+            corpora.require_unchanged(session, corpus)
+            syntax = corpora.syntax(session, corpus, content.layer)
+            gold = corpora.semantics(session, corpus, syntax)
+            own = Instances(syntax, gold.predicate, templates, {})
+            columns = instances.read(session, content, own)
+        missing = [template for name, template in templates.items() if name not in columns and name != SENSE]
+        if missing:
+            columns |= Extractor(missing).corpus(syntax, gold.predicate, self._progress).columns
+        return replace(own, columns=columns).with_senses(gold.predicate, gold.sense), gold, len(missing)
+
+    def _store_instances(self, content: Content, feature_set: FeatureSet, own: Instances) -> None:
+        with self._database.reading() as session:
+            if instances.is_materialized(session, content, feature_set.name, own.templates.values()):
+                return
+        with self._database.writing() as session:
+            feature_sets.ensure(session, feature_set)
+            instances.write(session, content, feature_set.name, own)
+
+    def _cached_instances(
+        self, corpus: Corpus, content: Content, feature_set: FeatureSet, names: Iterable[str]
+    ) -> tuple[Instances, Semantics]:
+        """For work that the instances only serve: it goes on if they cannot be stored."""
+        own, gold, _ = self._instances(corpus, content, names)
+        try:
+            self._store_instances(content, feature_set, own)
+        except StoreError as error:
+            log.warning("The feature instances were not stored. %s", error)
+        return own, gold
+
+    def profile_template(
+        self,
+        name: str,
+        corpus: str | None = None,
+        *,
+        stage: str | None = None,
+        model: Reference | None = None,
+        layer: str | None = None,
+        limit: int = 15,
+    ) -> Profile:
+        """A template's or conjunction's commonest values, with their labels and their weights in a model.
+
+        With no `corpus`, the values come from the largest one with gold semantics, or else from the bundled sample.
+        """
+        parts = resolve(name, self.templates())
+        source, syntax, gold = self._examples(corpus, layer)
+        own = Extractor(parts).corpus(syntax, gold.predicate, self._progress).with_senses(gold.predicate, gold.sense)
+        return profile(parts, source, own, gold, stage, self.model(model).system if model else None, limit)
+
+    def _examples(self, corpus: str | None, layer: str | None) -> tuple[str, Syntax, Semantics]:
+        if corpus is not None or self._database.exists():
+            with self._database.reading() as session:
+                stored = [corpora.get(session, corpus)] if corpus is not None else corpora.all_corpora(session)
+                if corpus is not None:
+                    stored[0].require_semantics("set the values against")
+                if labelled := [each for each in stored if each.has_senses]:
+                    record = max(labelled, key=lambda each: (not each.labelled_by, each.arguments))
+                    syntax = corpora.syntax(session, record, record.layer(layer))
+                    return record.name, syntax, corpora.semantics(session, record, syntax)
+        sentences = list(read(SAMPLE))
+        syntax = Syntax.of(sentences, "gold")
+        return "the bundled sample", syntax, Semantics.of([each.predicates for each in sentences], syntax)

@@ -1,0 +1,15 @@
+"""The store, as users hold it."""
+
+from ..files import PathLike
+from ..progress import Progress, silent
+from .parsing import Parsing
+from .training import Training
+
+
+class Store(Training, Parsing):
+    """A path, and everything that can be done with the file there. The first write creates the file."""
+
+
+def open(path: PathLike | None = None, *, progress: Progress = silent) -> Store:
+    """The store at `path`, else at $SRLDB, else at srl.duckdb. Long jobs call `progress(task, done, total)`."""
+    return Store(path, progress=progress)

@@ -1,0 +1,157 @@
+"""Training a model into the registry."""
+
+import logging
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..analysis.output import Output
+from ..exceptions import SrldbError, StoreError, UnknownNameError
+from ..features.sets import FeatureSet
+from ..store import feature_sets, models
+from ..store.corpora import Corpus
+from ..store.database import Database
+from ..store.instances import Content
+from ..store.models import StagedModel
+from ..store.runs import Run, Settings
+from ..systems.model import Model, system_named
+from ..systems.options import Decoding, Options
+from ..systems.system import TrainingSet
+from ..systems.workers import Workers
+from .evaluation import Evaluation
+from .features import Features
+
+log = logging.getLogger(__name__)
+
+FINISHED_WAIT = 20.0  # seconds: a finished training is worth a longer wait for the lock
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    dev_run: Run | None
+    cv_run: Run | None
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    @property
+    def version(self) -> int | None:
+        return self.model.version
+
+    @property
+    def run(self) -> Run | None:
+        return self.dev_run or self.cv_run
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "version": self.version,
+            "sha256": self.model.sha256,
+            "run": self.run.id if self.run else None,
+            "cv_run": self.cv_run.id if self.cv_run else None,
+            "scores": self.run.scores.as_dict() if self.run else None,
+        }
+
+
+class Training(Features, Evaluation):
+    def train(
+        self,
+        corpus: str | None = None,
+        *,
+        name: str | None = None,
+        dev: str | None = None,
+        cv: int | None = None,
+        features: str | None = None,
+        add: Iterable[str] = (),
+        layer: str | None = None,
+        jobs: int | None = None,
+        **options: Any,
+    ) -> Trained:
+        """Train and store the next version of `name`, and score it on `dev` or by `cv`-fold cross-validation.
+
+        `add` holds entries such as "ac:ArgPOS+Sense". `options` are the fields of `Options`, such as
+        `seed` or `c_ai`; `reranker=False` trains without one.
+        """
+        chosen = checked_options(options)
+        record = self.corpus(corpus)
+        name = record.name if name is None else name
+        models.check_name(name)
+        self._check_training_corpus(record)
+        if dev is not None:
+            self.corpus(dev).require_semantics("score against")
+            self.corpus(dev).layer(layer)
+        system = system_named(chosen.system)
+        additions = [add] if isinstance(add, str) else add
+        feature_set = self.feature_set(features or system.DEFAULT_FEATURES).adding(additions, self.templates())
+        chosen = chosen.resolved(feature_set)
+        content = Content(record.fingerprint, record.layer(layer))
+        instances, gold = self._cached_instances(record, content, feature_set, system.reads(feature_set, chosen))
+        data, workers = TrainingSet.of(instances, gold, chosen.seed), Workers(jobs, self._progress)
+        complete = system.complete(feature_set, chosen)
+        held_out = _cross_validation_folds(data, cv) if cv is not None else []
+
+        model = Model.trained(system.train(data, complete, chosen, workers), data, complete, *content)
+        model = self._register(model, name, record, feature_set)
+        dev_run = self.evaluate(model, dev, layer=layer) if dev is not None else None
+        if not held_out:
+            return Trained(model, dev_run, None)
+
+        output = Output(instances.syntax, gold)
+        for number, sentences in enumerate(held_out, 1):
+            own = replace(workers, prefix=f"Fold {number} of {cv}: ")
+            fold = system.train(data.only(~sentences), complete, chosen, own)
+            marked = gold.predicate[data.only(sentences).words[gold.predicate]]
+            output.add(fold.label(instances, marked, Decoding(), None), instances.syntax)
+        settings = Settings(
+            name, content.layer, model.version, model.sha256, model.has_reranker, on_training_data=False, folds=cv
+        )
+        return Trained(model, dev_run, self._store_run(record, settings, output))
+
+    @staticmethod
+    def _check_training_corpus(corpus: Corpus) -> None:
+        corpus.require_semantics("learn from")
+        if not corpus.arguments:
+            raise SrldbError(f"The corpus '{corpus.name}' has predicates but no arguments to learn from.")
+        if corpus.labelled_by:
+            log.warning("'%s' is the output of %s: the model will learn its errors.", corpus.name, corpus.labelled_by)
+
+    def _register(self, model: Model, name: str, corpus: Corpus, feature_set: FeatureSet) -> Model:
+        self._progress("Storing the model", 0, 1)
+        staged = StagedModel.of(model)
+        try:
+            with Database(self.path, FINISHED_WAIT).writing() as session:
+                feature_sets.ensure(session, feature_set)
+                stored = models.add(session, name, staged, corpus.name)
+        except StoreError as error:
+            path = Path(f"{name}-{model.sha256[:8]}.srlmodel")
+            model.save(path)
+            command = shlex.join(["srldb", "--db", str(self.path), "model", "import", str(path), "--name", name])
+            raise type(error)(f"{error}\nThe trained model is safe in {path}. Store it with:\n  {command}") from error
+        self._progress("Storing the model", 1, 1)
+        return stored
+
+
+def checked_options(options: dict[str, Any]) -> Options:
+    known = [field.name for field in fields(Options)]
+    for name in options.keys() - known:
+        raise UnknownNameError.among("option of training", name, known)
+    if isinstance(reranker := options.get("reranker"), bool):
+        options = options | {"reranker": None if reranker else "none"}
+    return Options(**{name: value for name, value in options.items() if value is not None})
+
+
+def _cross_validation_folds(data: TrainingSet, count: int) -> list[Any]:
+    """The held-out sentences of each fold."""
+    if count < 2:
+        raise SrldbError(f"Cross-validation takes at least 2 folds, not {count}.")
+    different = len(np.unique(data.draws[data.annotated]))
+    if different < count:
+        raise SrldbError(f"{count} folds take as many different sentences with arguments; the corpus has {different}.")
+    fold = data.folds(count)
+    return [fold == number for number in range(count)]
