@@ -1,0 +1,90 @@
+import io
+import json
+import logging
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import srldb
+from srldb.sample import SAMPLE
+from srldb_cli.main import main
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """Every test runs in an empty folder, where the default store is srl.duckdb."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("SRLDB", raising=False)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("SRLDB_DATA"):
+        pytest.skip("SRLDB_DATA does not name the folder of the real corpora")
+    return DATA
+
+
+DATA = Path(os.environ.get("SRLDB_DATA", "")).resolve()
+
+
+@pytest.fixture
+def store(tmp_path):
+    """The default store, which does not exist yet."""
+    return srldb.open(tmp_path / "srl.duckdb")
+
+
+@pytest.fixture(scope="session")
+def trained_file(tmp_path_factory):
+    store = srldb.open(tmp_path_factory.mktemp("trained") / "srl.duckdb")
+    store.import_corpus(SAMPLE, "sample")
+    store.split_corpus("sample", dev=0.2, test=0)
+    store.train("sample-train", name="m", dev="sample-dev", jobs=1)
+    return store.path
+
+
+@pytest.fixture
+def trained(store, trained_file):
+    """The default store with the corpora sample, sample-train and sample-dev, the model m:1, and its run 1 on dev."""
+    shutil.copy(trained_file, store.path)
+    return store
+
+
+class Finished(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs `srldb ARGUMENTS` in this process, and checks its exit status."""
+
+    def run(*arguments, status=0, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["srldb", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin), "utf-8"))
+        capsys.readouterr()
+        try:
+            main()
+            code = 0
+        except SystemExit as exit:
+            code = exit.code or 0
+        finished = Finished(code, *capsys.readouterr())
+        assert finished.status == status, finished.err
+        return finished
+
+    yield run
+    logging.getLogger("srldb").handlers.clear()
