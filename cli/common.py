@@ -1,5 +1,7 @@
 """The options that many commands share, and the way to the store."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -47,12 +49,22 @@ def open_store(db: Path | None) -> "Store":
     return Store(named_store(db), progress=show_progress)
 
 
+@contextmanager
+def _quiet_pipe() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:  # which Typer would report as a failure
+        raise typer.Exit from None
+
+
 class _Group(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _quiet_pipe():  # --help and --version print here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: Any) -> Any:
-        try:
+        with _quiet_pipe():
             return super().invoke(ctx)
-        except BrokenPipeError:  # which Typer would report as a failure
-            raise typer.Exit from None
 
 
 def group(help: str) -> typer.Typer:

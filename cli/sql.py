@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TextIO
 
 from typer import Argument, Option
 
+from srldb.exceptions import SrldbError
 from srldb.files import replacing
 
 from .common import Db, Json, Output, open_store
@@ -32,13 +33,20 @@ def sql(
 ) -> None:
     """Run a read-only SQL query over the store's views."""
     store = open_store(db)
-    result = store.sql(sys.stdin.read() if query == "-" else query)
+    result = store.sql(_piped_query() if query == "-" else query)
     chosen = "json" if json else format or (output.suffix[1:].lower() if output else "table")
     if output is None or str(output) == "-":
         _write(result, chosen, verbatim, sys.stdout)
     else:
         with replacing(store.checked_output(output)) as path, path.open("w", encoding="utf-8", newline="") as stream:
             _write(result, chosen, verbatim, stream)
+
+
+def _piped_query() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise SrldbError("The query on standard input is not UTF-8 text. Save it as UTF-8.") from error
 
 
 def _write(result: "Result", format: str, verbatim: bool, stream: TextIO) -> None:

@@ -132,7 +132,11 @@ class Corpora(Base):
                 staged[f"{corpus}-{part}"] = Staged.of(compress(sentences, members))
         with self._database.writing() as session:
             inherited: dict[str, Any] = {"language": record.language, "labelled_by": record.labelled_by}
-            return [corpora.put(session, *each, replace=replace, **inherited)[0] for each in staged.items()]
+            stored = [corpora.put(session, *each, replace=replace, **inherited)[0] for each in staged.items()]
+            for name in (f"{corpus}-{part}" for part in parts):
+                if name not in staged and corpora.find(session, name):
+                    log.warning("The corpus '%s' is not of this split, and may overlap with its parts.", name)
+        return stored
 
     def subset_corpus(self, corpus: str, name: str, where: str, *, replace: bool = False) -> Corpus:
         """Store the sentences for which a SQL condition over the `sentences` view holds."""

@@ -1,6 +1,5 @@
 """From the bytes of a file to blocks of cells, one block per sentence."""
 
-import codecs
 import gzip
 import io
 import re
@@ -34,6 +33,7 @@ class Block:
     comments: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     numbers: list[int] = field(default_factory=list)  # the line number of each row
+    spaced: bool = False  # whether spaces separate the cells of some row
 
     def fault(self, row: int, cause: str) -> FormatError:
         return FormatError(self.file, self.numbers[row], cause)
@@ -76,7 +76,7 @@ def _not_in(encoding: str) -> str:
 @contextmanager
 def _open(path: PathLike, encoding: str) -> Iterator[TextIO]:
     try:
-        codecs.lookup(encoding)
+        io.TextIOWrapper(io.BytesIO(), encoding)
     except LookupError:
         raise SrldbError(f"There is no encoding '{encoding}'. Try utf-8, latin-1 or utf-16.") from None
     # Bad bytes pass as surrogates, so that their line can be named.
@@ -106,15 +106,20 @@ def split_blocks(lines: Iterable[str], file: str) -> Iterator[Block]:
             comments.append(line.rstrip("\t"))  # spreadsheets pad comments like any other row
             continue
         cells = line.split("\t")
-        if len(cells) == 1:
+        spaced = len(cells) == 1
+        if spaced:
             cells = [cell for cell in line.split(" ") if cell]
             line = "\t".join(cells)
+        cells[-1] = cells[-1].rstrip(" ")
         if block.rows and (ended or (cells[0][:1] in "01" and _restarts(cells[0], block.rows[-1][0]))):
+            if not ended and "# " in block.rows[-1][-1]:
+                raise block.fault(-1, "a comment runs on from this row, as when files are joined. Break the line.")
             yield block
             block = Block(file)
         ended = False
         if comments:
             block.add_comments(comments)
+        block.spaced |= spaced
         block.lines.append(line)
         block.rows.append(cells)
         block.numbers.append(number)

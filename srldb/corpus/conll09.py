@@ -11,10 +11,10 @@ def _layer(table: Table, shift: int, head_name: str) -> Layer:
     return Layer(
         lemma=table.cells(2 + shift),
         upos=[None] * table.length,
-        xpos=table.cells(4 + shift),
+        xpos=table.tags(4 + shift),
         feats=table.cells(6 + shift),
         head=table.heads(8 + shift, head_name),
-        deprel=table.cells(10 + shift),
+        deprel=table.tags(10 + shift),
     )
 
 

@@ -10,11 +10,11 @@ from .table import NO_SEMANTICS, Table
 def read_syntax(table: Table, predicates: Sequence[Predicate], *, has_deps_and_misc: bool = True) -> Sentence:
     layer = Layer(
         lemma=table.cells(2),
-        upos=table.cells(3),
-        xpos=table.cells(4),
+        upos=table.tags(3),
+        xpos=table.tags(4),
         feats=table.cells(5),
         head=table.heads(6, "HEAD"),
-        deprel=table.cells(7),
+        deprel=table.tags(7),
     )
     nothing = [None] * table.length
     deps, misc = (table.cells(8), table.cells(9)) if has_deps_and_misc else (nothing, nothing)

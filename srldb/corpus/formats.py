@@ -21,6 +21,7 @@ FORMATS: tuple[str, ...] = get_args(Format)
 LOOKAHEAD = 2_000
 
 _BRACKETS = re.compile(r"\([\w-]+\*\)?|\*\)")
+_ROLESET = re.compile(r"[^=]+\.\w+")  # unlike what MISC holds, in the same column
 _READABLE = f"srldb reads {', '.join(FORMATS)}."
 
 
@@ -36,7 +37,8 @@ def detect(blocks: Iterator[Block], file: str, format: str | None) -> tuple[Layo
     allowed = layouts_of(format) if format else list(LAYOUTS.values())
     seen: list[Block] = []
     found = None
-    for block in islice(blocks, LOOKAHEAD):
+    # Only a predicate tells the layouts of one format apart, however late it comes.
+    for block in islice(blocks, None if format and len(allowed) > 1 else LOOKAHEAD):
         seen.append(block)
         if found := _evidence(block):
             break
@@ -77,8 +79,8 @@ def _evidence(block: Block) -> Layout | None:
     ninth, tenth = _values(rows, 8), _values(rows, 9)
     if any("PBSENSE=" in cell for cell in tenth):
         raise block.fault(0, f"this is the Finnish PropBank's format. {_READABLE}")
-    is_misc = any("=" in cell for cell in tenth)
-    if "Y" in ninth or (tenth and not is_misc and not ninth and any(any(row[10:]) for row in rows)):
+    are_senses = bool(tenth) and all(map(_ROLESET.fullmatch, tenth))
+    if "Y" in ninth or (are_senses and not ninth and any(any(row[10:]) for row in rows)):
         return UP1_OTHER
     return UP1_ENGLISH if _values(rows, 10) else None
 

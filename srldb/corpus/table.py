@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from statistics import mode
 
 from ..exceptions import FormatError
 from .blocks import MAX_TOKENS, TOO_LONG, Block
@@ -9,6 +10,7 @@ from .sentence import Argument, Cells, Node, Predicate
 
 EMPTY = frozenset(["", "_"])
 NO_SEMANTICS = EMPTY | {"-"}
+_NO_SENSE = NO_SEMANTICS | {"Y"}  # in a sense column, Y only marks the predicate
 
 _NODE_ID = re.compile(r"\d+[-.]\d+")
 _IDS = tuple(str(token) for token in range(1, MAX_TOKENS + 1))
@@ -31,6 +33,8 @@ class Table:
         self.require(required, "its syntax ends")
         padded = self.rows
         if min(self.widths) < self.width:
+            if block.spaced:
+                raise self._uneven()
             padded = [row + [""] * (self.width - len(row)) for row in self.rows]
         self._columns: list[Sequence[str]] = list(zip(*padded, strict=True))
         self.short_rows = 0
@@ -54,6 +58,13 @@ class Table:
         self._block_rows = tokens
         self.rows = [self.block.rows[at] for at in tokens]
 
+    def _uneven(self) -> FormatError:
+        """Without tabs, an empty cell or a space in a word shifts all the cells after it."""
+        usual = mode(self.widths)
+        row = next(at for at, width in enumerate(self.widths) if width != usual)
+        cause = f"the columns are separated by spaces, and this row has {self.widths[row]} where another has {usual}."
+        return self.fault(row, f"{cause} Save the file with tabs.")
+
     def fault(self, row: int, cause: str) -> FormatError:
         return self.block.fault(self._block_rows[row], cause)
 
@@ -69,6 +80,10 @@ class Table:
     def cells(self, column: int) -> Cells:
         return [None if cell in EMPTY else cell for cell in self.raw(column)]
 
+    def tags(self, column: int) -> Cells:
+        """Cells of a closed set, in which a stray space would make a new tag."""
+        return [None if (tag := cell.strip(" ")) in EMPTY else tag for cell in self.raw(column)]
+
     def forms(self) -> Sequence[str]:
         return [form or "_" for form in self.raw(1)]
 
@@ -80,7 +95,7 @@ class Table:
         heads = [_HEADS.get(cell, -1) for cell in cells]
         if min(heads) < 0 or max(heads) > self.length:
             row = next(at for at, head in enumerate(heads) if not 0 <= head <= self.length)
-            if cells[row].lstrip("-").isdecimal():
+            if re.fullmatch("-?[1-9][0-9]*", cells[row]):
                 cause = f"{name} {cells[row]} is outside the sentence, which has {self.length} tokens."
             else:
                 cause = f"{name} must be a token's number or 0, not '{cells[row][:40]}'."
@@ -105,7 +120,7 @@ class Table:
                     f"the label '{label}' is in label column {number}, which no predicate owns: "
                     f"the sentence has {len(rows)}.",
                 )
-        has_senses = any(senses[row] not in NO_SEMANTICS for row in rows)
+        has_senses = any(senses[row] not in _NO_SENSE for row in rows)
         if len(columns) < len(rows) and (any(columns) or (has_senses and not marks_only)):
             raise self.fault(
                 rows[len(columns)],
@@ -115,7 +130,7 @@ class Table:
             self.short_rows = sum(width <= sense_column + len(rows) for width in self.widths)
         columns += [[]] * (len(rows) - len(columns))
         return [
-            Predicate(row + 1, None if senses[row] in NO_SEMANTICS else senses[row], _arguments(labels))
+            Predicate(row + 1, None if senses[row] in _NO_SENSE else senses[row], _arguments(labels))
             for row, labels in zip(rows, columns, strict=False)
         ]
 

@@ -103,10 +103,6 @@ class Database:
                 connection = duckdb.connect(target, read_only=read_only, config={**config})
                 connection.execute("SET enable_progress_bar = false")
                 return connection
-            except duckdb.ConnectionException as error:
-                raise StoreLockedError(
-                    f"This program has {self.path} open through a DuckDB connection of its own. Close that first."
-                ) from error
             except duckdb.Error as error:
                 if "Could not set lock" not in str(error) and "used by another process" not in str(error):
                     raise self._unopened(error) from error
@@ -119,6 +115,10 @@ class Database:
                 time.sleep(0.05)
 
     def _unopened(self, error: duckdb.Error) -> StoreError:
+        if isinstance(error, duckdb.ConnectionException) or "Unique file handle conflict" in str(error):
+            return StoreLockedError(
+                f"This program has {self.path} open through a DuckDB connection of its own. Close that first."
+            )
         if "not a valid DuckDB" in str(error) or self.path.is_dir():
             return self._not_a_store()
         return StoreError(f"The store {self.path} cannot be opened. {error}")

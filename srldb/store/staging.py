@@ -63,7 +63,8 @@ def _content(sentence: Sentence) -> bytes:
     ]
     columns = [sentence.forms, *sentence.gold, *sentence.predicted, sentence.deps, sentence.misc]
     filled = [column if any(column) or column[0] == 0 else None for column in columns]
-    return json.dumps([filled, semantics, sentence.nodes, sentence.comments], check_circular=False).encode()
+    comments = [comment.rstrip() for comment in sentence.comments]
+    return json.dumps([filled, semantics, sentence.nodes, comments], check_circular=False).encode()
 
 
 def _tables(batch: Sequence[Sentence], first: int, layout: Layout) -> tuple[pa.Table, ...]:

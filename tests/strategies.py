@@ -1,0 +1,128 @@
+"""Small corpora for tests: one sentence in each layout, and generators of arbitrary ones."""
+
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+import srldb
+from srldb.corpus.sentence import Argument, Layer, Node, Predicate, Sentence
+
+
+def tabbed(*rows):
+    return "".join(row.replace(" ", "\t") + "\n" for row in rows) + "\n"
+
+
+# "Cats try sleeping" in each layout. All but plain CoNLL-U hold PREDICATES.
+TEXTS = {
+    "conll09": tabbed(
+        "1 Cats cat cats NNS NN _ _ 2 3 nsubj dep _ _ A0 A0",
+        "2 try try try VBP VBP _ _ 0 0 root root Y try.01 _ _",
+        "3 sleeping sleep sleep VBG VBG _ _ 2 2 xcomp xcomp Y sleep.01 A1 _",
+    ),
+    "up1-english": tabbed(
+        "1 Cats cat NOUN NNS _ 2 nsubj _ _ _ A0 A0",
+        "2 try try VERB VBP _ 0 root _ _ try.01 V _",
+        "3 sleeping sleep VERB VBG _ 2 xcomp _ _ sleep.01 A1 V",
+    ),
+    "up1-other": tabbed(
+        "1 Cats cat NOUN NNS _ 2 nsubj _ _ A0 A0",
+        "2 try try VERB VBP _ 0 root Y try.01 _ _",
+        "3 sleeping sleep VERB VBG _ 2 xcomp Y sleep.01 A1 _",
+    ),
+    "conllu": tabbed(
+        "1 Cats cat NOUN NNS _ 2 nsubj _ _",
+        "2 try try VERB VBP _ 0 root _ _",
+        "3 sleeping sleep VERB VBG _ 2 xcomp _ _",
+    ),
+}
+PREDICATES = [
+    Predicate(2, "try.01", [Argument(1, "A0"), Argument(3, "A1")]),
+    Predicate(3, "sleep.01", [Argument(1, "A0")]),
+]
+LABELLED = ["conll09", "up1-english", "up1-other"]
+HEAD = {"conll09": 8, "up1-english": 6, "up1-other": 6, "conllu": 6}
+SENSE = {"conll09": 13, "up1-english": 10, "up1-other": 9}
+
+
+def saved(content, name="corpus.txt"):
+    path = Path(name)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def read_text(content, *arguments, **options):
+    return list(srldb.read(saved(content), *arguments, **options))
+
+
+def with_rows(text, change):
+    """The text with `change` applied to the cells of each row."""
+    return "\n".join("\t".join(change(line.split("\t"))) if line else line for line in text.split("\n"))
+
+
+def with_cell(text, token, column, value):
+    return with_rows(text, lambda row: [*row[:column], value, *row[column + 1 :]] if row[0] == str(token) else row)
+
+
+def numbered(first, last):
+    """A corpus of distinct sentences, whose first forms are Cats<first> to Cats<last>."""
+    return "".join(TEXTS["up1-english"].replace("Cats", f"Cats{number}") for number in range(first, last + 1))
+
+
+ODD_WORDS = ["#", "-", '"', "'", "\\", "|", "NULL", "NaN", "New York", "a\u2028b", "a\x85b", "\x0c", "Y", "1", "猫"]
+_letters = st.characters(exclude_categories=["Cs"], exclude_characters="\t\n\r\x00_")
+words = st.sampled_from(ODD_WORDS) | st.text(_letters, min_size=1, max_size=4)
+_senses = st.sampled_from(["run.01", "walk.1", "run.02", "run.a1", "v-w12f1", "a.b.01", "c.b.01"])
+_labels = st.sampled_from(["A0", "A1", "AM-TMP", "C-V"])
+
+
+@st.composite
+def heads(draw, length):
+    """A forest: each token hangs on the root or on one that was placed before it."""
+    order = draw(st.permutations(range(1, length + 1)))
+    chosen = {token: draw(st.sampled_from([0, *order[:at]])) for at, token in enumerate(order)}
+    return [chosen[token] for token in range(1, length + 1)]
+
+
+@st.composite
+def predicates(draw, length, at_least=0):
+    tokens = st.integers(1, length)
+    arguments = st.sets(st.builds(Argument, tokens, _labels, st.none()), max_size=4).map(sorted)
+    marked = sorted(draw(st.sets(tokens, min_size=at_least)))
+    return [Predicate(token, draw(_senses), draw(arguments)) for token in marked]
+
+
+@st.composite
+def sentences(draw, layout, at_least=0):
+    length = draw(st.integers(1, 4))
+    nothing = [None] * length
+
+    def column(cells):
+        return draw(st.lists(cells, min_size=length, max_size=length))
+
+    def optional(*values):
+        return column(st.sampled_from([None, *values]))
+
+    def layer():
+        upos = nothing if layout == "conll09" else optional("NOUN", "VERB")
+        lemmas, feats = column(st.none() | words), optional("Case=Nom|Number=Sing")
+        return Layer(lemmas, upos, optional("NN", "$,"), feats, draw(heads(length)), optional("nsubj", "obl:tmod"))
+
+    has_ten_columns = layout in ("conllu", "up1-english")
+    nodes = [Node(0, ["1-2", "du", *"________"]), Node(length, [f"{length}.1", "gap", *"________"])]
+    return Sentence(
+        column(words | st.just("_")),
+        layer(),
+        layer() if layout == "conll09" else Layer.empty(length),
+        () if layout == "conllu" else draw(predicates(length, at_least)),
+        optional("1:nsubj") if has_ten_columns else nothing,
+        optional("SpaceAfter=No", "note") if has_ten_columns else nothing,
+        () if layout == "conll09" else [node for node in nodes if draw(st.booleans())],
+        draw(st.lists(st.sampled_from(["# sent_id = 1", "#", "# text = a\tb"]), max_size=2)),
+        layout,
+    )
+
+
+@st.composite
+def corpora(draw, layout):
+    """Sentences of which one, at least, has a predicate that shows the layout."""
+    return draw(st.permutations([draw(sentences(layout, at_least=1)), *draw(st.lists(sentences(layout), max_size=2))]))
