@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from srldb_cli.main import main
 
 import srldb
 from srldb.sample import SAMPLE
-from srldb_cli.main import main
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -86,5 +86,8 @@ def cli(capsys, monkeypatch):
         assert finished.status == status, finished.err
         return finished
 
+    log = logging.getLogger("srldb")
+    log.setLevel(logging.INFO)  # loggers remember the level of earlier tests
     yield run
-    logging.getLogger("srldb").handlers.clear()
+    log.handlers.clear()
+    log.setLevel(logging.NOTSET)
