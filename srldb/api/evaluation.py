@@ -42,6 +42,7 @@ class Evaluation(Models):
         record.require_semantics("score against")
         layer = record.layer(layer)
         model = self.model(model, expect_sha256=expect_sha256)
+        version = self._registry_row(model).get("version")
         syntax, gold = self._content(record, layer)
         SchemeCheck(model).add(syntax)
         decoding = Decoding(predicates == "find", reranker, oracle, gold_senses, store_pool)
@@ -54,7 +55,7 @@ class Evaluation(Models):
         settings = Settings(
             model.name,
             layer,
-            model.version,
+            version,
             model.sha256,
             reranker=reranker and model.has_reranker and not oracle,
             oracle=oracle,
@@ -113,6 +114,13 @@ class Evaluation(Models):
             raise UnknownNameError.among("column of runs", sort, columns)
         if limit is not None and limit < 0:
             raise SrldbError(f"The limit must be 0 or more, not {limit}.")
+        if corpus is not None:
+            self.corpus(corpus)
+        if model is not None:
+            named = self.sql("SELECT model, version FROM models UNION SELECT model, version FROM runs")
+            known = {row.model for row in named} | {f"{row.model}:{row.version}" for row in named if row.version}
+            if model not in known:
+                raise UnknownNameError.among("model", model, known)
         direction = "DESC" if sort.endswith("_f1") or sort == "las" else "ASC"
         return self.sql(
             f"""SELECT * EXCLUDE (scores) FROM runs

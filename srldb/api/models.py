@@ -39,9 +39,13 @@ class Models(Corpora):
     def describe_model(self, reference: Reference, *, expect_sha256: str | None = None) -> dict[str, Any]:
         """A model's lineage, with what the registry knows of it if it is stored."""
         model = self.model(reference, expect_sha256=expect_sha256)
+        return model.as_dict() | self._registry_row(model)
+
+    def _registry_row(self, model: Model) -> dict[str, Any]:
+        """Empty for a model from a file or from another store, whose name and version may be taken here."""
         stored = self.models() if model.version else []
-        own = next((row for row in stored if (row["model"], row["version"]) == (model.name, model.version)), {})
-        return model.as_dict() | own
+        key = model.name, model.version, model.sha256
+        return next((row for row in stored if (row["model"], row["version"], row["sha256"]) == key), {})
 
     def alias_model(self, reference: str, alias: str) -> str:
         """Point name@alias at a version, and return that as name:N."""

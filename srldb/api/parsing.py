@@ -67,6 +67,9 @@ class Parsing(Models):
         if save_as is not None:
             corpora.check_name(save_as)
         model = self.model(model, expect_sha256=expect_sha256)
+        from_file = model.version is None
+        if from_file and isinstance(output, str | Path) and Path(output).resolve() == Path(model.reference).resolve():
+            raise SrldbError(f"{output} is the model itself, and would be overwritten. Name another file.")
         log.info("Model: %s", model)
         parsed = Parsed(model.reference, model.sha256)
         labelled: Iterable[Sentence] = model.stream(

@@ -53,15 +53,15 @@ class Archive:
             with zipfile.ZipFile(io.BytesIO(blob)) as archive:
                 if "format" not in archive.namelist():
                     raise ModelFileError(f"{name} is a zip file but not a srldb model, or it is damaged.")
-                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
-                    raise ModelFileError(f"{name} would unpack to more than 2 GB, which is the limit for a model.")
-                if (version := int(archive.read("format"))) > FORMAT:
+                if (version := int(archive.open("format").read(16))) > FORMAT:
                     raise ModelFileError(
                         f"{name} has model format {version}, from a newer srldb; this one reads up to {FORMAT}. "
                         "Upgrade srldb."
                     )
                 if hashlib.sha256(blob[:-_DIGEST_LENGTH]).hexdigest().encode() != blob[-_DIGEST_LENGTH:]:
                     raise self._damaged
+                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+                    raise ModelFileError(f"{name} would unpack to more than 2 GB, which is the limit for a model.")
                 self._document = json.loads(archive.read("model.json"))
                 self._arrays = archive.read("arrays.bin")
         except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, RuntimeError) as error:

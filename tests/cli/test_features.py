@@ -24,8 +24,9 @@ def test_show_gives_the_weights_in_a_model(cli, trained):
     trained.train("sample-train", name="de", features="thesis-de", reranker=False, jobs=1)
     commonest = cli("features", "show", "ArgDeprel", "--model", "de", "--json").json["values"][0]
     stored = trained.sql(
-        "SELECT label, round(weight::DOUBLE, 3) FROM weights WHERE model = 'de' AND stage = 'ac' AND template = ? AND value = ?",
-        ["ArgDeprel", commonest["value"]],
+        """SELECT label, round(weight::DOUBLE, 3) FROM weights
+        WHERE model = 'de' AND stage = 'ac' AND template = 'ArgDeprel' AND value = ?""",
+        [commonest["value"]],
     )
     assert commonest["weights"]
     assert commonest["weights"].items() <= dict(map(tuple, stored)).items()

@@ -1,4 +1,5 @@
 -- The features of each training example, for the feature sets that have been materialized on a corpus.
+-- The ai stage has every candidate, before pruning. A predicate with no sense is an example of pi alone.
 -- Conjunctions are spelt out on demand, so filter by stage, template or sentence where you can.
 
 WITH entries AS NOT MATERIALIZED (
@@ -42,7 +43,7 @@ marked AS NOT MATERIALIZED (
 ),
 pairs AS NOT MATERIALIZED (
     SELECT p.corpus_id, p.sentence, p.predicate, p.argument, p.pairs_before + p.argument AS pair, a.label
-    FROM (SELECT *, unnest(generate_series(1, length))::INTEGER AS argument FROM marked) AS p
+    FROM (SELECT *, unnest(generate_series(1, length))::INTEGER AS argument FROM marked WHERE sense IS NOT NULL) AS p
     LEFT JOIN (
         SELECT corpus_id, sentence, predicate, argument, string_agg(label, '|' ORDER BY place) AS label
         FROM stored_arguments GROUP BY ALL
@@ -54,7 +55,7 @@ examples AS (
     FROM stored_tokens AS t
     LEFT JOIN stored_predicates AS p ON p.corpus_id = t.corpus_id AND p.sentence = t.sentence AND p.predicate = t.token
     UNION ALL
-    SELECT corpus_id, 'pd', sentence, predicate, NULL, NULL, sense FROM stored_predicates
+    SELECT corpus_id, 'pd', sentence, predicate, NULL, NULL, sense FROM stored_predicates WHERE sense IS NOT NULL
     UNION ALL
     SELECT corpus_id, 'ai', sentence, predicate, argument, pair, if(label IS NULL, 'no', 'yes') FROM pairs
     UNION ALL
