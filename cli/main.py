@@ -52,7 +52,8 @@ def main() -> None:
     # Corpora are UTF-8 whatever the locale.
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")  # type: ignore[union-attr]
     log = logging.getLogger("srldb")
-    log.handlers, log.level = [MessageHandler()], logging.INFO
+    log.handlers = [MessageHandler()]
+    log.setLevel(logging.INFO)
     try:
         try:
             app()

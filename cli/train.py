@@ -38,11 +38,13 @@ def train(
     c_ai: Annotated[float | None, Option(help=_COST.format("argument identification"))] = None,
     c_ac: Annotated[float | None, Option(help=_COST.format("argument classification"))] = None,
     c_reranker: Annotated[float | None, Option(help="Inverse regularisation of the reranker.")] = None,
-    ai_beam: Annotated[int, Option(min=1, max=MAX_BEAM, help="Argument sets in the pool.")] = Options.ai_beam,
-    ac_beam: Annotated[int, Option(min=1, max=MAX_BEAM, help="Labellings of each set.")] = Options.ac_beam,
-    alpha: Annotated[float, Option(min=0, help="The weight of the reranker against the pipeline.")] = Options.alpha,
+    ai_beam: Annotated[int | None, Option(min=1, max=MAX_BEAM, help="Argument sets in the pool. Default: 4.")] = None,
+    ac_beam: Annotated[int | None, Option(min=1, max=MAX_BEAM, help="Labellings of each set. Default: 4.")] = None,
+    alpha: Annotated[
+        float | None, Option(min=0, help="The reranker's weight against the pipeline. Default: 1.")
+    ] = None,
     folds: Annotated[int, Option(min=2, help="Folds that make the reranker's examples.")] = Options.folds,
-    tune: Annotated[bool, Option("--tune", help="Choose costs, beams and alpha on held-out folds.")] = False,
+    tune: Annotated[bool, Option("--tune", help="Choose the costs, beams and alpha not given, on folds.")] = False,
     seed: Seed = Options.seed,
     layer: Layer = None,
     jobs: Jobs = None,

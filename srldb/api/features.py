@@ -59,7 +59,8 @@ class Features(Models):
         """Store a corpus's instances of a feature set, for `feature_instances` to show and training to reuse."""
         record, feature_set = self.corpus(corpus), self.feature_set(features)
         content = Content(record.fingerprint, record.layer(layer))
-        names = system_named("pipeline").reads(feature_set, Options().resolved(feature_set))
+        system, options = system_named("pipeline"), Options().resolved(feature_set)
+        names = system.reads(system.complete(feature_set, options), options)
         own, _, extracted = self._instances(record, content, names)
         self._store_instances(content, feature_set, own)
         return Materialized(record.name, content.layer, feature_set.name, len(names), extracted)

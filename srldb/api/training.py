@@ -19,7 +19,7 @@ from ..store.instances import Content
 from ..store.models import StagedModel
 from ..store.runs import Run, Settings
 from ..systems.model import Model, system_named
-from ..systems.options import Decoding, Options
+from ..systems.options import TUNABLE, Decoding, Options
 from ..systems.system import TrainingSet
 from ..systems.workers import Workers
 from .evaluation import Evaluation
@@ -76,7 +76,8 @@ class Training(Features, Evaluation):
         """Train and store the next version of `name`, and score it on `dev` or by `cv`-fold cross-validation.
 
         `add` holds entries such as "ac:ArgPOS+Sense". `options` are the fields of `Options`, such as
-        `seed` or `c_ai`; `reranker=False` trains without one.
+        `seed` or `c_ai`; `reranker=False` trains without one, and `tune=True` chooses the costs, beams and alpha
+        that are not given.
         """
         chosen = checked_options(options)
         record = self.corpus(corpus)
@@ -87,13 +88,16 @@ class Training(Features, Evaluation):
             self.corpus(dev).require_semantics("score against")
             self.corpus(dev).layer(layer)
         system = system_named(chosen.system)
-        additions = [add] if isinstance(add, str) else add
-        feature_set = self.feature_set(features or system.DEFAULT_FEATURES).adding(additions, self.templates())
-        chosen = chosen.resolved(feature_set)
+        base, additions = (
+            self.feature_set(features or system.DEFAULT_FEATURES),
+            [add] if isinstance(add, str) else [*add],
+        )
+        chosen, catalogue = chosen.resolved(base), self.templates()
+        feature_set = base.adding(additions, catalogue)
+        complete = replace(system.complete(base, chosen).adding(additions, catalogue), name=feature_set.name)
         content = Content(record.fingerprint, record.layer(layer))
-        instances, gold = self._cached_instances(record, content, feature_set, system.reads(feature_set, chosen))
+        instances, gold = self._cached_instances(record, content, feature_set, system.reads(complete, chosen))
         data, workers = TrainingSet.of(instances, gold, chosen.seed), Workers(jobs, self._progress)
-        complete = system.complete(feature_set, chosen)
         held_out = _cross_validation_folds(data, cv) if cv is not None else []
 
         model = Model.trained(system.train(data, complete, chosen, workers), data, complete, *content)
@@ -102,14 +106,15 @@ class Training(Features, Evaluation):
         if not held_out:
             return Trained(model, dev_run, None)
 
-        output = Output(instances.syntax, gold)
+        output, reranked = Output(instances.syntax, gold), False
         for number, sentences in enumerate(held_out, 1):
             own = replace(workers, prefix=f"Fold {number} of {cv}: ")
             fold = system.train(data.only(~sentences), complete, chosen, own)
+            reranked |= fold.options.reranker != "none"
             marked = gold.predicate[data.only(sentences).words[gold.predicate]]
             output.add(fold.label(instances, marked, Decoding(), None), instances.syntax)
         settings = Settings(
-            name, content.layer, model.version, model.sha256, model.has_reranker, on_training_data=False, folds=cv
+            name, content.layer, model.version, model.sha256, reranked, on_training_data=False, folds=cv
         )
         return Trained(model, dev_run, self._store_run(record, settings, output))
 
@@ -138,12 +143,15 @@ class Training(Features, Evaluation):
 
 
 def checked_options(options: dict[str, Any]) -> Options:
-    known = [field.name for field in fields(Options)]
+    given = {name: value for name, value in options.items() if value is not None}
+    known = {field.name for field in fields(Options)} - {"tuned"} | {"tune"}
     for name in options.keys() - known:
         raise UnknownNameError.among("option of training", name, known)
-    if isinstance(reranker := options.get("reranker"), bool):
-        options = options | {"reranker": None if reranker else "none"}
-    return Options(**{name: value for name, value in options.items() if value is not None})
+    if isinstance(reranker := given.get("reranker"), bool):
+        given["reranker"] = None if reranker else "none"
+    if given.pop("tune", False):
+        given["tuned"] = [name for name in TUNABLE if name not in given]
+    return Options(**given)
 
 
 def _cross_validation_folds(data: TrainingSet, count: int) -> list[Any]:

@@ -47,6 +47,20 @@ class FeatureSet:
     def union(self, stage: str) -> list[str]:
         return list(dict.fromkeys(name for names in self.templates.get(stage, {}).values() for name in names))
 
+    def reranker_templates(self) -> tuple[list[str], list[str]]:
+        """Those of a whole proposition, and those of each argument, which are summed label by label."""
+        names = self.union("reranker")
+        whole = [name for name in names if GLOBAL_FEATURES.keys() & parts_of(name)]
+        return whole, [name for name in names if name not in whole]
+
+    def own_or_usual(self, stage: str) -> dict[str, list[str]]:
+        """A set that leaves out pi or the reranker gets the usual templates for them."""
+        if stage in self.templates or stage not in ("pi", "reranker"):
+            return self.templates.get(stage, {})
+        if stage == "reranker" and self.reranker != "softmax":
+            return {ANY_POS: ["CoreLabelSequence"]} if self.reranker == "thesis" else {}
+        return built_in_sets()["default"].templates[stage]
+
     def parts(self) -> set[str]:
         """The SQL templates that the set is made of."""
         names = {part for stage in self.templates for name in self.union(stage) for part in parts_of(name)}
@@ -57,7 +71,7 @@ class FeatureSet:
         result = self
         for addition in additions:
             stage, name = parse_entry(addition, catalogue)
-            groups = result.templates.get(stage) or {ANY_POS: []}
+            groups = result.own_or_usual(stage) or {ANY_POS: []}
             wider = {pos: list(dict.fromkeys([*names, name])) for pos, names in groups.items()}
             if wider != groups:
                 templates = {**result.templates, stage: wider}
@@ -83,6 +97,8 @@ def checked_name(stage: str, name: str, catalogue: Mapping[str, Template]) -> st
     for part in parts:
         if not part.fits(stage):
             raise SrldbError(f"{stage} cannot use {part.name}: that stage has no argument or sense to look at.")
+    if GLOBAL_FEATURES.keys() & parts_of(name) and any(part.scope != "predicate" for part in parts):
+        raise SrldbError(f"{name} joins a feature of the whole proposition with a template of one argument.")
     return "+".join(part.name for part in parts)
 
 

@@ -33,9 +33,7 @@ class Template:
 
     def fits(self, stage: str) -> bool:
         """Whether the stage has what the template looks at."""
-        if stage in ("pi", "pd"):
-            return self.scope == "predicate" and self.name != SENSE
-        return stage != "reranker" or self.scope == "predicate"
+        return stage not in ("pi", "pd") or (self.scope == "predicate" and self.name != SENSE)
 
     @property
     def digest(self) -> str:

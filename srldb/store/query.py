@@ -1,6 +1,5 @@
 """Users' own SQL."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,12 +10,6 @@ from ..exceptions import SrldbError
 from .session import Session
 
 Parameters = Sequence[object] | Mapping[str, object]
-
-_WORD = re.compile(rb'"?(\w+|.)', re.DOTALL)
-_EXPLAIN = re.compile(r"(; )*explain (analy[sz]e |\( (analy[sz]e|format) [^)]*\) )?")
-# Table functions that change settings even when these are locked, or that run SQL given as text.
-_ACTING = re.compile(r"\b(enable_logging|enable_profiling|query|json_execute_serialized_sql) \(")
-_OPEN_PIVOT = re.compile(r"\bpivot \w+ on \w+ (?!in )")
 
 
 class Row(tuple[Any, ...]):
@@ -61,24 +54,9 @@ class Result(list[Row]):
         return [dict(zip(names, row, strict=True)) for row in self]
 
 
-def _check(sql: str) -> None:
-    """Close the gaps that a contained connection leaves."""
-    text = sql.encode()
-    starts = [start for start, _ in duckdb.tokenize(sql)]
-    words = "".join(f"{word[1].decode('latin-1').lower()} " for at in starts if (word := _WORD.match(text, at)))
-    if acting := _ACTING.search(words):
-        raise SrldbError(f"SQL is read-only here, so it cannot call {acting[1]}().")
-    if _OPEN_PIVOT.search(words):
-        raise SrldbError("In a read-only store PIVOT needs its values listed, as in ON label IN ('A0', 'A1').")
-    require_query(sql)
-    # EXPLAIN ANALYZE runs its statement, and DuckDB lets COPY overwrite the open database's own file.
-    if explain := _EXPLAIN.match(words):
-        require_query(text[starts[explain[0].count(" ")] :].decode())
-
-
 def run(session: Session, sql: str, parameters: Parameters = ()) -> Result:
     """`session` must be a reading one, which is contained."""
-    _check(sql)
+    require_query(sql)
     try:
         cursor = session.duckdb.execute(sql, parameters)
         return Result([column[0] for column in cursor.description], cursor.fetchall())

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from ..exceptions import SrldbError, UnknownNameError
@@ -11,13 +11,14 @@ from ..features.sets import FeatureSet, Pruning, RerankerKind
 Solver = Literal["svm", "logistic"]
 
 MAX_BEAM = 32
+TUNABLE = ("c_pi", "c_pd", "c_ai", "c_ac", "c_reranker", "ai_beam", "ac_beam", "alpha")
 
 # Inverse regularisation strengths. The thesis leaves liblinear's C at 1.
 _COSTS = {
-    "svm": {"c_pi": 0.05, "c_pd": 0.1, "c_ai": 0.03, "c_ac": 0.05},
+    "svm": {"c_pi": 0.05, "c_pd": 0.1, "c_ai": 0.05, "c_ac": 0.05},
     "logistic": {"c_pi": 1.0, "c_pd": 1.0, "c_ai": 1.0, "c_ac": 1.0},
 }
-_RERANKER_COSTS = {"none": None, "thesis": 0.1, "softmax": 0.02}
+_RERANKER_COSTS = {"none": None, "thesis": 0.1, "softmax": 0.07}
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Options:
     ac_beam: int = 4
     alpha: float = 1.0
     folds: int = 5
-    tune: bool = False
+    tuned: list[str] = field(default_factory=list)  # the options that training chooses, of TUNABLE
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -109,7 +109,7 @@ class System(Protocol):
 
     @classmethod
     def reads(cls, feature_set: FeatureSet, options: Options) -> set[str]:
-        """The SQL templates that training and labelling need."""
+        """The SQL templates that training and labelling need, for a completed set."""
 
     @classmethod
     def train(cls, data: TrainingSet, feature_set: FeatureSet, options: Options, workers: Workers) -> Self: ...

@@ -12,7 +12,11 @@ WITH relations AS (
             relation, '^[di]?obj|^[cxa]comp|^(expl|attr|dative|agent|o?prd|cd|ci|atr|creg|oa|da)$'
         ) AS is_core,
         CASE WHEN contains(relation, 'pass') THEN 3 WHEN relation = 'cop' THEN 2 WHEN relation = 'aux' THEN 1 END
-            AS voice
+            AS voice,
+        CASE
+            WHEN regexp_matches(relation, 'subj.*pass|^d?obj|^[cx]comp|^(cd|oa)$') THEN 'object'
+            WHEN is_subject OR regexp_matches(relation, 'agent|poss$') THEN 'subject'
+        END AS function
     FROM (SELECT DISTINCT deprel FROM words)
 ),
 families AS (
@@ -40,6 +44,7 @@ SELECT
     lower(coalesce(m.lemma, m.form, '')) AS marker,
     lower(coalesce(p.lemma, p.form, '')) AS particle,
     coalesce(c.frame, '') AS frame,
+    r.function,
     coalesce(f.has_subject, false) AS has_subject,
     CASE
         WHEN f.voice = 3 OR contains(w.feats, 'Voice=Pass') THEN 'passive'
@@ -52,6 +57,7 @@ SELECT
     lag(w.token) OVER siblings AS left_sibling_token,
     lead(w.token) OVER siblings AS right_sibling_token
 FROM words AS w
+LEFT JOIN relations AS r ON r.deprel = w.deprel
 LEFT JOIN families AS f ON f.sentence = w.sentence AND f.head = w.token
 LEFT JOIN frames AS c ON c.sentence = w.sentence AND c.head = w.token
 LEFT JOIN words AS m ON m.sentence = w.sentence AND m.token = f.first_marker

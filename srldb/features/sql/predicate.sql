@@ -1,4 +1,5 @@
--- A row per marked word. Predicate templates see `pred`, its neighbours, and the list of its `children`.
+-- A row per marked word. Predicate templates see `pred`, its neighbours, the list of its `children`,
+-- and the lemmas `nearby`.
 WITH families AS (
     SELECT
         c.sentence,
@@ -7,10 +8,18 @@ WITH families AS (
     FROM nodes AS c
     JOIN marks ON marks.sentence = c.sentence AND marks.token = c.head
     GROUP BY c.sentence, c.head
+),
+lemmas AS (
+    SELECT sentence, list(base ORDER BY token) AS bases FROM nodes GROUP BY sentence
+),
+windows AS (
+    SELECT sentence, token, bases[greatest(token - 4, 1):token - 1] || bases[token + 1:token + 4] AS nearby
+    FROM marks JOIN lemmas USING (sentence)
 )
 SELECT pred.sentence AS sentence, pred.token AS predicate /* templates */
 FROM marks
 JOIN nodes AS pred ON pred.sentence = marks.sentence AND pred.token = marks.token
+JOIN windows ON windows.sentence = pred.sentence AND windows.token = pred.token
 LEFT JOIN families ON families.sentence = pred.sentence AND families.head = pred.token
 LEFT JOIN nodes AS parent ON parent.sentence = pred.sentence AND parent.token = pred.head
 LEFT JOIN nodes AS before ON before.sentence = pred.sentence AND before.token = pred.token - 1

@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Floats, Ints
 from ...features.instances import Instances, Rows
+from ...features.sets import FeatureSet
 from ..disambiguation import Choice, Disambiguator
+from ..options import Options
 from ..stage import Stage
 from ..system import TrainingSet
+from ..workers import Workers
 from .pool import Pool
 from .pruning import Pruner, candidates
+from .reranker import Reranker
+from .reranker_training import RerankerExamples
 
 MIN_SENTENCES_PER_FOLD = 4
 # A fold that only calibrates learns from about this many predicates at most, to keep training quick.
@@ -75,6 +80,32 @@ def with_fitted_scale(stage: Stage, answers: Sequence[tuple[Floats, Ints]]) -> S
     return replace(stage, scale=stage.fitted_scale(scores, labels))
 
 
-def with_predicted_senses(data: TrainingSet, held_out: Sequence[HeldOut]) -> Instances:
-    predicates = np.concatenate([each.data.gold.predicate for each in held_out])
-    return data.instances.with_senses(predicates, np.concatenate([each.choice.senses for each in held_out]))
+@dataclass(frozen=True)
+class CrossTrained:
+    """The held-out parts together, with the scales that turn their scores into probabilities."""
+
+    data: TrainingSet
+    held_out: Sequence[HeldOut]
+    ai_scale: float
+    ac_scale: float
+
+    @cached_property
+    def instances(self) -> Instances:
+        """With the predicted senses."""
+        predicates = np.concatenate([each.data.gold.predicate for each in self.held_out])
+        senses = np.concatenate([each.choice.senses for each in self.held_out])
+        return self.data.instances.with_senses(predicates, senses)
+
+    def pool(self, ai_beam: int, ac_beam: int) -> Pool:
+        return Pool.merge([each.pool(self.ai_scale, self.ac_scale, (ai_beam, ac_beam)) for each in self.held_out])
+
+    def rerankers(
+        self, pool: Pool, parts: Sequence[TrainingSet], features: FeatureSet, options: Options, workers: Workers
+    ) -> list[Reranker]:
+        """A reranker for each of these parts of the corpus."""
+        assert options.reranker
+        examples = RerankerExamples.of(
+            pool, self.instances, self.data.gold, features, options.reranker, str(options.core_labels)
+        )
+        calls = [partial(examples.design.fit, part.words, options.cost("reranker")) for part in parts]
+        return [examples.reranker(weights) for weights in workers.run("Training the reranker", calls, len(calls))]

@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Floats, Ints, best_of_each, find, offsets_of
 from ...corpus.columns import Semantics
 from ...features.instances import Instances
-from ...features.sets import ANY_POS, FeatureSet, built_in_sets
+from ...features.sets import STAGES, FeatureSet
 from ...features.templates import SENSE
 from .. import predicate_identification
 from ..calibration import calibrated, log_odds
@@ -48,17 +48,16 @@ class Pipeline:
 
     @classmethod
     def complete(cls, feature_set: FeatureSet, options: Options) -> FeatureSet:
-        default = built_in_sets()["default"].templates
-        templates = {"pi": default["pi"], **feature_set.templates}
-        if options.reranker != feature_set.reranker or "reranker" not in templates:
-            usual = {"thesis": {ANY_POS: ["CoreLabelSequence"]}, "softmax": default["reranker"]}
-            templates["reranker"] = usual.get(str(options.reranker), {})
-        return replace(feature_set, templates=templates)
+        templates = dict(feature_set.templates)
+        if options.reranker != feature_set.reranker:
+            templates.pop("reranker", None)
+        wanted = replace(feature_set, templates=templates, reranker=options.reranker or "none")
+        return replace(feature_set, templates={stage: wanted.own_or_usual(stage) for stage in STAGES})
 
     @classmethod
     def reads(cls, feature_set: FeatureSet, options: Options) -> set[str]:
         pruning = {SHAPE, RELATION} if options.pruning == "learnt" else set()
-        return cls.complete(feature_set, options).parts() | {POS, LEMMA, SENSE} | pruning
+        return feature_set.parts() | {POS, LEMMA, SENSE} | pruning
 
     @classmethod
     def train(cls, data: TrainingSet, feature_set: FeatureSet, options: Options, workers: Workers) -> "Pipeline":

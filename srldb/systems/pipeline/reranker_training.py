@@ -128,7 +128,10 @@ class RerankerExamples:
     ) -> "RerankerExamples":
         offset: Floats
         local: Floats
+        of_whole, of_labels = features.reranker_templates()
+        of_arguments = []
         if kind == "thesis":
+            of_arguments, of_labels = features.union("ai"), [*features.union("ac"), *of_labels]
             pool, positive = with_gold(pool, gold)
             target, offset, local = positive * 1.0, np.zeros(len(pool)), np.zeros((len(pool), 2))
         else:
@@ -140,12 +143,10 @@ class RerankerExamples:
 
         first, entry = pool.distinct_entries
         source = instances.source(pool.rows[first])
-        ai_space, ai = FeatureSpace.fit([BIAS, *features.union("ai")], source, MIN_COUNT)
-        ac_space, ac = FeatureSpace.fit([BIAS, *features.union("ac")], source, MIN_COUNT)
+        ai_space, ai = FeatureSpace.fit([BIAS, *of_arguments], source, MIN_COUNT)
+        ac_space, ac = FeatureSpace.fit([BIAS, *of_labels], source, MIN_COUNT)
         copies, ac = _copy_per_label(ac, pool.label[first], len(pool.labels))
-        whole_space, wholes = FeatureSpace.fit(
-            [BIAS, *features.union("reranker")], propositions(pool, instances, core_labels), 2
-        )
+        whole_space, wholes = FeatureSpace.fit([BIAS, *of_whole], propositions(pool, instances, core_labels), 2)
         membership = sparse.csr_matrix(
             (np.ones(len(entry), np.float32), entry, offsets_of(pool.sizes)), (len(pool), len(first))
         )
