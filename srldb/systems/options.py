@@ -15,7 +15,7 @@ TUNABLE = ("c_pi", "c_pd", "c_ai", "c_ac", "c_reranker", "ai_beam", "ac_beam", "
 
 # Inverse regularisation strengths. The thesis leaves liblinear's C at 1.
 _COSTS = {
-    "svm": {"c_pi": 0.05, "c_pd": 0.1, "c_ai": 0.05, "c_ac": 0.05},
+    "svm": {"c_pi": 0.15, "c_pd": 0.1, "c_ai": 0.07, "c_ac": 0.05},
     "logistic": {"c_pi": 1.0, "c_pd": 1.0, "c_ai": 1.0, "c_ac": 1.0},
 }
 _RERANKER_COSTS = {"none": None, "thesis": 0.1, "softmax": 0.07}

@@ -36,3 +36,4 @@ JOIN nodes AS pred ON pred.sentence = marks.sentence AND pred.token = marks.toke
 JOIN nodes AS arg ON arg.sentence = pred.sentence
 LEFT JOIN paths AS path ON path.sentence = pred.sentence AND path.predicate = pred.token AND path.argument = arg.token
 LEFT JOIN nodes AS ancestor ON ancestor.sentence = path.sentence AND ancestor.token = path.top
+LEFT JOIN nodes AS opener ON opener.sentence = pred.sentence AND opener.token = pred.leftmost_token
