@@ -25,6 +25,10 @@ NoReranker = Annotated[bool, typer.Option("--no-reranker", help="Use the local c
 Replace = Annotated[bool, typer.Option("--replace", help="Replace other content under the same name.")]
 Seed = Annotated[int, typer.Option(help="The seed of everything random.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use. Default: one per core.")]
+Add = Annotated[list[str] | None, typer.Option(metavar="STAGE:TEMPLATE", help="One more template; repeatable.")]
+CoreLabels = Annotated[
+    str | None, typer.Option(help="A regular expression for the core labels, in place of the set's.")
+]
 CorpusName = Annotated[str, typer.Argument(help="A stored corpus.")]
 OnlyCorpus = Annotated[str | None, typer.Argument(help="A stored corpus. Default: the only one.")]
 REFERENCE_HELP = "name, name:3, name@alias, or the path of an exported model."

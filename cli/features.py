@@ -1,15 +1,15 @@
-"""features list|show|sets|materialize."""
+"""features list|show|define|remove|materialize: the commands for templates and their instances."""
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from . import feature_sets
 from .common import REFERENCE_HELP, Db, Json, Layer, OnlyCorpus, group, open_store
 from .printing import show, show_fields, show_json, show_table
 
 if TYPE_CHECKING:
     from srldb.analysis.template_profile import Profile
-    from srldb.features.sets import FeatureSet
 
 app = group("Feature templates, feature sets and their instances.")
 
@@ -69,37 +69,35 @@ def show_profile(profile: "Profile", *, weights: bool = False) -> None:
 
 
 @app.command()
-def sets(
-    name: Annotated[str | None, Argument(help="Show this set's templates.")] = None, json: Json = False, db: Db = None
+def define(
+    name: Annotated[str, Argument(help="The template's name. Defining it again changes no model.")],
+    sql: Annotated[str, Option(help="An expression over pred, arg and the sentence's words. A list makes a set.")],
+    description: Annotated[str, Option(help="What the template says.")] = "",
+    corpus: Annotated[str | None, Option(help="Where to try it. Default: the largest corpus.")] = None,
+    json: Json = False,
+    db: Db = None,
 ) -> None:
-    """List the feature sets, or show one."""
-    from srldb.features.sets import STAGES
-
-    store = open_store(db)
-    if name is not None:
-        show_set(store.feature_set(name), json)
-    elif json:
-        show_json([each.as_dict() for each in store.feature_sets().values()])
-    else:
-        rows = [
-            (each.name, *(len(each.union(stage)) for stage in STAGES), each.pruning, each.reranker)
-            for each in store.feature_sets().values()
-        ]
-        show_table(["feature set", *STAGES, "pruning", "kind of reranker"], rows)
-
-
-def show_set(feature_set: "FeatureSet", json: bool) -> None:
+    """Check and store a template of your own, and show its commonest values."""
+    profile = open_store(db).define_template(name, sql, description=description, corpus=corpus)
     if json:
-        show_json(feature_set.as_dict())
-        return
-    show_fields({name.replace("_", " "): value for name, value in feature_set.as_dict().items() if name != "templates"})
-    show()
-    show_templates(feature_set.templates)
+        show_json(profile)
+    else:
+        show_profile(profile)
+        show(f"\nTry it: srldb train CORPUS --dev CORPUS --add ac:{name}")
 
 
-def show_templates(templates: dict[str, dict[str, list[str]]]) -> None:
-    rows = [(stage, pos, " ".join(names)) for stage, groups in templates.items() for pos, names in groups.items()]
-    show_table(["stage", "POS", "templates"], rows)
+@app.command()
+def remove(
+    name: Annotated[str, Argument(help="A feature set, unfinished selection or template of your own.")],
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Remove a feature set or a template. No model changes."""
+    kind = open_store(db).remove_features(name)
+    if json:
+        show_json({"removed": name})
+    else:
+        show(f"Removed the {kind} '{name}'.")
 
 
 @app.command()
@@ -119,3 +117,11 @@ def materialize(
             f"The instances of {done.feature_set} on the {done.layer} layer of '{done.corpus}' are stored: "
             f"{done.templates} templates, of which {done.extracted} had to be extracted."
         )
+
+
+app.command("sets")(feature_sets.sets)
+app.command("derive")(feature_sets.derive)
+app.command("compare")(feature_sets.compare)
+app.command("select")(feature_sets.select)
+app.command("import")(feature_sets.import_)
+app.command("export")(feature_sets.export)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from .common import Db, ExpectSha256, Json, Reference, group, open_store
-from .features import show_templates
+from .feature_sets import show_templates
 from .printing import show, show_fields, show_json, show_table
 
 if TYPE_CHECKING:

@@ -29,15 +29,15 @@ class MessageHandler(logging.Handler):
 
 
 def show_progress(task: str, done: int, total: int | None) -> None:
-    """One bar at a time, which leaves no trace."""
+    """One bar at a time, which leaves no trace. What follows a colon in the task may change."""
     global _bar
     if not sys.stderr.isatty():
         return
-    if done == total or (_bar and _bar.tasks[0].description != task):
+    if done == total or (_bar and _bar.tasks[0].description.partition(":")[0] != task.partition(":")[0]):
         stop_progress()
     if done != total:
         _bar = _bar or _start(task)
-        _bar.update(_bar.tasks[0].id, completed=done, total=total)
+        _bar.update(_bar.tasks[0].id, description=task, completed=done, total=total)
 
 
 def _start(task: str) -> "Progress":

@@ -9,7 +9,7 @@ from typer import Option
 from srldb.features.sets import Pruning
 from srldb.systems.options import MAX_BEAM, Options, Solver
 
-from .common import Db, Jobs, Json, Layer, NoReranker, OnlyCorpus, Seed, open_store
+from .common import Add, CoreLabels, Db, Jobs, Json, Layer, NoReranker, OnlyCorpus, Seed, open_store
 from .evaluate import show_run
 from .printing import show, show_json
 from .terminal import say
@@ -17,7 +17,7 @@ from .terminal import say
 if TYPE_CHECKING:
     from srldb.api.training import Trained
 
-_COST = "Inverse regularisation of {}. Default: set by the solver."
+_COST = "Inverse regularisation of {}. Default: set by solver and features."
 
 
 def train(
@@ -26,12 +26,12 @@ def train(
     dev: Annotated[str | None, Option(help="Score the model on this corpus.")] = None,
     cv: Annotated[int | None, Option(min=2, help="Score by cross-validation, with this many folds.")] = None,
     features: Annotated[str | None, Option(help="The feature set. Default: the system's own.")] = None,
-    add: Annotated[list[str] | None, Option(metavar="STAGE:TEMPLATE", help="One more template; repeatable.")] = None,
+    add: Add = None,
     system: Annotated[str, Option(help="The kind of labeller.")] = Options.system,
     no_reranker: NoReranker = False,
     reranker: Annotated[Literal["thesis", "softmax"] | None, Option(help="Override the set's reranker.")] = None,
     pruning: Annotated[Pruning | None, Option(help="Override the set's argument pruning.")] = None,
-    core_labels: Annotated[str | None, Option(help="Override the set's core labels: a regular expression.")] = None,
+    core_labels: CoreLabels = None,
     solver: Annotated[Solver, Option(help="logistic is the thesis's, and slower.")] = Options.solver,
     c_pi: Annotated[float | None, Option(help=_COST.format("predicate identification"))] = None,
     c_pd: Annotated[float | None, Option(help=_COST.format("predicate disambiguation"))] = None,

@@ -74,7 +74,8 @@ def templates() -> Iterator[str]:
         own = [each for each in built_in_templates().values() if each.scope == scope]
         yield f"### {scope.capitalize()} templates"
         yield table(
-            ["Template", "Value", "SQL"], ((f"`{t.name}`", prose(t.description), f"`{t.expression}`") for t in own)
+            ["Template", "Value", "SQL"],
+            ((f"`{t.name}`", prose(t.description), f"`{' '.join(t.expression.split())}`") for t in own),
         )
     yield "### Global features"
     yield table(["Feature", "Value"], ((f"`{name}`", prose(text)) for name, text in GLOBAL_FEATURES.items()))

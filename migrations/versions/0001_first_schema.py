@@ -96,6 +96,7 @@ def upgrade() -> None:
     op.create_table(
         "stored_feature_sets",
         sa.Column("name", sa.String),
+        sa.Column("templates", sa.String),
         sa.Column("pruning", sa.String),
         sa.Column("reranker", sa.String),
         sa.Column("core_labels", sa.String),
@@ -104,10 +105,29 @@ def upgrade() -> None:
     op.create_table(
         "stored_set_entries",
         sa.Column("feature_set", sa.String),
-        sa.Column("place", sa.Integer),
         sa.Column("stage", sa.String),
         sa.Column("predicate_pos", sa.String),
         sa.Column("template", sa.String),
+    )
+    op.create_table(
+        "stored_selections",
+        sa.Column("feature_set", sa.String),
+        sa.Column("corpus", sa.String),
+        sa.Column("method", sa.String),
+        sa.Column("settings", sa.String),
+    )
+    op.create_table(
+        "stored_selection_steps",
+        sa.Column("feature_set", sa.String),
+        sa.Column("stage", sa.String),
+        sa.Column("predicate_pos", sa.String),
+        sa.Column("step", sa.Integer),
+        sa.Column("phase", sa.String),
+        sa.Column("template", sa.String),
+        sa.Column("score", sa.Double),
+        sa.Column("gain", sa.Double),
+        sa.Column("estimate", sa.Double),
+        sa.Column("chosen", sa.Boolean),
     )
     op.create_table(
         "stored_columns",

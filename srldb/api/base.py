@@ -13,11 +13,14 @@ from ..store.query import Parameters, Result
 
 Output = TypeVar("Output", bound=PathLike | TextIO)
 
+FINISHED_WAIT = 20.0  # seconds: finished work is worth a longer wait for the lock
+
 
 class Base:
     def __init__(self, path: PathLike | None = None, *, progress: Progress = silent) -> None:
         self.path = Path(path or os.environ.get("SRLDB") or "srl.duckdb")
         self._database = Database(self.path)
+        self._patient_database = Database(self.path, FINISHED_WAIT)
         self._progress = progress
 
     def __enter__(self) -> Self:

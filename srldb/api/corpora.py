@@ -85,6 +85,14 @@ class Corpora(Base):
             log.info("The corpus '%s' has this content already, so nothing changed.", name)
         return corpus
 
+    @staticmethod
+    def _check_training_corpus(corpus: Corpus) -> None:
+        corpus.require_semantics("learn from")
+        if not corpus.arguments:
+            raise SrldbError(f"The corpus '{corpus.name}' has predicates but no arguments to learn from.")
+        if corpus.labelled_by:
+            log.warning("'%s' is the output of %s: the model will learn its errors.", corpus.name, corpus.labelled_by)
+
     def _find_corpus(self, name: str) -> Corpus | None:
         if not self._database.exists():
             return None

@@ -3,16 +3,20 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from ..analysis.template_profile import Profile, profile
 from ..corpus.columns import Semantics, Syntax
 from ..corpus.reader import read
 from ..exceptions import StoreError, UnknownNameError
+from ..features import feats_files
+from ..features.definition import check_repeatable, define
 from ..features.extractor import Extractor
 from ..features.instances import Instances
 from ..features.sets import FeatureSet, built_in_sets
 from ..features.templates import SENSE, Template, built_in_templates, resolve
+from ..files import PathLike
 from ..sample import SAMPLE
 from ..store import corpora, feature_sets, instances
 from ..store.corpora import Corpus
@@ -22,6 +26,8 @@ from ..systems.options import Options
 from .models import Models, Reference
 
 log = logging.getLogger(__name__)
+
+CHECKED_WORDS = 2_000  # on which a new template must give the same values twice
 
 
 class Materialized(NamedTuple):
@@ -52,6 +58,49 @@ class Features(Models):
         if name not in sets:
             raise UnknownNameError.among("feature set", name, sets, "`srldb features sets` shows them all.")
         return sets[name]
+
+    def define_template(self, name: str, sql: str, *, description: str = "", corpus: str | None = None) -> Profile:
+        """Check and store a template over `pred`, `arg` and `words`, and return its values as `profile_template` does.
+
+        Defining a name again changes later trainings, and no model that exists.
+        """
+        template = define(name, sql, description)
+        source, syntax, gold = self._examples(corpus, None)
+        own = Extractor([template]).corpus(syntax, gold.predicate, self._progress)
+        check_repeatable(template, syntax.first(CHECKED_WORDS))
+        with self._database.writing(create=True) as session:
+            if feature_sets.put_template(session, template):
+                log.info("%s had other SQL, which the models trained with it keep.", name)
+        return profile([template], source, own, gold, None, None, 8)
+
+    def derive_feature_set(
+        self, base: str, name: str, *, add: Iterable[str] = (), drop: Iterable[str] = (), **recipe: Any
+    ) -> FeatureSet:
+        """Store a set with templates such as "ac:ArgPOS+Sense" added or dropped, or with another `pruning`,
+        `reranker` or `core_labels`."""
+        catalogue = self.templates()
+        add, drop = ([each] if isinstance(each, str) else each for each in (add, drop))
+        derived = self.feature_set(base).with_recipe(**recipe).dropping(drop, catalogue).adding(add, catalogue)
+        return self._put_set(replace(derived, name=name))
+
+    def import_feature_set(self, folder: PathLike, name: str | None = None, **recipe: Any) -> FeatureSet:
+        """Store a folder of mate-tools .feats files, by default under the folder's name."""
+        name = Path(folder).resolve().name if name is None else name
+        return self._put_set(feats_files.read_folder(Path(folder), name, self.templates()).with_recipe(**recipe))
+
+    def export_feature_set(self, name: str, folder: PathLike) -> None:
+        feats_files.write_folder(self.feature_set(name), Path(folder), self.templates())
+
+    def _put_set(self, feature_set: FeatureSet) -> FeatureSet:
+        feature_sets.check_name(feature_set.name)
+        with self._database.writing(create=True) as session:
+            feature_sets.put(session, feature_set)
+        return feature_set
+
+    def remove_features(self, name: str) -> str:
+        """Remove a feature set or a template of one's own, and return which it was. No model changes."""
+        with self._database.writing() as session:
+            return feature_sets.remove(session, name)
 
     def materialize(
         self, corpus: str | None = None, features: str = "default", *, layer: str | None = None

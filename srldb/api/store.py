@@ -3,10 +3,11 @@
 from ..files import PathLike
 from ..progress import Progress, silent
 from .parsing import Parsing
+from .selecting import Selecting
 from .training import Training
 
 
-class Store(Training, Parsing):
+class Store(Training, Selecting, Parsing):
     """A path, and everything that can be done with the file there. The first write creates the file."""
 
 

@@ -1,6 +1,5 @@
 """Training a model into the registry."""
 
-import logging
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
@@ -14,7 +13,6 @@ from ..exceptions import SrldbError, StoreError, UnknownNameError
 from ..features.sets import FeatureSet
 from ..store import feature_sets, models
 from ..store.corpora import Corpus
-from ..store.database import Database
 from ..store.instances import Content
 from ..store.models import StagedModel
 from ..store.runs import Run, Settings
@@ -24,10 +22,6 @@ from ..systems.system import TrainingSet
 from ..systems.workers import Workers
 from .evaluation import Evaluation
 from .features import Features
-
-log = logging.getLogger(__name__)
-
-FINISHED_WAIT = 20.0  # seconds: a finished training is worth a longer wait for the lock
 
 
 @dataclass(frozen=True)
@@ -118,19 +112,11 @@ class Training(Features, Evaluation):
         )
         return Trained(model, dev_run, self._store_run(record, settings, output))
 
-    @staticmethod
-    def _check_training_corpus(corpus: Corpus) -> None:
-        corpus.require_semantics("learn from")
-        if not corpus.arguments:
-            raise SrldbError(f"The corpus '{corpus.name}' has predicates but no arguments to learn from.")
-        if corpus.labelled_by:
-            log.warning("'%s' is the output of %s: the model will learn its errors.", corpus.name, corpus.labelled_by)
-
     def _register(self, model: Model, name: str, corpus: Corpus, feature_set: FeatureSet) -> Model:
         self._progress("Storing the model", 0, 1)
         staged = StagedModel.of(model)
         try:
-            with Database(self.path, FINISHED_WAIT).writing() as session:
+            with self._patient_database.writing() as session:
                 feature_sets.ensure(session, feature_set)
                 stored = models.add(session, name, staged, corpus.name)
         except StoreError as error:

@@ -67,6 +67,11 @@ class Syntax:
     def word(self, sentence: Ints, token: Ints) -> Ints:
         return self.starts[sentence] + token - 1
 
+    def first(self, words: int) -> "Syntax":
+        """The sentences that begin within so many words."""
+        count = int(np.searchsorted(self.starts[:-1], words))
+        return Syntax(self.words.slice(0, self.starts[count]), self.lengths[:count])
+
     def forms(self) -> Iterator[list[str]]:
         forms = self.words["form"].to_pylist()
         return (forms[start:end] for start, end in pairwise(self.starts.tolist()))

@@ -54,8 +54,11 @@ class Extractor:
     def _load(self, syntax: Syntax) -> None:
         keys = _keys(syntax, np.arange(len(syntax)))
         columns = dict(zip(syntax.words.column_names, syntax.words.columns, strict=True))
-        self._fill("words", pa.table(keys | columns))
+        self._fill("words", self._arranged(pa.table(keys | columns)))
         self._run(f"CREATE OR REPLACE TABLE nodes AS {self.relations['nodes']}")
+
+    def _arranged(self, words: pa.Table) -> pa.Table:
+        return words
 
     def _fill(self, name: str, table: pa.Table) -> None:
         self._connection.execute(f"DROP TABLE IF EXISTS {name}")
@@ -63,14 +66,18 @@ class Extractor:
 
     def _with_scope(self, scope: Scope, instances: Instances) -> Instances:
         templates = [each for each in self.templates.values() if each.scope == scope and each.name != SENSE]
-        if not templates:
-            return instances
-        syntax = instances.syntax
-        if scope != "token":
-            self._fill("marks", pa.table(_keys(syntax, instances.predicates)))
-        query = scope_query(self.relations[scope], templates)
+        if templates and scope != "token":
+            self._fill("marks", pa.table(_keys(instances.syntax, instances.predicates)))
+        for rows in dict.fromkeys(each.rows for each in templates):
+            instances = self._with_columns([each for each in templates if each.rows == rows], instances)
+        return instances
+
+    def _with_columns(self, templates: list[Template], instances: Instances) -> Instances:
+        """One query for templates that stand in the same relation."""
+        syntax, scope = instances.syntax, templates[0].scope
+        query = scope_query(self.relations[templates[0].rows], templates)
         require_query(query)
-        table = self._run(query).to_arrow_table()
+        table = self._run(query)
         sentence = table.column(0).to_numpy()
         at, size = syntax.word(sentence, table.column(1).to_numpy()), len(syntax)
         if scope == "path":
@@ -84,12 +91,20 @@ class Extractor:
             columns[template.name] = Column.encode(pa.concat_arrays(chunks)).take(order)
         return replace(instances, columns=columns)
 
-    def _run(self, statement: str) -> duckdb.DuckDBPyConnection:
+    def _run(self, statement: str) -> pa.Table:
         try:
-            return self._connection.execute(statement)
+            return self._connection.execute(statement).to_arrow_table()
         except duckdb.Error as error:
-            raise SrldbError(f"A template's SQL failed: {error}") from error
+            # What follows the cause is a place in srldb's own query.
+            raise SrldbError(f"A template's SQL failed: {str(error).partition('LINE ')[0].strip()}") from error
 
 
 def _keys(syntax: Syntax, words: Ints) -> dict[str, Ints]:
     return {"sentence": syntax.sentence[words].astype(np.int32), "token": syntax.token[words].astype(np.int32)}
+
+
+class BackwardExtractor(Extractor):
+    """Holds the words last to first, which changes the values of a template that leaves an order to chance."""
+
+    def _arranged(self, words: pa.Table) -> pa.Table:
+        return words.take(np.arange(len(words))[::-1])

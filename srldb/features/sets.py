@@ -1,12 +1,13 @@
 """Feature sets: which templates each stage uses, and the recipe that goes with them."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from ..exceptions import SrldbError, UnknownNameError
-from .templates import Template, parts_of, read_definitions, resolve
+from .templates import Template, canonical, parts_of, read_definitions, resolve
 
 Pruning = Literal["none", "learnt"]
 RerankerKind = Literal["none", "thesis", "softmax"]
@@ -28,6 +29,19 @@ GLOBAL_FEATURES = {
 }
 
 
+RECIPE = ("pruning", "reranker", "core_labels")
+
+
+def check_recipe(pruning: str | None, reranker: str | None, core_labels: str | None) -> None:
+    for name, value, choices in (("pruning", pruning, Pruning), ("reranker", reranker, RerankerKind)):
+        if value not in (None, *get_args(choices)):
+            raise UnknownNameError.among(name, str(value), get_args(choices))
+    try:
+        re.compile(core_labels or "")
+    except re.error as error:
+        raise SrldbError(f"The core labels must be a regular expression, such as A[0-4]: {error}.") from None
+
+
 @dataclass(frozen=True)
 class FeatureSet:
     name: str
@@ -35,6 +49,9 @@ class FeatureSet:
     pruning: Pruning = "learnt"
     reranker: RerankerKind = "softmax"
     core_labels: str | None = None  # a regular expression; by default the corpus's numbered roles
+
+    def __post_init__(self) -> None:
+        check_recipe(self.pruning, self.reranker, self.core_labels)
 
     def as_dict(self) -> dict[str, Any]:
         return {"feature_set": self.name} | {name: value for name, value in asdict(self).items() if name != "name"}
@@ -61,6 +78,14 @@ class FeatureSet:
             return {ANY_POS: ["CoreLabelSequence"]} if self.reranker == "thesis" else {}
         return built_in_sets()["default"].templates[stage]
 
+    def with_recipe(self, **recipe: Any) -> "FeatureSet":
+        """With the parts of the recipe that are not None. Another kind of reranker gets its usual templates."""
+        for name in recipe.keys() - RECIPE:
+            raise UnknownNameError.among("part of a recipe", name, RECIPE)
+        changed = replace(self, **{name: value for name, value in recipe.items() if value is not None})
+        stale = "reranker" if changed.reranker != self.reranker else None
+        return replace(changed, templates={stage: own for stage, own in self.templates.items() if stage != stale})
+
     def parts(self) -> set[str]:
         """The SQL templates that the set is made of."""
         names = {part for stage in self.templates for name in self.union(stage) for part in parts_of(name)}
@@ -72,11 +97,48 @@ class FeatureSet:
         for addition in additions:
             stage, name = parse_entry(addition, catalogue)
             groups = result.own_or_usual(stage) or {ANY_POS: []}
-            wider = {pos: list(dict.fromkeys([*names, name])) for pos, names in groups.items()}
+            wider = {
+                pos: names if canonical(name) in map(canonical, names) else [*names, name]
+                for pos, names in groups.items()
+            }
             if wider != groups:
                 templates = {**result.templates, stage: wider}
                 result = replace(result, name=f"{result.name}+{stage}:{name}", templates=templates)
         return result
+
+    def dropping(self, removals: Iterable[str], catalogue: Mapping[str, Template]) -> "FeatureSet":
+        """The set without these templates, each given as STAGE:TEMPLATE, in any order of its parts."""
+        templates = dict(self.templates)
+        for removal in removals:
+            stage, name = parse_entry(removal, catalogue)
+            groups = templates.get(stage) or self.own_or_usual(stage)
+            templates[stage] = {
+                pos: [each for each in names if canonical(each) != canonical(name)] for pos, names in groups.items()
+            }
+            if templates[stage] == groups:
+                known = (each for names in groups.values() for each in names)
+                raise UnknownNameError.among(f"template in {stage} of {self.name} called", name, known)
+        return replace(self, templates=templates)
+
+    def entries(self) -> list[tuple[str, str, str]]:
+        """The stage, POS prefix and name of each template."""
+        groups = ((stage, *group) for stage in STAGES for group in self.templates.get(stage, {}).items())
+        return [(stage, pos, name) for stage, pos, names in groups for name in names]
+
+    def difference(self, other: "FeatureSet") -> dict[str, Any]:
+        """What `other` adds to this set and drops from it, and how its recipe differs."""
+
+        def only(first: FeatureSet, second: FeatureSet) -> list[dict[str, str]]:
+            shared = {(stage, pos, canonical(name)) for stage, pos, name in second.entries()}
+            return [
+                {"stage": stage, "predicate_pos": pos, "template": name}
+                for stage, pos, name in first.entries()
+                if (stage, pos, canonical(name)) not in shared
+            ]
+
+        recipes = {name: [getattr(self, name), getattr(other, name)] for name in RECIPE}
+        changed = {name: both for name, both in recipes.items() if both[0] != both[1]}
+        return {"added": only(other, self), "dropped": only(self, other), "recipe": changed}
 
 
 def parse_entry(entry: str, catalogue: Mapping[str, Template]) -> tuple[str, str]:

@@ -45,6 +45,13 @@ def conjoin(columns: Sequence[Column], size: int) -> tuple[Ints, list[Ints]]:
     return rows, codes
 
 
+def encode(columns: Sequence[Column], size: int) -> tuple[Ints, list[Ints], pa.DictionaryArray]:
+    """What `conjoin` gives, and the combinations numbered in order of appearance."""
+    rows, codes = conjoin(columns, size)
+    keys = _keys(codes, [len(column.values) for column in columns], len(rows))
+    return rows, codes, pa.array(keys).dictionary_encode()
+
+
 def _keys(codes: Sequence[Ints], sizes: Sequence[int], length: int) -> Ints:
     """One number per combination, in the codes' own order. Code -1, an unseen value, is a digit too.
 
@@ -75,8 +82,7 @@ class FeatureSpace:
         for template in dict.fromkeys(templates):
             columns = [source.column(part) for part in _parts(template)]
             values |= {part: column.values for part, column in zip(_parts(template), columns, strict=True)}
-            rows, codes = conjoin(columns, source.size)
-            encoded = pa.array(_keys(codes, [len(column.values) for column in columns], len(rows))).dictionary_encode()
+            rows, codes, encoded = encode(columns, source.size)
             seen = encoded.indices.to_numpy()
             order = np.argsort(encoded.dictionary.to_numpy())
             order = order[np.bincount(seen)[order] >= min_count]

@@ -1,6 +1,7 @@
 """Templates: named SQL expressions, each at the scope of a token, a predicate or a pair of the two."""
 
 import hashlib
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
@@ -19,6 +20,13 @@ Kind = Literal["single", "set", "children"]
 SENSE = "Sense"
 ALIASES = {"PredLemmaSense": SENSE}
 
+_OWN_PAIRS = {
+    "token": "SELECT sentence, token, token FROM words",
+    "predicate": "SELECT sentence, token, token FROM marks",
+    "path": "SELECT sentence, marks.token, words.token FROM marks JOIN words USING (sentence)",
+}
+_OWN_WORDS = """WITH words AS (SELECT word.* FROM "#words" WHERE sentence = "#sentence")"""
+
 
 @dataclass(frozen=True)
 class Template:
@@ -27,8 +35,21 @@ class Template:
     expression: str
     description: str = ""
     kind: Kind = "single"
+    built_in: bool = True
 
-    def as_dict(self) -> dict[str, str]:
+    @property
+    def rows(self) -> str:
+        """The relation of `context` that the expression stands in."""
+        return self.scope if self.built_in else f"own {self.scope}"
+
+    @property
+    def sql(self) -> str:
+        """A user's subquery over `words` gets those of the row's own sentence."""
+        if not self.built_in and re.search(r"\bwords\b", self.expression, re.IGNORECASE):
+            return f"({_OWN_WORDS} SELECT ({self.expression}\n))"
+        return f"({self.expression}\n)"
+
+    def as_dict(self) -> dict[str, Any]:
         return {"template": self.name} | {name: value for name, value in asdict(self).items() if name != "name"}
 
     def fits(self, stage: str) -> bool:
@@ -38,7 +59,7 @@ class Template:
     @property
     def digest(self) -> str:
         """Changes whenever the values could, so that stored instances are never stale."""
-        parts = [self.kind, self.expression, context()["nodes"], context()[self.scope]]
+        parts = [self.kind, self.expression, context()["nodes"], context()[self.rows]]
         return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 
@@ -46,7 +67,9 @@ class Template:
 def context() -> dict[str, str]:
     """The SQL that templates stand in: `nodes` over `words`, and each scope's rows over `nodes` and `marks`."""
     folder = files(__package__) / "sql"
-    return {name: (folder / f"{name}.sql").read_text("utf-8") for name in ("nodes", *SCOPES)}
+    texts = {name: (folder / f"{name}.sql").read_text("utf-8") for name in ("nodes", *SCOPES, "own")}
+    own = texts.pop("own")
+    return texts | {f"own {scope}": own.replace("/* pairs */", _OWN_PAIRS[scope]) for scope in SCOPES}
 
 
 def read_definitions(folder: str) -> dict[str, Any]:
@@ -60,9 +83,18 @@ def built_in_templates() -> dict[str, Template]:
     return {name: Template(name, **entry) for name, entry in read_definitions("catalogue").items()}
 
 
+def thesis_templates() -> list[str]:
+    return list(tomllib.loads((files(__package__) / "catalogue/thesis.toml").read_text("utf-8")))
+
+
 def parts_of(name: str) -> list[str]:
     """The templates that a conjunction such as ArgPOS+Sense is made of."""
     return name.split("+")
+
+
+def canonical(name: str) -> str:
+    """A+B and B+A are one conjunction."""
+    return "+".join(sorted(parts_of(name)))
 
 
 def resolve(name: str, catalogue: Mapping[str, Template]) -> list[Template]:
@@ -76,8 +108,8 @@ def resolve(name: str, catalogue: Mapping[str, Template]) -> list[Template]:
 
 def scope_query(rows: str, templates: Iterable[Template]) -> str:
     """A scope's query with a column per template after its keys."""
-    columns = [
-        f', CAST(({each.expression}\n) AS VARCHAR{"" if each.kind == "single" else "[]"}) AS "{each.name}"'
-        for each in templates
-    ]
+    columns = []
+    for each in templates:
+        kind, name = "VARCHAR" if each.kind == "single" else "VARCHAR[]", each.name if each.built_in else "#value"
+        columns.append(f', CAST({each.sql} AS {kind}) AS "{name}"')
     return rows.replace("/* templates */", "\n".join(columns))

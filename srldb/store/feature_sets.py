@@ -1,42 +1,83 @@
 """Templates and feature sets as records. The built-in ones are copied in, for the views to show."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import asdict
 
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ..features.sets import FeatureSet, built_in_sets
-from ..features.templates import Template, built_in_templates
-from . import tables
+from ..exceptions import SrldbError, UnknownNameError
+from ..features.sets import FeatureSet, built_in_sets, checked_name
+from ..features.templates import Template, built_in_templates, parts_of
+from . import instances, tables
 from .session import Session
 
 
 def replace_built_ins(session: Session) -> None:
     session.delete(tables.templates, tables.templates.c.built_in)
-    session.load(tables.templates, pa.Table.from_pylist([*map(asdict, built_in_templates().values())]), built_in=True)
-    _insert(session, built_in_sets().values(), built_in=True)
+    session.load(tables.templates, pa.Table.from_pylist([*map(asdict, built_in_templates().values())]))
+    own = _own_sets(session)  # a user's set keeps its name, even if a later srldb brings one of that name
+    _insert(session, [each for name, each in built_in_sets().items() if name not in own], built_in=True)
 
 
 def catalogue(session: Session) -> dict[str, Template]:
     """All templates: the built-in ones and the users' own."""
-    columns = [column for column in tables.templates.c if column.name != "built_in"]
-    own = session.rows(sa.select(*columns).where(~tables.templates.c.built_in).order_by("name"))
+    own = session.rows(sa.select(tables.templates).where(~tables.templates.c.built_in).order_by("name"))
     return built_in_templates() | {row["name"]: Template(**row) for row in own}
 
 
+def put_template(session: Session, template: Template) -> bool:
+    """Store a user's template, and say whether it takes the place of another."""
+    known = catalogue(session)
+    for each in all_sets(session).values():
+        for stage, _, name in each.entries():
+            if template.name in parts_of(name):
+                try:
+                    checked_name(stage, name, known | {template.name: template})
+                except SrldbError as error:
+                    raise SrldbError(f"The set {each.name} needs {template.name} as it is. {error}") from error
+    session.delete(tables.templates, tables.templates.c.name == template.name)
+    session.insert(tables.templates, **asdict(template))
+    old = known.get(template.name)
+    if old and old.digest != template.digest:
+        uses = tables.materializations
+        instances.forget(session, uses.c.feature_set.in_(sa.select(uses.c.feature_set).where(uses.c.part == old.name)))
+    return old is not None and old.expression != template.expression
+
+
+def _own_sets(session: Session) -> dict[str, FeatureSet]:
+    rows = session.rows(sa.select(tables.feature_sets).where(~tables.feature_sets.c.built_in).order_by("name"))
+    return {
+        row["name"]: FeatureSet(
+            row["name"], json.loads(row["templates"]), row["pruning"], row["reranker"], row["core_labels"]
+        )
+        for row in rows
+    }
+
+
 def all_sets(session: Session) -> dict[str, FeatureSet]:
-    sets = dict(built_in_sets())
-    entries = session.rows(sa.select(tables.set_entries).order_by("place"))
-    for row in session.rows(sa.select(tables.feature_sets).where(~tables.feature_sets.c.built_in).order_by("name")):
-        templates: dict[str, dict[str, list[str]]] = {}
-        for entry in entries:
-            if entry["feature_set"] == row["name"]:
-                templates.setdefault(entry["stage"], {}).setdefault(entry["predicate_pos"], []).append(
-                    entry["template"]
-                )
-        sets[row["name"]] = FeatureSet(row["name"], templates, row["pruning"], row["reranker"], row["core_labels"])
-    return sets
+    return built_in_sets() | _own_sets(session)
+
+
+def check_name(name: str) -> None:
+    if not name.strip() or "+" in name:
+        raise SrldbError(f"'{name}' cannot name a feature set: it is empty, or holds the + of those that --add makes.")
+
+
+def taken(name: str) -> SrldbError:
+    return SrldbError(
+        f"The feature set '{name}' exists, and a set never changes. Choose another name"
+        + ("." if name in built_in_sets() else ", or remove it with `srldb features remove`.")
+    )
+
+
+def put(session: Session, feature_set: FeatureSet) -> None:
+    """Store a set under a name that the user chose."""
+    check_name(feature_set.name)
+    if all_sets(session).get(feature_set.name, feature_set) != feature_set:
+        raise taken(feature_set.name)
+    ensure(session, feature_set)
 
 
 def ensure(session: Session, feature_set: FeatureSet) -> None:
@@ -45,16 +86,30 @@ def ensure(session: Session, feature_set: FeatureSet) -> None:
         _insert(session, [feature_set], built_in=False)
 
 
+def remove(session: Session, name: str) -> str:
+    """Remove a user's set, unfinished selection or template, and say which it was. Models keep their own copies."""
+    sets, templates = _own_sets(session), [each.name for each in catalogue(session).values() if not each.built_in]
+    removable = {*sets, *session.column(sa.select(tables.selections.c.feature_set))}
+    if name in removable:
+        session.delete(tables.feature_sets, tables.feature_sets.c.name == name)
+        for table in (tables.set_entries, tables.selections, tables.selection_steps):
+            session.delete(table, table.c.feature_set == name)
+        instances.forget(session, tables.materializations.c.feature_set == name)
+        return "feature set"
+    if name not in templates:
+        raise UnknownNameError.among("template or feature set of your own called", name, [*removable, *templates])
+    if users := [each.name for each in sets.values() if name in each.parts()]:
+        raise SrldbError(f"The template {name} is in the feature sets {', '.join(users)}. Remove those first.")
+    session.delete(tables.templates, tables.templates.c.name == name)
+    return "template"
+
+
 def _insert(session: Session, sets: Iterable[FeatureSet], *, built_in: bool) -> None:
-    recipes = []
-    entries: list[dict[str, object]] = []
+    recipes, entries = [], []
     for each in sets:
-        recipes.append({name: value for name, value in asdict(each).items() if name != "templates"})
-        for stage, groups in each.templates.items():
-            for pos, names in groups.items():
-                for name in names:
-                    entry = {"stage": stage, "predicate_pos": pos, "template": name}
-                    entries.append({"feature_set": each.name, "place": len(entries), **entry})
+        recipes.append(asdict(each) | {"templates": json.dumps(each.templates)})
+        for stage, pos, name in each.entries():
+            entries.append({"feature_set": each.name, "stage": stage, "predicate_pos": pos, "template": name})
     set_names = [recipe["name"] for recipe in recipes]
     session.delete(tables.feature_sets, tables.feature_sets.c.name.in_(set_names))
     session.delete(tables.set_entries, tables.set_entries.c.feature_set.in_(set_names))

@@ -107,6 +107,11 @@ def _by_sentence(number: int, column: Column, first_rows: Ints) -> pa.Table:
     )
 
 
+def forget(session: Session, materializations: sa.ColumnElement[bool]) -> None:
+    session.delete(tables.materializations, materializations)
+    drop_unneeded(session)
+
+
 def drop_unneeded(session: Session) -> None:
     """Delete the columns of corpora that are gone, and those that no feature set reads any more."""
     uses = tables.materializations

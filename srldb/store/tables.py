@@ -56,8 +56,18 @@ arguments = _table(
 templates = _table(
     "templates", name=_TEXT, scope=_TEXT, kind=_TEXT, expression=_TEXT, description=_TEXT, built_in=_FLAG
 )
-feature_sets = _table("feature_sets", name=_TEXT, pruning=_TEXT, reranker=_TEXT, core_labels=_TEXT, built_in=_FLAG)
-set_entries = _table("set_entries", feature_set=_TEXT, place=_INT, stage=_TEXT, predicate_pos=_TEXT, template=_TEXT)
+# `templates` is JSON. The entries spell it out for the views.
+feature_sets = _table(
+    "feature_sets", name=_TEXT, templates=_TEXT, pruning=_TEXT, reranker=_TEXT, core_labels=_TEXT, built_in=_FLAG
+)
+set_entries = _table("set_entries", feature_set=_TEXT, stage=_TEXT, predicate_pos=_TEXT, template=_TEXT)
+# `settings` is JSON of all that decides a selection's result.
+selections = _table("selections", feature_set=_TEXT, corpus=_TEXT, method=_TEXT, settings=_TEXT)
+selection_steps = _table(
+    "selection_steps",
+    feature_set=_TEXT, stage=_TEXT, predicate_pos=_TEXT, step=_INT, phase=_TEXT, template=_TEXT,
+    score=_DOUBLE, gain=_DOUBLE, estimate=_DOUBLE, chosen=_FLAG,
+)  # fmt: skip
 
 # The instance cache. A column is one template's values over one layer of one corpus's content.
 columns = _table("columns", id=_INT, fingerprint=_TEXT, layer=_TEXT, digest=_TEXT, scope=_TEXT, kind=_TEXT)

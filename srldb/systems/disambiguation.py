@@ -35,6 +35,15 @@ class LemmaClassifiers:
     counts: sparse.csr_matrix  # a row per lemma, a column per sense
 
 
+class Candidates(NamedTuple):
+    group: str
+    predicates: Ints  # among those asked about
+    owner: Ints  # of each candidate: an index into `predicates`
+    sense: Ints
+    seen: Ints  # how often in training
+    log_probability: Floats
+
+
 class Choice(NamedTuple):
     senses: Strings
     evidence: list[Floats]  # for calibration
@@ -49,29 +58,37 @@ class Disambiguator:
     scale: float
     calibration: list[float]
 
-    def choose(self, instances: Instances, predicates: Ints) -> Choice:
+    def candidates(self, instances: Instances, predicates: Ints) -> Iterator[Candidates]:
+        """The senses that each classifier weighs. A predicate whose lemma training never saw has none."""
         rows = Rows.of_predicates(predicates)
         column = instances.column(LEMMA, rows)
         lemma = positions_in(self.lemmas, column.values)[column.codes]
-        sense = np.full(len(rows), -1)
-        probability, seen = np.full(len(rows), 0.5), np.zeros(len(rows))
+        waiting = lemma >= 0
         for group, members in pos_groups(self.groups, instances, rows).items():
             # The fallback comes last, and also takes lemmas that training saw only under other tags.
-            at = np.flatnonzero((members | (group == ANY_POS)) & (sense < 0) & (lemma >= 0))
+            at = np.flatnonzero((members | (group == ANY_POS)) & waiting)
             own = self.groups[group]
             at = at[np.diff(own.counts.indptr)[lemma[at]] > 0]
+            waiting[at] = False
             if len(at):
-                candidates = own.counts[lemma[at]]
-                owners = owners_of(np.diff(candidates.indptr))
+                counts = own.counts[lemma[at]]
+                owners = owners_of(np.diff(counts.indptr))
                 product = own.classifier.space.transform(instances.source(rows[at])) @ own.classifier.weights
-                scores = np.asarray(product[owners, candidates.indices], dtype=np.float64).ravel()
-                scores += 1e-6 * np.log(candidates.data)  # the commoner sense wins a tie
-                best = best_of_each(owners, scores)
-                sense[at] = candidates.indices[best]
-                probability[at] = np.exp(log_softmax_within(owners, self.scale * scores)[best])
-                seen[at] = np.bincount(owners, candidates.data)
+                scores = np.asarray(product[owners, counts.indices], dtype=np.float64).ravel()
+                scores += 1e-6 * np.log(counts.data)  # the commoner sense wins a tie
+                log_p = log_softmax_within(owners, self.scale * scores)
+                yield Candidates(group, at, owners, counts.indices, counts.data, log_p)
+
+    def choose(self, instances: Instances, predicates: Ints) -> Choice:
+        sense = np.full(len(predicates), -1)
+        probability, seen = np.full(len(predicates), 0.5), np.zeros(len(predicates))
+        for each in self.candidates(instances, predicates):
+            best = best_of_each(each.owner, each.log_probability)
+            sense[each.predicates] = each.sense[best]
+            probability[each.predicates] = np.exp(each.log_probability[best])
+            seen[each.predicates] = np.bincount(each.owner, each.seen)
         senses = np.array([*self.senses, None], dtype=object)[sense]
-        senses[sense < 0] = self.guesser.guess(column.take(np.flatnonzero(sense < 0)))
+        senses[sense < 0] = self.guesser.guess(instances.column(LEMMA, Rows.of_predicates(predicates[sense < 0])))
         certain = probability == 1
         rarity = 1 / np.sqrt(np.maximum(seen, 1))
         evidence = [

@@ -1,12 +1,11 @@
 """The options of training, which are recorded with the model, and those of labelling."""
 
 import math
-import re
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from ..exceptions import SrldbError, UnknownNameError
-from ..features.sets import FeatureSet, Pruning, RerankerKind
+from ..features.sets import LOCAL_STAGES, FeatureSet, Pruning, RerankerKind, check_recipe
 
 Solver = Literal["svm", "logistic"]
 
@@ -15,10 +14,17 @@ TUNABLE = ("c_pi", "c_pd", "c_ai", "c_ac", "c_reranker", "ai_beam", "ac_beam", "
 
 # Inverse regularisation strengths. The thesis leaves liblinear's C at 1.
 _COSTS = {
-    "svm": {"c_pi": 0.15, "c_pd": 0.1, "c_ai": 0.07, "c_ac": 0.05},
-    "logistic": {"c_pi": 1.0, "c_pd": 1.0, "c_ai": 1.0, "c_ac": 1.0},
+    "svm": {"pi": 0.15, "pd": 0.1, "ai": 0.07, "ac": 0.05},
+    "logistic": {"pi": 1.0, "pd": 1.0, "ai": 1.0, "ac": 1.0},
 }
 _RERANKER_COSTS = {"none": None, "thesis": 0.1, "softmax": 0.07}
+_MANY_TEMPLATES = 25
+
+
+def usual_cost(solver: Solver, stage: str, templates: int) -> float:
+    """With few templates each weight has more to do to reach an SVM's margin, so it is held back less."""
+    few = solver == "svm" and stage in ("ai", "ac") and templates < _MANY_TEMPLATES
+    return round(_COSTS[solver][stage] * (math.sqrt(_MANY_TEMPLATES / max(templates, 1)) if few else 1), 3)
 
 
 @dataclass(frozen=True)
@@ -43,9 +49,9 @@ class Options:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name, choices in (("solver", Solver), ("pruning", Pruning), ("reranker", RerankerKind)):
-            if (value := getattr(self, name)) not in (None, *get_args(choices)):
-                raise UnknownNameError.among(name, str(value), get_args(choices))
+        if self.solver not in get_args(Solver):
+            raise UnknownNameError.among("solver", self.solver, get_args(Solver))
+        check_recipe(self.pruning, self.reranker, self.core_labels)
         for name in ("c_pi", "c_pd", "c_ai", "c_ac", "c_reranker"):
             if (cost := getattr(self, name)) is not None and not 0 < cost < math.inf:
                 raise SrldbError(f"{name} must be above 0, not {cost}.")
@@ -55,19 +61,16 @@ class Options:
             raise SrldbError(f"alpha must be 0 or more, not {self.alpha}.")
         if self.folds < 2:
             raise SrldbError(f"There must be at least 2 folds, not {self.folds}.")
-        try:
-            re.compile(self.core_labels or "")
-        except re.error as error:
-            raise SrldbError(f"The core labels must be a regular expression, such as A[0-4]: {error}.") from None
 
     def resolved(self, feature_set: FeatureSet) -> "Options":
         reranker = self.reranker or feature_set.reranker
-        costs = {**_COSTS[self.solver], "c_reranker": _RERANKER_COSTS[reranker]}
+        costs = {f"c_{stage}": usual_cost(self.solver, stage, len(feature_set.union(stage))) for stage in LOCAL_STAGES}
         return replace(
             self,
             pruning=self.pruning or feature_set.pruning,
             reranker=reranker,
             core_labels=self.core_labels or feature_set.core_labels,
+            c_reranker=self.c_reranker or _RERANKER_COSTS[reranker],
             **{name: getattr(self, name) or cost for name, cost in costs.items()},  # type: ignore[arg-type]
         )
 

@@ -120,6 +120,10 @@ class Fits(Generic[T]):
     count: int
     assemble: Callable[[list[Any]], list[T]]
 
+    def run(self) -> list[T]:
+        """In this process."""
+        return self.assemble([call() for call in self.calls])
+
 
 def run_fits(workers: Workers, task: str, stages: Sequence[Fits[Any]]) -> list[list[Any]]:
     """Run the fits of several stages in one queue, so that no core waits for a stage to end."""

@@ -38,6 +38,10 @@ class Workers:
 
 
 def _call(number: int, call: Callable[[], T]) -> tuple[int, T]:
-    # Threads would add up floats in an order that depends on the machine.
+    return number, on_one_thread(call)
+
+
+def on_one_thread(call: Callable[[], T]) -> T:
+    """Threads would add up floats in an order that depends on the machine."""
     with ThreadpoolController().limit(limits=1):
-        return number, call()
+        return call()

@@ -7,7 +7,6 @@ import pytest
 from small_corpora import SLEEPS, conll09
 
 import srldb
-from srldb.api import training
 
 HOLD = "import duckdb; held = duckdb.connect('srl.duckdb'); print(flush=True); input()"
 
@@ -56,7 +55,7 @@ def test_a_reranker_and_none_is_wrong_usage(cli):
 
 
 def test_a_finished_training_that_cannot_get_the_lock_saves_the_model_as_a_file(cli, store, monkeypatch):
-    monkeypatch.setattr(training, "FINISHED_WAIT", 0)
+    monkeypatch.setattr("srldb.api.base.FINISHED_WAIT", 0)
     store.import_corpus(conll09("one.txt", SLEEPS))
     with ExitStack() as stack:
 

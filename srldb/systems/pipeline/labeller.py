@@ -48,10 +48,7 @@ class Pipeline:
 
     @classmethod
     def complete(cls, feature_set: FeatureSet, options: Options) -> FeatureSet:
-        templates = dict(feature_set.templates)
-        if options.reranker != feature_set.reranker:
-            templates.pop("reranker", None)
-        wanted = replace(feature_set, templates=templates, reranker=options.reranker or "none")
+        wanted = feature_set.with_recipe(reranker=options.reranker)
         return replace(feature_set, templates={stage: wanted.own_or_usual(stage) for stage in STAGES})
 
     @classmethod

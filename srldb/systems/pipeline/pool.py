@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import log_expit
 
-from ...arrays import Floats, Ints, Mask, find, offsets_of, owners_of, ranges
+from ...arrays import Floats, Ints, Mask, best_of_each, find, offsets_of, owners_of, ranges
 from ...corpus.columns import Semantics
 from ...features.instances import Rows
 from .beam import best_argument_sets, best_labellings
@@ -142,6 +142,13 @@ class Pool:
         counts = np.array([label.count("|") + 1 for label in spelt], dtype=np.int64)[gold_label]
         wanted = np.bincount(gold.owner, counts, minlength=len(gold.predicate) + 1)
         return 2.0 * correct, predicted + wanted[find(gold.predicate, self.predicates)][self.owner] + 0.0
+
+    def best_shares(self, gold: Semantics) -> Floats:
+        """A probability of 1 for each predicate, shared among its propositions with the fewest errors."""
+        hits, total = self.tallies(gold)
+        errors = total - hits
+        best = errors == errors[best_of_each(self.owner, -errors)][self.owner]
+        return np.asarray(best / np.bincount(self.owner, best)[self.owner])
 
     def f1(self, gold: Semantics) -> Floats:
         """Each proposition's argument F1, from 0 to 1. To find no argument where there is none scores 1."""

@@ -135,11 +135,7 @@ class RerankerExamples:
             pool, positive = with_gold(pool, gold)
             target, offset, local = positive * 1.0, np.zeros(len(pool)), np.zeros((len(pool), 2))
         else:
-            hits, total = pool.tallies(gold)
-            errors = total - hits
-            best = errors == errors[best_of_each(pool.owner, -errors)][pool.owner]
-            target = best / np.bincount(pool.owner, best)[pool.owner]
-            offset, local = log_local(pool, kind), local_features(pool)
+            target, offset, local = pool.best_shares(gold), log_local(pool, kind), local_features(pool)
 
         first, entry = pool.distinct_entries
         source = instances.source(pool.rows[first])

@@ -34,16 +34,9 @@ def train(data: TrainingSet, features: FeatureSet, options: Options, workers: Wo
         options = tuning.local_costs(data, parts, pruner, features, options, workers)
     if options.reranker == "none":
         parts = [folds.for_calibration(fold) for fold in parts[:1]]
-    pipeline, held_out = _local_stages(data, parts, pruner, features, options, workers)
-    if not held_out:
+    pipeline, cross = local_stages(data, parts, pruner, features, options, workers)
+    if not cross:
         return pipeline
-    pipeline = replace(
-        pipeline,
-        pd=pipeline.pd.calibrated_on([(each.choice, each.data.gold.sense) for each in held_out]),
-        ai=folds.with_fitted_scale(pipeline.ai, [each.ai_answers() for each in held_out]),
-        ac=folds.with_fitted_scale(pipeline.ac, [each.ac_answers() for each in held_out]),
-    )
-    cross = CrossTrained(data, held_out, pipeline.ai.scale, pipeline.ac.scale)
     if options.reranker != "none":
         options = replace(options, core_labels=options.core_labels or default_core_labels(pipeline.ac.labels))
         if options.tuned:
@@ -73,14 +66,15 @@ def _settled(options: Options, *, has_folds: bool) -> Options:
     return options
 
 
-def _local_stages(
+def local_stages(
     data: TrainingSet,
     parts: Sequence[Fold],
     pruner: Pruner | None,
     features: FeatureSet,
     options: Options,
     workers: Workers,
-) -> tuple[Pipeline, list[HeldOut]]:
+) -> tuple[Pipeline, CrossTrained | None]:
+    """The pipeline without a reranker, and what the classifiers of the folds made of their held-out parts."""
     variants = [(data, options), *((fold.training, options) for fold in parts)]
     ai, ac, pd, (pi,) = run_fits(
         workers,
@@ -100,7 +94,15 @@ def _local_stages(
     pipeline = Pipeline(
         options, pi.compacted(), pd[0].compacted(), pruner, ai[0].compacted(), ac[0].compacted(), None, [], []
     )
-    return pipeline, held_out
+    if not held_out:
+        return pipeline, None
+    pipeline = replace(
+        pipeline,
+        pd=pipeline.pd.calibrated_on([(each.choice, each.data.gold.sense) for each in held_out]),
+        ai=folds.with_fitted_scale(pipeline.ai, [each.ai_answers() for each in held_out]),
+        ac=folds.with_fitted_scale(pipeline.ac, [each.ac_answers() for each in held_out]),
+    )
+    return pipeline, CrossTrained(data, held_out, pipeline.ai.scale, pipeline.ac.scale)
 
 
 def _reranking(

@@ -1,0 +1,174 @@
+"""A user's template: what its SQL may say, and the scope and kind that follow from it."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from ..containment import contain, require_query
+from ..corpus.columns import WORD_SCHEMA, Syntax
+from ..exceptions import SrldbError, UnknownNameError
+from .extractor import BackwardExtractor, Extractor
+from .sets import GLOBAL_FEATURES
+from .templates import ALIASES, Scope, Template, built_in_templates, context
+
+COLUMNS = ("token", *WORD_SCHEMA.names)
+_SEES = f"A template sees pred, arg and the sentence's words, each with {', '.join(COLUMNS)}."
+_ANSWERS = {"sense", "label", "role", "roleset", "apred", "fillpred", "deps", "misc", "predicates", "arguments"}
+_ROW_MAKERS = ("unnest", "range", "generate_series")
+# DuckDB calls these stable, but they differ between machines or versions.
+_UNSTABLE = re.compile(r"hash|version|ago|age|getenv|getvariable|localtime(stamp)?|(session_)?user|(current|pg)_\w+")
+
+Node = dict[str, Any]
+
+
+def define(name: str, expression: str, description: str = "") -> Template:
+    """The template, if its SQL is one expression that depends on its own sentence's syntax alone."""
+    _check_name(name)
+    expression = expression.strip().rstrip(";").strip()
+    with duckdb.connect() as connection:
+        contain(connection)
+        tree = _parse(connection, expression)
+        _check_functions(connection, tree)
+        _check_names(tree)
+        template = Template(name, _scope(tree), expression, description, built_in=False)
+        is_list = _result_type(connection, template).endswith("]")
+    return replace(template, kind="set" if is_list else "single")
+
+
+def check_repeatable(template: Template, syntax: Syntax) -> None:
+    """Refuse a template whose values on these sentences depend on how DuckDB happens to hold the words."""
+    words = np.arange(len(syntax))
+    values = []
+    for extractor in (Extractor([template]), BackwardExtractor([template])):
+        column = extractor.batch(syntax, words).columns[template.name]
+        strings = column.strings().to_pylist()
+        ends = [] if column.offsets is None else column.offsets.tolist()
+        values.append([set(strings[start:end]) for start, end in pairwise(ends)] or strings)
+    if values[0] != values[1]:
+        raise SrldbError(
+            "The template is not deterministic: it takes words in no stated order. Add one, as in "
+            "string_agg(form, ' ' ORDER BY token) or ORDER BY token LIMIT 1."
+        )
+
+
+def _check_name(name: str) -> None:
+    if not re.fullmatch(r"[^\W\d][\w.-]*", name):
+        raise SrldbError(f"'{name}' cannot name a template: use letters, digits, _ . and -, and begin with a letter.")
+    for taken in (*built_in_templates(), *ALIASES, *GLOBAL_FEATURES):
+        if name.casefold() == taken.casefold():
+            raise SrldbError(f"{taken} is a built-in template, and cannot be redefined. Choose another name.")
+
+
+def _parse(connection: duckdb.DuckDBPyConnection, expression: str) -> Node:
+    query = f"SELECT ({expression}\n)"
+    ((text,),) = connection.execute("SELECT json_serialize_sql(?, skip_null := true)", [query]).fetchall()
+    parsed = json.loads(text)
+    if parsed["error"]:
+        raise SrldbError(f"The SQL must be one expression, such as right(arg.form, 3): {parsed['error_message']}.")
+    require_query(query)
+    select = parsed["statements"][0]["node"]
+    if len(select.get("select_list", ())) != 1 or select["from_table"]["type"] != "EMPTY" or "where_clause" in select:
+        raise SrldbError("The SQL must be one expression, such as right(arg.form, 3).")
+    tree: Node = select["select_list"][0]
+    return tree
+
+
+def _nodes(tree: Any, *, subqueries: bool = True) -> Iterator[Node]:
+    if isinstance(tree, dict):
+        yield tree
+        tree = [member for key, member in tree.items() if subqueries or key != "subquery"]
+    if isinstance(tree, list):
+        for member in tree:
+            yield from _nodes(member, subqueries=subqueries)
+
+
+def _path(node: Node) -> list[str]:
+    """The names in a.b.c. DuckDB parses those of pred.form.lower() as the function's catalog and schema."""
+    names = node.get("column_names") or [node.get("catalog"), node.get("schema")]
+    return [name.lower() for name in names if name] if node.get("class") in ("COLUMN_REF", "FUNCTION") else []
+
+
+def _check_functions(connection: duckdb.DuckDBPyConnection, tree: Node) -> None:
+    query = "SELECT function_name FROM duckdb_functions() WHERE stability <> 'CONSISTENT'"
+    volatile = {name for (name,) in connection.execute(query).fetchall()}
+    for node in _nodes(tree):
+        # current_date and its like are called without brackets, and parsed as columns.
+        name = node.get("function_name", "").lower() or ".".join(_path(node))
+        if "sample" in node or name in volatile or _UNSTABLE.fullmatch(name):
+            raise SrldbError(
+                f"{name or 'SAMPLE'} is not deterministic, or differs between machines. "
+                "A template must give the same value whenever it sees the same sentence."
+            )
+    for node in _nodes(tree, subqueries=False):
+        if node.get("class") == "WINDOW":
+            raise SrldbError(
+                f"{node['function_name']}() OVER would read outside the sentence. Use a subquery, such as "
+                "(SELECT form FROM words WHERE token = arg.token - 1)."
+            )
+        if node.get("function_name", "").lower() in (
+            "unnest",
+            "unlist",
+            "generate_subscripts",
+            "regexp_split_to_table",
+        ):
+            raise SrldbError(f"{node['function_name']} would make several rows. Give the list itself: it makes a set.")
+
+
+def _check_names(tree: Node) -> None:
+    own_tables = {entry["key"].lower() for node in _nodes(tree) for entry in node.get("cte_map", {}).get("map", ())}
+    for node in _nodes(tree):
+        path = _path(node)
+        if node.get("type") == "BASE_TABLE":
+            path = [".".join(filter(None, (node[key] for key in ("catalog_name", "schema_name", "table_name"))))]
+            _check_source(path[0], allowed=path[0].lower() in {"words", *own_tables})
+        elif node.get("type") == "TABLE_FUNCTION":
+            name = node["function"]["function_name"]
+            _check_source(f"{name}()", allowed=name.lower() in _ROW_MAKERS)
+        elif node.get("type") == "SHOW_REF" or node.get("class") == "POSITIONAL_REFERENCE":
+            _check_source("This", allowed=False)
+        if path and path[0].startswith("#"):
+            _check_source(path[0], allowed=False)
+        if path[:1] in (["pred"], ["arg"]) and len(path) > 1 and path[1] not in COLUMNS:
+            if path[1] in _ANSWERS:
+                raise _gold_semantics(".".join(path))
+            raise UnknownNameError.among("column", ".".join(path), (f"{path[0]}.{name}" for name in COLUMNS), _SEES)
+
+
+def _check_source(name: str, *, allowed: bool) -> None:
+    if not allowed and name.lower() in _ANSWERS:
+        raise _gold_semantics(name)
+    if not allowed:
+        raise SrldbError(f"{name} reads outside the sentence. {_SEES}")
+
+
+def _gold_semantics(name: str) -> SrldbError:
+    return SrldbError(
+        f"{name} would be gold semantics or carry it, and no template sees the answers. {_SEES} "
+        "For the predicted sense, use the conjunction NAME+Sense."
+    )
+
+
+def _scope(tree: Node) -> Scope:
+    """The narrowest: the fewer rows, the quicker, and pi and pd take predicate templates only."""
+    names = {name for node in _nodes(tree) for name in _path(node)}
+    if any(node.get("class") == "STAR" for node in _nodes(tree, subqueries=False)):
+        raise SrldbError(f"Name a column in place of *. {_SEES}")
+    return "predicate" if "arg" not in names else "path" if "pred" in names else "token"
+
+
+def _result_type(connection: duckdb.DuckDBPyConnection, template: Template) -> str:
+    connection.execute("CREATE TABLE marks (sentence INTEGER, token INTEGER)")
+    connection.from_arrow(WORD_SCHEMA.empty_table()).project("0 AS sentence, 0 AS token, *").create("words")
+    try:
+        return str(connection.sql(context()[template.rows].replace("/* templates */", f", {template.sql}")).types[-1])
+    except duckdb.Error as error:
+        cause = re.split(r"\n|Candidate bindings", str(error))[0].strip()
+        if "GROUP BY" in cause or "aggregate" in cause:
+            cause = "An aggregate needs a subquery, such as (SELECT count(*) FROM words WHERE head = arg.token)"
+        raise SrldbError(f"The SQL is faulty. {cause.rstrip('.!')}. {_SEES}") from error

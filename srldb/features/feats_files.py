@@ -1,0 +1,77 @@
+"""Feature sets as the .feats folders of mate-tools.
+
+A file holds one stage. Blank lines separate its blocks. A block's first line is a POS prefix, or empty for all;
+each other line is a template, and what follows its first space is a comment.
+"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..corpus.blocks import read_lines
+from ..exceptions import FormatError, SrldbError
+from ..files import replacing
+from .sets import ANY_POS, RECIPE, STAGES, FeatureSet, checked_name
+from .templates import ALIASES, Template, parts_of
+
+# mate-tools reads neither this nor reranker.feats. A folder without it has the thesis's recipe.
+RECIPE_FILE = "recipe.json"
+_THESIS_RECIPE = {"pruning": "none", "reranker": "thesis", "core_labels": None}
+_MATE_NAMES = {name: alias for alias, name in ALIASES.items()}
+
+
+def read_folder(folder: Path, name: str, catalogue: Mapping[str, Template]) -> FeatureSet:
+    paths = {stage: folder / f"{stage}.feats" for stage in STAGES}
+    templates = {stage: _read_stage(path, stage, catalogue) for stage, path in paths.items() if path.exists()}
+    for stage in ("ai", "ac"):
+        if stage not in templates:
+            raise SrldbError(f"There is no {paths[stage]}. Name a folder with pd.feats, ai.feats and ac.feats.")
+    templates = {stage: groups for stage, groups in templates.items() if groups}
+    path = folder / RECIPE_FILE
+    try:
+        return FeatureSet(name, templates, **_THESIS_RECIPE | json.loads(path.read_bytes() if path.exists() else "{}"))
+    except (ValueError, TypeError) as error:
+        raise FormatError(str(path), None, f"this must be a JSON object with {', '.join(RECIPE)}.") from error
+
+
+def _read_stage(path: Path, stage: str, catalogue: Mapping[str, Template]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    prefix = None  # between blocks
+    for number, line in enumerate(read_lines(path, "utf-8-sig"), 1):
+        word = "".join(line.split()[:1])
+        try:
+            if prefix is None:
+                prefix = word or ANY_POS
+                if all(part in catalogue or part in ALIASES for part in parts_of(word)):
+                    raise SrldbError(f"a block begins with a POS prefix, or an empty line for all, not with {word}.")
+                if word:
+                    groups.setdefault(prefix, [])
+            elif not word:
+                prefix = None
+            elif (template := checked_name(stage, word, catalogue)) not in groups.setdefault(prefix, []):
+                groups[prefix].append(template)
+        except SrldbError as error:
+            raise FormatError(str(path), number, str(error)) from error
+    return groups
+
+
+def write_folder(feature_set: FeatureSet, folder: Path, catalogue: Mapping[str, Template]) -> None:
+    """A stage that the set leaves out gets an empty file."""
+    texts = {RECIPE_FILE: json.dumps({name: getattr(feature_set, name) for name in RECIPE}, indent=2) + "\n"}
+    for stage in STAGES:
+        blocks = [
+            "\n".join(["" if prefix == ANY_POS else prefix, *(_line(name, catalogue) for name in names), ""])
+            for prefix, names in feature_set.templates.get(stage, {}).items()
+        ]
+        texts[f"{stage}.feats"] = "\n".join(blocks)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in texts.items():
+        with replacing(folder / name) as scratch:
+            scratch.write_text(text, "utf-8", newline="\n")
+
+
+def _line(name: str, catalogue: Mapping[str, Template]) -> str:
+    """The SQL of a user's own template goes along as a comment, for whoever imports the folder."""
+    own = [catalogue[part] for part in parts_of(name) if part in catalogue and not catalogue[part].built_in]
+    comments = [f"# {each.name}: {' '.join(each.expression.split())}" for each in own]
+    return " ".join(["+".join(_MATE_NAMES.get(part, part) for part in parts_of(name)), *comments])

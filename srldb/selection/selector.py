@@ -1,0 +1,135 @@
+"""A whole selection: one search for each stage and POS group, in the pipeline's order."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Mask
+from ..exceptions import SrldbError
+from ..features.instances import Rows
+from ..features.sets import ANY_POS, FeatureSet
+from ..systems import disambiguation, predicate_identification
+from ..systems.executor import Executor
+from ..systems.options import Options
+from ..systems.pipeline import argument_classification, argument_identification, folds
+from ..systems.pipeline.folds import Fold
+from ..systems.pipeline.global_features import default_core_labels
+from ..systems.pipeline.pruning import Pruner
+from ..systems.pipeline.training import local_stages
+from ..systems.stage import Examples, pos_groups, run_fits
+from ..systems.system import TrainingSet
+from ..systems.workers import Workers
+from .problems import Classification, Disambiguation, Problem, Reranking
+from .search import PHASES, Method, Search, Step
+
+SPLIT = 5  # without --folds, one of this many parts is held out: the thesis's 80/20
+
+
+def with_chosen(start: FeatureSet, steps: Sequence[Step]) -> FeatureSet:
+    templates = {stage: {pos: [*names] for pos, names in groups.items()} for stage, groups in start.templates.items()}
+    for step in steps:
+        if step.chosen:
+            templates[step.stage][step.predicate_pos].append(step.template)
+    return replace(start, templates=templates)
+
+
+@dataclass(frozen=True)
+class Selector:
+    data: TrainingSet
+    start: FeatureSet  # with a group for each search
+    pools: dict[str, dict[str, list[str]]]  # the candidates of each stage to search, by phase
+    method: Method
+    folds: int | None
+    options: Options
+    workers: Workers
+    executor: Executor
+
+    def rounds(self, earlier: Sequence[Step], budget: float | None) -> Iterator[list[Step]]:
+        """The rounds that follow the earlier ones. Each search may take an equal share of the time that is left."""
+        began, steps = time.monotonic(), [*earlier]
+        searches = [(stage, pos) for stage in self.pools for pos in self.start.templates[stage]]
+        last = max((searches.index((step.stage, step.predicate_pos)) for step in steps), default=0)
+        for number, (stage, pos) in enumerate(searches[last:], last):
+            now = time.monotonic()
+            deadline = np.inf if budget is None else now + (began + budget - now) / (len(searches) - number)
+            own = [step for step in steps if (step.stage, step.predicate_pos) == (stage, pos)]
+            chose = {step.step for step in own if step.chosen}
+            ended = {step.phase for step in own if step.step not in chose}
+            phases = [phase for phase in PHASES if phase not in ended]
+            features = with_chosen(self.start, steps)
+            if not phases or not (problem := self._problem(stage, pos, features)):
+                continue
+            first = 1 + max((step.step for step in steps if step.stage == stage), default=0)
+            report = self._reporter(stage if pos == ANY_POS else f"{stage}/{pos}", began)
+            with self.executor.sharing(problem) as run:
+                search = Search(stage, pos, self.pools[stage], self.method, run, self.executor.size, deadline, report)
+                for trials in search.rounds(features.templates[stage][pos], phases, first):
+                    steps += trials
+                    yield trials
+
+    def _reporter(self, name: str, began: float) -> Callable[[int, float, int, int], None]:
+        def report(step: int, score: float, done: int, total: int) -> None:
+            minutes, seconds = divmod(int(time.monotonic() - began), 60)
+            self.workers.report(
+                f"Selecting: {name}, round {step}, best {score:.2f}, {minutes}:{seconds:02}", done, total
+            )
+
+        return report
+
+    def _problem(self, stage: str, pos: str, features: FeatureSet) -> Problem | None:
+        """None if the corpus has nothing to learn from in this POS group."""
+        data, count = self.data, self.folds or SPLIT
+        parts = folds.split(data, count)[: self.folds or 1]
+        if not parts:
+            raise SrldbError(
+                f"The corpus is too small to select on: {count} parts take "
+                f"{count * folds.MIN_SENTENCES_PER_FOLD} different sentences with arguments."
+            )
+        pruner = Pruner.learn(data) if self.options.pruning == "learnt" and stage in ("ai", "reranker") else None
+        if stage == "reranker":
+            return self._reranking(parts, pruner, features)
+        everything = Rows.of_predicates(np.arange(len(data.words)))
+        words: Mask = pos_groups(features.groups(stage), data.instances, everything)[pos] | (pos == ANY_POS)
+        own = data.gold.of_predicates(words[data.gold.predicate])
+        if not all(part.words[own.predicate].any() for fold in parts for part in fold):
+            return None
+        if stage == "pd":
+            return Disambiguation([Fold(*(replace(p, corpus_gold=own) for p in fold)) for fold in parts], self.options)
+        examples: Examples
+        if stage == "pi":
+            examples = predicate_identification.examples(data)
+        else:
+            parts = self._with_predicted_senses(parts, features)
+            examples = (
+                argument_identification.examples(data, pruner)
+                if stage == "ai"
+                else argument_classification.examples(data)
+            )
+        kept = words[examples.rows.predicate]
+        examples = replace(examples, rows=examples.rows[kept], targets=examples.targets[kept])
+        return Classification(examples, parts, self.options) if kept.any() else None
+
+    def _with_predicted_senses(self, parts: Sequence[Fold], features: FeatureSet) -> list[Fold]:
+        """As in labelling, the held-out sentences get predicted senses. Gold ones would flatter Sense."""
+        data, variants = self.data, [(fold.training, self.options) for fold in parts]
+        (fitted,) = run_fits(self.workers, "Training pd", [disambiguation.fits(data, features.groups("pd"), variants)])
+        result = []
+        for fold, pd in zip(parts, fitted, strict=True):
+            senses = data.gold.sense.copy()
+            senses[fold.held_out.words[data.gold.predicate]] = pd.choose(
+                data.instances, fold.held_out.gold.predicate
+            ).senses
+            instances = data.instances.with_senses(data.gold.predicate, senses)
+            result.append(Fold(*(replace(part, instances=instances) for part in fold)))
+        return result
+
+    def _reranking(self, parts: Sequence[Fold], pruner: Pruner | None, features: FeatureSet) -> Reranking:
+        data, options = self.data, Options(seed=self.options.seed).resolved(features)
+        crossed = folds.split(data, options.folds) or folds.split(data, self.folds or SPLIT)
+        _, cross = local_stages(data, crossed, pruner, features, options, self.workers)
+        assert cross
+        pool = cross.pool(options.ai_beam, options.ac_beam)
+        options = replace(options, core_labels=options.core_labels or default_core_labels(pool.labels))
+        return Reranking(pool, cross.instances, features, parts, options)

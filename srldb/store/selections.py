@@ -1,0 +1,41 @@
+"""Feature selections as records, a round at a time, so that one that was stopped can go on."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from typing import Any
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from ..exceptions import SrldbError
+from ..selection.search import Step
+from . import feature_sets, tables
+from .session import Session
+
+
+def steps(session: Session, name: str, settings: dict[str, Any]) -> list[Step]:
+    """What a selection of this name and these settings has tried so far."""
+    stored = session.column(sa.select(tables.selections.c.settings).where(tables.selections.c.feature_set == name))
+    same = stored == [json.dumps(settings)]
+    if not same and name in feature_sets.all_sets(session):
+        raise feature_sets.taken(name)
+    if stored and not same:
+        changed = [key for key, value in json.loads(stored[0]).items() if value != settings.get(key)]
+        raise SrldbError(
+            f"An unfinished selection is called '{name}', and differs in: {', '.join(changed)}. Repeat its command "
+            "to go on, choose another name, or remove it with `srldb features remove`."
+        )
+    table = tables.selection_steps
+    query = sa.select(*(table.c[field.name] for field in fields(Step))).where(table.c.feature_set == name)
+    return [Step(**row) for row in session.rows(query.order_by("step", "template"))]
+
+
+def add_round(session: Session, name: str, corpus: str, settings: dict[str, Any], trials: Sequence[Step]) -> None:
+    earlier = steps(session, name, settings)
+    if any((step.stage, step.step) == (trials[0].stage, trials[0].step) for step in earlier):
+        raise SrldbError(f"Another process is selecting '{name}' too, and is further on. Let it finish.")
+    if not earlier:
+        record = {"corpus": corpus, "method": settings["method"], "settings": json.dumps(settings)}
+        session.insert(tables.selections, feature_set=name, **record)
+    session.load(tables.selection_steps, pa.Table.from_pylist([*map(asdict, trials)]), feature_set=name)
