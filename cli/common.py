@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer.core import TyperGroup
@@ -28,6 +28,9 @@ Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use. Default
 Add = Annotated[list[str] | None, typer.Option(metavar="STAGE:TEMPLATE", help="One more template; repeatable.")]
 CoreLabels = Annotated[
     str | None, typer.Option(help="A regular expression for the core labels, in place of the set's.")
+]
+Protocol = Annotated[
+    Literal["tosik"] | None, typer.Option(help="Sentences with one verbal predicate, gold senses, and A0 to A9 alone.")
 ]
 CorpusName = Annotated[str, typer.Argument(help="A stored corpus.")]
 OnlyCorpus = Annotated[str | None, typer.Argument(help="A stored corpus. Default: the only one.")]

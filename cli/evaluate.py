@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from .common import CorpusName, Db, Encoding, ExpectSha256, Json, Layer, NoReranker, Reference, open_store
+from .common import CorpusName, Db, Encoding, ExpectSha256, Json, Layer, NoReranker, Protocol, Reference, open_store
 from .printing import show, show_json, show_table
 from .terminal import say
 
@@ -25,6 +25,7 @@ def evaluate(
     predicates: Annotated[Literal["given", "find"], Option(help="Take the gold predicates, or find them.")] = "given",
     gold_senses: Annotated[bool, Option("--gold-senses", help="Take the senses from the corpus.")] = False,
     store_pool: Annotated[bool, Option("--store-pool", help="Keep the propositions, for the pools view.")] = False,
+    protocol: Protocol = None,
     layer: Layer = None,
     expect_sha256: ExpectSha256 = None,
     json: Json = False,
@@ -39,6 +40,7 @@ def evaluate(
         predicates=predicates,
         gold_senses=gold_senses,
         store_pool=store_pool,
+        protocol=protocol,
         layer=layer,
         expect_sha256=expect_sha256,
     )

@@ -9,7 +9,7 @@ from typer import Option
 from srldb.features.sets import Pruning
 from srldb.systems.options import MAX_BEAM, Options, Solver
 
-from .common import Add, CoreLabels, Db, Jobs, Json, Layer, NoReranker, OnlyCorpus, Seed, open_store
+from .common import Add, CoreLabels, Db, Jobs, Json, Layer, NoReranker, OnlyCorpus, Protocol, Seed, open_store
 from .evaluate import show_run
 from .printing import show, show_json
 from .terminal import say
@@ -27,7 +27,7 @@ def train(
     cv: Annotated[int | None, Option(min=2, help="Score by cross-validation, with this many folds.")] = None,
     features: Annotated[str | None, Option(help="The feature set. Default: the system's own.")] = None,
     add: Add = None,
-    system: Annotated[str, Option(help="The kind of labeller.")] = Options.system,
+    system: Annotated[str, Option(help="The kind of labeller: pipeline or crf.")] = Options.system,
     no_reranker: NoReranker = False,
     reranker: Annotated[Literal["thesis", "softmax"] | None, Option(help="Override the set's reranker.")] = None,
     pruning: Annotated[Pruning | None, Option(help="Override the set's argument pruning.")] = None,
@@ -45,6 +45,12 @@ def train(
     ] = None,
     folds: Annotated[int, Option(min=2, help="Folds that make the reranker's examples.")] = Options.folds,
     tune: Annotated[bool, Option("--tune", help="Choose the costs, beams and alpha not given, on folds.")] = False,
+    c1: Annotated[float | None, Option(min=0, help="The CRF's L1 regularisation. Default: 0.")] = None,
+    c2: Annotated[float | None, Option(min=0, help="The CRF's L2 regularisation. Default: 1.")] = None,
+    iterations: Annotated[
+        int | None, Option(min=1, help="The CRF's most iterations. Default: 100, or no limit under a protocol.")
+    ] = None,
+    protocol: Protocol = None,
     seed: Seed = Options.seed,
     layer: Layer = None,
     jobs: Jobs = None,
@@ -78,6 +84,10 @@ def train(
         alpha=alpha,
         folds=folds,
         tune=tune,
+        c1=c1,
+        c2=c2,
+        iterations=iterations,
+        protocol=protocol,
         seed=seed,
     )
     if json:

@@ -94,7 +94,7 @@ def _weights(system: System, stage: str, name: str, values: list[str | None]) ->
     """The largest weights of each value, by label, or by classifier/label where the stage has several."""
     found: dict[str | None, dict[str, float]] = {}
     for block in system.weights():
-        if stage not in block.stage.split("+"):
+        if block.stage != stage and (block.stage, stage) not in (("crf", "ai"), ("crf", "ac")):
             continue
         wanted = pc.is_in(block.features["value"], pa.array(values, pa.string()))
         rows = np.flatnonzero(pc.and_(pc.equal(block.features["template"], name), wanted).to_numpy())

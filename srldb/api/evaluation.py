@@ -8,6 +8,7 @@ from ..corpus.reader import read
 from ..corpus.sentence import LayerName
 from ..exceptions import SrldbError, UnknownNameError
 from ..files import PathLike
+from ..scoring.protocol import numbered_roles, restrict
 from ..scoring.scores import Scores, summarise
 from ..scoring.sentences import score
 from ..store import corpora, runs
@@ -33,9 +34,13 @@ class Evaluation(Models):
         gold_senses: bool = False,
         layer: str | None = None,
         store_pool: bool = False,
+        protocol: str | None = None,
         expect_sha256: str | None = None,
     ) -> Run:
-        """Label and score a corpus, and store the run with its predictions."""
+        """Label and score a corpus, and store the run with its predictions.
+
+        A model that was trained under a protocol is scored under it.
+        """
         if predicates not in ("given", "find"):
             raise UnknownNameError.among("way to get predicates", predicates, ["given", "find"])
         record = self.corpus(corpus)
@@ -44,12 +49,22 @@ class Evaluation(Models):
         model = self.model(model, expect_sha256=expect_sha256)
         version = self._registry_row(model).get("version")
         syntax, gold = self._content(record, layer)
+        protocol = protocol or model.system.options.protocol
+        if protocol:
+            if protocol != "tosik":
+                raise UnknownNameError.among("protocol", protocol, ["tosik"])
+            if predicates == "find":
+                raise SrldbError("The tosik protocol gives the predicates, so they cannot be found.")
+            gold, gold_senses = restrict(syntax, gold)[0], True
         SchemeCheck(model).add(syntax)
         decoding = Decoding(predicates == "find", reranker, oracle, gold_senses, store_pool)
         output, done = Output(syntax, gold), 0
         for part, marked in syntax.batches(gold.predicate, finding=decoding.find_predicates):
             self._progress("Labelling", done, len(syntax))
-            output.add(model.label_batch(part, marked, decoding, gold.within(done, done + len(part))), part, done)
+            labelling = model.label_batch(part, marked, decoding, gold.within(done, done + len(part)))
+            if protocol:
+                labelling = labelling._replace(semantics=numbered_roles(labelling.semantics))
+            output.add(labelling, part, done)
             done += len(part)
         self._progress("Labelling", done, len(syntax))
         settings = Settings(
@@ -61,6 +76,7 @@ class Evaluation(Models):
             oracle=oracle,
             gold_senses=gold_senses,
             predicates=predicates,
+            protocol=protocol,
             on_training_data=model.description.corpus_fingerprint == record.fingerprint,
         )
         return self._store_run(record, settings, output)

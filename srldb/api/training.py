@@ -11,6 +11,7 @@ import numpy as np
 from ..analysis.output import Output
 from ..exceptions import SrldbError, StoreError, UnknownNameError
 from ..features.sets import FeatureSet
+from ..scoring import protocol
 from ..store import feature_sets, models
 from ..store.corpora import Corpus
 from ..store.instances import Content
@@ -86,12 +87,15 @@ class Training(Features, Evaluation):
             self.feature_set(features or system.DEFAULT_FEATURES),
             [add] if isinstance(add, str) else [*add],
         )
-        chosen, catalogue = chosen.resolved(base), self.templates()
+        chosen, catalogue = system.resolve(base, chosen), self.templates()
         feature_set = base.adding(additions, catalogue)
         complete = replace(system.complete(base, chosen).adding(additions, catalogue), name=feature_set.name)
         content = Content(record.fingerprint, record.layer(layer))
         instances, gold = self._cached_instances(record, content, feature_set, system.reads(complete, chosen))
         data, workers = TrainingSet.of(instances, gold, chosen.seed), Workers(jobs, self._progress)
+        if chosen.protocol:
+            gold, sentences = protocol.restrict(instances.syntax, gold)
+            data = replace(data, corpus_gold=gold, sentences=sentences)
         held_out = _cross_validation_folds(data, cv) if cv is not None else []
 
         model = Model.trained(system.train(data, complete, chosen, workers), data, complete, *content)
@@ -101,14 +105,23 @@ class Training(Features, Evaluation):
             return Trained(model, dev_run, None)
 
         output, reranked = Output(instances.syntax, gold), False
+        decoding = Decoding(gold_senses=bool(chosen.protocol))
         for number, sentences in enumerate(held_out, 1):
-            own = replace(workers, prefix=f"Fold {number} of {cv}: ")
+            own = replace(workers, prefix=f"Fold {number} of {cv}, ")
             fold = system.train(data.only(~sentences), complete, chosen, own)
             reranked |= fold.options.reranker != "none"
             marked = gold.predicate[data.only(sentences).words[gold.predicate]]
-            output.add(fold.label(instances, marked, Decoding(), None), instances.syntax)
+            output.add(fold.label(instances, marked, decoding, gold), instances.syntax)
         settings = Settings(
-            name, content.layer, model.version, model.sha256, reranked, on_training_data=False, folds=cv
+            name,
+            content.layer,
+            model.version,
+            model.sha256,
+            reranked,
+            gold_senses=decoding.gold_senses,
+            protocol=chosen.protocol,
+            on_training_data=False,
+            folds=cv,
         )
         return Trained(model, dev_run, self._store_run(record, settings, output))
 

@@ -137,15 +137,15 @@ class Semantics:
 
     def above(self, min_probability: float) -> "Semantics":
         """Without the arguments that are less probable than this."""
-        if self.probability is None:
-            return self
-        kept = self.probability >= min_probability
+        return self if self.probability is None else self.of_arguments(self.probability >= min_probability)
+
+    def of_arguments(self, kept: Mask) -> "Semantics":
         return replace(
             self,
             owner=self.owner[kept],
             argument=self.argument[kept],
             label=self.label[kept],
-            probability=self.probability[kept],
+            probability=None if self.probability is None else self.probability[kept],
         )
 
     def by_sentence(self, syntax: Syntax) -> list[list[Predicate]]:

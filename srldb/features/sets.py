@@ -71,9 +71,11 @@ class FeatureSet:
         return whole, [name for name in names if name not in whole]
 
     def own_or_usual(self, stage: str) -> dict[str, list[str]]:
-        """A set that leaves out pi or the reranker gets the usual templates for them."""
-        if stage in self.templates or stage not in ("pi", "reranker"):
+        """A set that leaves out pi or the reranker gets the usual templates, and one without ai gets those of ac."""
+        if stage in self.templates or stage in ("pd", "ac"):
             return self.templates.get(stage, {})
+        if stage == "ai":
+            return self.own_or_usual("ac")
         if stage == "reranker" and self.reranker != "softmax":
             return {ANY_POS: ["CoreLabelSequence"]} if self.reranker == "thesis" else {}
         return built_in_sets()["default"].templates[stage]
@@ -146,6 +148,7 @@ def parse_entry(entry: str, catalogue: Mapping[str, Template]) -> tuple[str, str
     stage, colon, name = entry.partition(":")
     if not colon:
         raise SrldbError(f"'{entry}' needs a stage, as in ac:{entry}. The stages are {', '.join(STAGES)}.")
+    stage = "ac" if stage == "crf" else stage  # the CRF reads the templates of ai and ac
     return stage, checked_name(stage, name, catalogue)
 
 

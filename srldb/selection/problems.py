@@ -14,8 +14,8 @@ from ..features.instances import Instances, Rows
 from ..features.sets import ANY_POS, FeatureSet
 from ..scoring.alignment import sense_key
 from ..systems import disambiguation
+from ..systems.folds import Fold
 from ..systems.options import Options, usual_cost
-from ..systems.pipeline.folds import Fold
 from ..systems.pipeline.global_features import propositions
 from ..systems.pipeline.pool import Pool
 from ..systems.pipeline.reranker import log_final

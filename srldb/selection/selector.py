@@ -10,14 +10,14 @@ from ..arrays import Mask
 from ..exceptions import SrldbError
 from ..features.instances import Rows
 from ..features.sets import ANY_POS, FeatureSet
-from ..systems import disambiguation, predicate_identification
+from ..systems import disambiguation, folds, predicate_identification
 from ..systems.executor import Executor
+from ..systems.folds import Fold
 from ..systems.options import Options
-from ..systems.pipeline import argument_classification, argument_identification, folds
-from ..systems.pipeline.folds import Fold
+from ..systems.pipeline import argument_classification, argument_identification
 from ..systems.pipeline.global_features import default_core_labels
-from ..systems.pipeline.pruning import Pruner
 from ..systems.pipeline.training import local_stages
+from ..systems.pruning import Pruner
 from ..systems.stage import Examples, pos_groups, run_fits
 from ..systems.system import TrainingSet
 from ..systems.workers import Workers

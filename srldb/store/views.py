@@ -17,7 +17,7 @@ _COMMON = {
     "argument": "The position of the head of the argument in its sentence, from 1.",
     "layer": "The syntax that was read: gold or predicted.",
     "feature_set": "The name of the feature set.",
-    "stage": "pi (predicate or not), pd (sense), ai (argument or not), ac (label) or reranker.",
+    "stage": "pi (predicate or not), pd (sense), ai (argument or not), ac (label), reranker or crf.",
     "template": "A template, or a conjunction such as ArgPOS+Sense.",
     "value": "The value of the template; NULL if there is no such token. A conjunction joins its parts with &, "
     "writes \\N for no such token, and puts \\ before an & or \\ of their own.",

@@ -12,7 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Mask, Strings, best_of_each, log_softmax_within, offsets_of, owners_of
+from ..arrays import Floats, Ints, Mask, Strings, best_of_each, find, log_softmax_within, offsets_of, owners_of
+from ..corpus.columns import Semantics
 from ..features.column import Column, positions_in
 from ..features.instances import Instances, Rows
 from ..features.sets import ANY_POS
@@ -100,8 +101,15 @@ class Disambiguator:
         ]
         return Choice(senses, evidence)
 
-    def probabilities(self, choice: Choice) -> Floats:
-        return calibrated(self.calibration, choice.evidence)
+    def senses_of(self, instances: Instances, predicates: Ints, given: Semantics | None) -> tuple[Strings, Floats]:
+        """Each predicate's sense and its probability. Where a sense is given, it is that one."""
+        senses, evidence = self.choose(instances, predicates)
+        probabilities = calibrated(self.calibration, evidence)
+        if given:
+            at = find(given.predicate, predicates)
+            known = np.append(given.sense.astype(bool), False)[at]
+            senses[known], probabilities[known] = given.sense[at[known]], 1.0
+        return senses, probabilities
 
     def calibrated_on(self, held_out: Sequence[tuple[Choice, Strings]]) -> "Disambiguator":
         """Given the folds' choices, each with the gold senses."""

@@ -22,6 +22,7 @@ from ..features.instances import Instances
 from ..features.sets import FeatureSet
 from ..features.templates import Template, context
 from ..files import PathLike, replacing
+from .crf.labeller import Crf
 from .model_file import MAX_UNPACKED, Archive, pack
 from .options import Decoding
 from .pipeline.labeller import Pipeline
@@ -29,13 +30,13 @@ from .system import Labelling, System, TrainingSet
 
 log = logging.getLogger(__name__)
 
-SYSTEMS: dict[str, type[System]] = {"pipeline": Pipeline}
+SYSTEMS: dict[str, type[System]] = {"pipeline": Pipeline, "crf": Crf}
 PREDICATE_MODES = ("auto", "given", "find")
 
 # Above this share of unknown tags or relations, the input follows another scheme than the model's.
 UNKNOWN_SHARE = 0.1
 _TAGSETS = {"pos": "POS tags", "deprel": "dependency labels"}
-_LIBRARIES = ("srldb", "duckdb", "liblinear-official", "numpy", "scipy")
+_LIBRARIES = ("srldb", "duckdb", "liblinear-official", "numpy", "python-crfsuite", "scipy")
 
 
 def system_named(name: str) -> type[System]:

@@ -8,6 +8,7 @@ from ..exceptions import SrldbError, UnknownNameError
 from ..features.sets import LOCAL_STAGES, FeatureSet, Pruning, RerankerKind, check_recipe
 
 Solver = Literal["svm", "logistic"]
+Protocol = Literal["tosik"]
 
 MAX_BEAM = 32
 TUNABLE = ("c_pi", "c_pd", "c_ai", "c_ac", "c_reranker", "ai_beam", "ac_beam", "alpha")
@@ -46,6 +47,10 @@ class Options:
     alpha: float = 1.0
     folds: int = 5
     tuned: list[str] = field(default_factory=list)  # the options that training chooses, of TUNABLE
+    c1: float | None = None
+    c2: float | None = None
+    iterations: int | None = None
+    protocol: Protocol | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -59,12 +64,20 @@ class Options:
             raise SrldbError(f"A beam's width must be from 1 to {MAX_BEAM}.")
         if not 0 <= self.alpha < math.inf:
             raise SrldbError(f"alpha must be 0 or more, not {self.alpha}.")
+        for name in ("c1", "c2"):
+            if not 0 <= (getattr(self, name) or 0) < math.inf:
+                raise SrldbError(f"{name} must be 0 or more, not {getattr(self, name)}.")
+        if self.iterations is not None and not 1 <= self.iterations < 2**31:
+            raise SrldbError(f"There must be at least 1 iteration, and fewer than 2^31, not {self.iterations}.")
+        if self.protocol not in (None, *get_args(Protocol)):
+            raise UnknownNameError.among("protocol", str(self.protocol), get_args(Protocol))
         if self.folds < 2:
             raise SrldbError(f"There must be at least 2 folds, not {self.folds}.")
 
     def resolved(self, feature_set: FeatureSet) -> "Options":
         reranker = self.reranker or feature_set.reranker
-        costs = {f"c_{stage}": usual_cost(self.solver, stage, len(feature_set.union(stage))) for stage in LOCAL_STAGES}
+        sizes = {stage: set().union(*feature_set.own_or_usual(stage).values()) for stage in LOCAL_STAGES}
+        costs = {f"c_{stage}": usual_cost(self.solver, stage, len(sizes[stage])) for stage in LOCAL_STAGES}
         return replace(
             self,
             pruning=self.pruning or feature_set.pruning,
@@ -73,6 +86,13 @@ class Options:
             c_reranker=self.c_reranker or _RERANKER_COSTS[reranker],
             **{name: getattr(self, name) or cost for name, cost in costs.items()},  # type: ignore[arg-type]
         )
+
+    def refuse(self, *names: str) -> None:
+        """An option that the system would ignore is a mistake worth hearing of."""
+        for name in names:
+            if getattr(self, name) != getattr(Options(), name):
+                flag = "tune" if name == "tuned" else name.replace("_", "-")
+                raise SrldbError(f"--{flag} does not apply to --system {self.system}.")
 
     def cost(self, stage: str) -> float:
         return float(getattr(self, f"c_{stage}"))

@@ -104,6 +104,10 @@ class System(Protocol):
         """The options as training settled them."""
 
     @classmethod
+    def resolve(cls, feature_set: FeatureSet, options: Options) -> Options:
+        """The options with the system's defaults filled in. Those of other systems are refused."""
+
+    @classmethod
     def complete(cls, feature_set: FeatureSet, options: Options) -> FeatureSet:
         """The set with templates for each stage that this system needs and the set leaves out."""
 

@@ -23,7 +23,7 @@ class Workers:
         if self.jobs is not None and self.jobs < 1:
             raise SrldbError(f"There must be at least 1 job, not {self.jobs}.")
 
-    def report(self, task: str, done: int, total: int) -> None:
+    def report(self, task: str, done: int, total: int | None) -> None:
         self.progress(self.prefix + task, done, total)
 
     def run(self, task: str, calls: Iterable[Callable[[], T]], total: int) -> list[T]:

@@ -4,7 +4,7 @@ WITH families AS (
     SELECT
         c.sentence,
         c.head,
-        list_sort(list(struct_pack(c.token, c.form, c.base, c.pos, c.deprel, c.marker))) AS children
+        list_sort(list(struct_pack(c.token, c.form, c.lemma, c.base, c.pos, c.feats, c.deprel, c.marker))) AS children
     FROM nodes AS c
     JOIN marks ON marks.sentence = c.sentence AND marks.token = c.head
     GROUP BY c.sentence, c.head

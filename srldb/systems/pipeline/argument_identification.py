@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..pruning import Pruner, candidates
 from ..stage import YES_OR_NO, Examples
 from ..system import TrainingSet
-from .pruning import Pruner, candidates
 
 
 def examples(data: TrainingSet, pruner: Pruner | None) -> Examples:

@@ -7,20 +7,20 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...arrays import Floats, Ints, best_of_each, find, offsets_of
+from ...arrays import Floats, Ints, best_of_each, offsets_of
 from ...corpus.columns import Semantics
 from ...features.instances import Instances
 from ...features.sets import STAGES, FeatureSet
 from ...features.templates import SENSE
-from .. import predicate_identification
+from .. import predicate_identification, pruning
 from ..calibration import calibrated, log_odds
 from ..disambiguation import LEMMA, Disambiguator
 from ..options import Decoding, Options
+from ..pruning import Pruner, candidates
 from ..stage import POS, Stage
 from ..system import Labelling, TrainingSet, Weights
 from ..workers import Workers
 from .pool import Pool
-from .pruning import RELATION, SHAPE, Pruner, candidates
 from .reranker import Reranker, log_final, log_local
 
 
@@ -47,14 +47,18 @@ class Pipeline:
     reranked_calibration: list[float]
 
     @classmethod
+    def resolve(cls, feature_set: FeatureSet, options: Options) -> Options:
+        options.refuse("c1", "c2", "iterations")
+        return options.resolved(feature_set)
+
+    @classmethod
     def complete(cls, feature_set: FeatureSet, options: Options) -> FeatureSet:
         wanted = feature_set.with_recipe(reranker=options.reranker)
         return replace(feature_set, templates={stage: wanted.own_or_usual(stage) for stage in STAGES})
 
     @classmethod
     def reads(cls, feature_set: FeatureSet, options: Options) -> set[str]:
-        pruning = {SHAPE, RELATION} if options.pruning == "learnt" else set()
-        return feature_set.parts() | {POS, LEMMA, SENSE} | pruning
+        return feature_set.parts() | {POS, LEMMA, SENSE} | pruning.reads(options)
 
     @classmethod
     def train(cls, data: TrainingSet, feature_set: FeatureSet, options: Options, workers: Workers) -> "Pipeline":
@@ -66,12 +70,7 @@ class Pipeline:
         return predicate_identification.find_predicates(self.pi, instances)
 
     def label(self, instances: Instances, predicates: Ints, decoding: Decoding, gold: Semantics | None) -> Labelling:
-        choice = self.pd.choose(instances, predicates)
-        senses, sense_probabilities = choice.senses, self.pd.probabilities(choice)
-        if gold and decoding.gold_senses:
-            at = find(gold.predicate, predicates)
-            known = np.append(gold.sense.astype(bool), False)[at]
-            senses[known], sense_probabilities[known] = gold.sense[at[known]], 1.0
+        senses, sense_probabilities = self.pd.senses_of(instances, predicates, gold if decoding.gold_senses else None)
         instances = instances.with_senses(predicates, senses)
 
         reranker = self.reranker if decoding.reranker else None

@@ -9,18 +9,19 @@ import numpy as np
 from ...arrays import Floats, Ints, best_of_each, offsets_of
 from ...corpus.columns import Semantics
 from ...features.sets import FeatureSet
-from .. import disambiguation, predicate_identification
+from .. import disambiguation, folds, predicate_identification
 from ..calibration import fit_calibration
+from ..folds import Fold
 from ..options import Options
+from ..pruning import Pruner
 from ..stage import run_fits
 from ..system import TrainingSet
 from ..workers import Workers
-from . import argument_classification, argument_identification, folds, tuning
-from .folds import CrossTrained, Fold, HeldOut
+from . import argument_classification, argument_identification, tuning
+from .cross_training import CrossTrained, HeldOut, with_fitted_scale
 from .global_features import default_core_labels
 from .labeller import Pipeline, local_evidence, reranked_evidence
 from .pool import Pool
-from .pruning import Pruner
 from .reranker import log_final
 
 log = logging.getLogger(__name__)
@@ -99,8 +100,8 @@ def local_stages(
     pipeline = replace(
         pipeline,
         pd=pipeline.pd.calibrated_on([(each.choice, each.data.gold.sense) for each in held_out]),
-        ai=folds.with_fitted_scale(pipeline.ai, [each.ai_answers() for each in held_out]),
-        ac=folds.with_fitted_scale(pipeline.ac, [each.ac_answers() for each in held_out]),
+        ai=with_fitted_scale(pipeline.ai, [each.ai_answers() for each in held_out]),
+        ac=with_fitted_scale(pipeline.ac, [each.ac_answers() for each in held_out]),
     )
     return pipeline, CrossTrained(data, held_out, pipeline.ai.scale, pipeline.ac.scale)
 

@@ -14,13 +14,14 @@ from ...features.sets import FeatureSet
 from ...scoring.alignment import sense_key
 from .. import disambiguation, predicate_identification
 from ..disambiguation import Disambiguator
+from ..folds import Fold
 from ..options import Options
+from ..pruning import Pruner
 from ..stage import Examples, Stage, run_fits
 from ..system import TrainingSet
 from ..workers import Workers
 from . import argument_classification, argument_identification
-from .folds import CrossTrained, Fold
-from .pruning import Pruner
+from .cross_training import CrossTrained
 from .reranker import log_final
 
 # Each list starts with the default, which therefore wins a tie.

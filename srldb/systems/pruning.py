@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import betaincinv
 
-from ...arrays import Floats, Ints, Mask
-from ...features.column import positions_in
-from ...features.instances import Instances, Rows
-from ..system import TrainingSet
+from ..arrays import Floats, Ints, Mask
+from ..features.column import positions_in
+from ..features.instances import Instances, Rows
+from .options import Options
+from .system import TrainingSet
 
 SHAPE, RELATION = "PathShape", "ArgDeprel"
 
@@ -54,6 +55,10 @@ class Pruner:
             positions_in(self.relations, relation.values)[relation.codes],
         ]
         return kept
+
+
+def reads(options: Options) -> set[str]:
+    return {SHAPE, RELATION} if options.pruning == "learnt" else set()
 
 
 def candidates(pruner: Pruner | None, instances: Instances, predicates: Ints) -> Rows:

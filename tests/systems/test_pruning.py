@@ -4,7 +4,7 @@ import srldb
 from srldb.corpus.columns import Semantics, Syntax
 from srldb.features.extractor import Extractor
 from srldb.features.templates import built_in_templates
-from srldb.systems.pipeline.pruning import RELATION, SHAPE, Pruner, candidates
+from srldb.systems.pruning import RELATION, SHAPE, Pruner, candidates
 from srldb.systems.system import TrainingSet
 
 SMALL = [

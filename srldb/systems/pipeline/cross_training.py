@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,35 +11,13 @@ from ...features.instances import Instances, Rows
 from ...features.sets import FeatureSet
 from ..disambiguation import Choice, Disambiguator
 from ..options import Options
+from ..pruning import Pruner, candidates
 from ..stage import Stage
 from ..system import TrainingSet
 from ..workers import Workers
 from .pool import Pool
-from .pruning import Pruner, candidates
 from .reranker import Reranker
 from .reranker_training import RerankerExamples
-
-MIN_SENTENCES_PER_FOLD = 4
-# A fold that only calibrates learns from about this many predicates at most, to keep training quick.
-CALIBRATION_PREDICATES = 8_000
-
-
-class Fold(NamedTuple):
-    training: TrainingSet
-    held_out: TrainingSet
-
-
-def split(data: TrainingSet, count: int) -> list[Fold]:
-    """Folds by sentence; none if too few different sentences have arguments."""
-    if len(np.unique(data.draws[data.annotated])) < count * MIN_SENTENCES_PER_FOLD:
-        return []
-    fold = data.folds(count)
-    return [Fold(data.only(fold != number), data.only(fold == number)) for number in range(count)]
-
-
-def for_calibration(fold: Fold) -> Fold:
-    share = CALIBRATION_PREDICATES / len(fold.training.gold.predicate)
-    return Fold(*(part.only(part.draws < share * times) for part, times in zip(fold, (1, 2), strict=True)))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,38 @@
+"""The protocol of Tosik (2015): sentences with one verbal predicate, its gold sense, and the roles A0 to A9."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ..arrays import Mask
+from ..corpus.columns import Semantics, Syntax
+from ..exceptions import SrldbError
+
+_ROLE = re.compile("A(RG)?[0-9]")
+
+
+def restrict(syntax: Syntax, gold: Semantics) -> tuple[Semantics, Mask]:
+    """The gold semantics that the protocol keeps, and its sentences."""
+    words = syntax.words.take(gold.predicate)
+    verbal = pc.if_else(
+        words["upos"].is_valid(),
+        pc.match_substring_regex(words["upos"], "^(VERB|AUX)$"),
+        pc.starts_with(words["pos"], "V", ignore_case=True),
+    )
+    verbs = verbal.fill_null(False).to_numpy() & gold.sense.astype(bool)
+    sentence = syntax.sentence[gold.predicate]
+    sentences = np.bincount(sentence[verbs], minlength=len(syntax.lengths)) == 1
+    kept = numbered_roles(gold.of_predicates(verbs & sentences[sentence]))
+    if not len(kept.label):
+        raise SrldbError(
+            "The tosik protocol leaves nothing of this corpus: it takes the sentences with one verbal predicate, "
+            "and the labels A0 to A9 or ARG0 to ARG9."
+        )
+    return kept, sentences
+
+
+def numbered_roles(semantics: Semantics) -> Semantics:
+    labels = np.array(["|".join(filter(_ROLE.fullmatch, each.split("|"))) for each in semantics.label], dtype=object)
+    return replace(semantics, label=labels).of_arguments(labels.astype(bool))
