@@ -83,6 +83,28 @@ def upgrade() -> None:
         sa.Column("argument", sa.Integer),
         sa.Column("label", sa.String),
         sa.Column("probability", sa.Double),
+        sa.Column("span_first", sa.Integer),
+        sa.Column("span_last", sa.Integer),
+    )
+    op.create_table(
+        "stored_lexicons",
+        sa.Column("name", sa.String),
+        sa.Column("fingerprint", sa.String),
+    )
+    op.create_table(
+        "stored_rolesets",
+        sa.Column("lexicon", sa.String),
+        sa.Column("roleset", sa.String),
+        sa.Column("lemma", sa.String),
+        sa.Column("name", sa.String),
+        sa.Column("aliases", sa.ARRAY(sa.String)),
+    )
+    op.create_table(
+        "stored_roles",
+        sa.Column("lexicon", sa.String),
+        sa.Column("roleset", sa.String),
+        sa.Column("label", sa.String),
+        sa.Column("description", sa.String),
     )
     op.create_table(
         "stored_templates",
@@ -171,6 +193,7 @@ def upgrade() -> None:
         sa.Column("feature_set", sa.String),
         sa.Column("parameters", sa.String),
         sa.Column("libraries", sa.String),
+        sa.Column("lexicon_fingerprint", sa.String),
         sa.Column("size_bytes", sa.BigInteger),
         sa.Column("sha256", sa.String),
         sa.Column("created_at", sa.DateTime),

@@ -44,14 +44,14 @@ predicates = _table("predicates", corpus_id=_INT, sentence=_INT, predicate=_INT,
 # `place` orders a predicate's arguments, and so the parts of a composite label.
 arguments = _table(
     "arguments",
-    corpus_id=_INT,
-    sentence=_INT,
-    predicate=_INT,
-    place=_INT,
-    argument=_INT,
-    label=_TEXT,
-    probability=_DOUBLE,
-)
+    corpus_id=_INT, sentence=_INT, predicate=_INT, place=_INT, argument=_INT, label=_TEXT, probability=_DOUBLE,
+    span_first=_INT, span_last=_INT,
+)  # fmt: skip
+
+lexicons = _table("lexicons", name=_TEXT, fingerprint=_TEXT)
+# `aliases` are the lemmas that can have the roleset, its own among them.
+rolesets = _table("rolesets", lexicon=_TEXT, roleset=_TEXT, lemma=_TEXT, name=_TEXT, aliases=sa.ARRAY(_TEXT))
+roles = _table("roles", lexicon=_TEXT, roleset=_TEXT, label=_TEXT, description=_TEXT)
 
 templates = _table(
     "templates", name=_TEXT, scope=_TEXT, kind=_TEXT, expression=_TEXT, description=_TEXT, built_in=_FLAG
@@ -82,7 +82,8 @@ materializations = _table(
 models = _table(
     "models",
     id=_INT, name=_TEXT, version=_INT, system=_TEXT, corpus=_TEXT, corpus_fingerprint=_TEXT, layer=_TEXT,
-    feature_set=_TEXT, parameters=_TEXT, libraries=_TEXT, size_bytes=_BIG, sha256=_TEXT, created_at=sa.DateTime,
+    feature_set=_TEXT, parameters=_TEXT, libraries=_TEXT, lexicon_fingerprint=_TEXT, size_bytes=_BIG, sha256=_TEXT,
+    created_at=sa.DateTime,
 )  # fmt: skip
 model_chunks = _table("model_chunks", model_id=_INT, chunk=_INT, data=sa.LargeBinary)
 model_features = _table(
