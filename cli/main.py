@@ -10,7 +10,7 @@ import typer
 
 from srldb.exceptions import SrldbError
 
-from . import common, corpus, demo, evaluate, features, model, parse, sql, train
+from . import common, corpus, demo, evaluate, features, model, parse, review, sql, train
 from .common import Db, group
 from .terminal import MessageHandler, say, stop_progress
 
@@ -42,9 +42,11 @@ app.command("eval")(evaluate.evaluate)
 app.command("score")(evaluate.score)
 app.command("runs")(evaluate.runs)
 app.command("sql")(sql.sql)
+corpus.app.command("check")(review.check)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(features.app, name="features")
 app.add_typer(model.app, name="model")
+app.add_typer(review.lexicon_app, name="lexicon")
 
 
 def main() -> None:

@@ -32,9 +32,12 @@ STAND_INS = {
     "en_ewt-up-train.conllu": (SAMPLE, slice(30, None), None),
     "en_ewt-up-dev.conllu": (SAMPLE, slice(30), None),
     "new.conllu": (SAMPLE, slice(5), "conllu"),
+    "de-up-dev.conllu": (SAMPLE, slice(60), None),
     "CoNLL2009-ST-Spanish-train.txt": (Path("conll09/es-trial.txt"), slice(10, None), None),
     "CoNLL2009-ST-evaluation-Spanish.txt": (Path("conll09/es-trial.txt"), slice(10), None),
 }
+FRAMES = """<frameset><predicate lemma="give"><roleset id="give.01">
+<roles><role n="0" descr="giver"/></roles></roleset></predicate></frameset>"""
 
 
 def examples(page):
@@ -62,6 +65,9 @@ def run_page(cli, request, monkeypatch):
             if any(name in code for _, code in examples(page)) and not Path(name).exists():
                 path = source if source.is_absolute() else request.getfixturevalue("data") / source
                 srldb.write(list(srldb.read(path))[part], name, format)
+        if any("import frames" in code for _, code in examples(page)):
+            Path("frames").mkdir(exist_ok=True)
+            Path("frames/give.xml").write_text(FRAMES)
         names = {}
         for kind, code in examples(page):
             if kind == "python":

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..analysis.output import Output
 from ..exceptions import SrldbError, StoreError, UnknownNameError
-from ..features.sets import FeatureSet
+from ..features.sets import FeatureSet, parse_entry
 from ..scoring import protocol
 from ..store import feature_sets, models
 from ..store.corpora import Corpus
@@ -23,6 +23,7 @@ from ..systems.system import TrainingSet
 from ..systems.workers import Workers
 from .evaluation import Evaluation
 from .features import Features
+from .review import Review
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Trained:
         }
 
 
-class Training(Features, Evaluation):
+class Training(Features, Evaluation, Review):
     def train(
         self,
         corpus: str | None = None,
@@ -64,6 +65,7 @@ class Training(Features, Evaluation):
         cv: int | None = None,
         features: str | None = None,
         add: Iterable[str] = (),
+        lexicon: str | None = None,
         layer: str | None = None,
         jobs: int | None = None,
         **options: Any,
@@ -81,20 +83,30 @@ class Training(Features, Evaluation):
         self._check_training_corpus(record)
         if dev is not None:
             self.corpus(dev).require_semantics("score against")
-            self.corpus(dev).layer(layer)
+            dev_layer = self.corpus(dev).layer(layer)
+            if chosen.protocol:  # a corpus that it empties is better refused before training
+                protocol.restrict(*self._content(self.corpus(dev), dev_layer), f"'{dev}'")
+            self._warn_of_overlap(dev, record.name)
+        frames = None if lexicon is None else self.lexicon(lexicon)
         system = system_named(chosen.system)
         base, additions = (
             self.feature_set(features or system.DEFAULT_FEATURES),
             [add] if isinstance(add, str) else [*add],
         )
         chosen, catalogue = system.resolve(base, chosen), self.templates()
+        for addition in additions:
+            if chosen.reranker == "none" and parse_entry(addition, catalogue)[0] == "reranker":
+                raise SrldbError(f"--add {addition} does not apply to a model without a reranker.")
         feature_set = base.adding(additions, catalogue)
         complete = replace(system.complete(base, chosen).adding(additions, catalogue), name=feature_set.name)
         content = Content(record.fingerprint, record.layer(layer))
         instances, gold = self._cached_instances(record, content, feature_set, system.reads(complete, chosen))
-        data, workers = TrainingSet.of(instances, gold, chosen.seed), Workers(jobs, self._progress)
+        data, workers = (
+            replace(TrainingSet.of(instances, gold, chosen.seed), lexicon=frames),
+            Workers(jobs, self._progress),
+        )
         if chosen.protocol:
-            gold, sentences = protocol.restrict(instances.syntax, gold)
+            gold, sentences = protocol.restrict(instances.syntax, gold, f"'{record.name}'")
             data = replace(data, corpus_gold=gold, sentences=sentences)
         held_out = _cross_validation_folds(data, cv) if cv is not None else []
 

@@ -122,6 +122,7 @@ def add(session: Session, name: str, staged: StagedModel, corpus: str | None = N
         feature_set=description.feature_set.name,
         parameters=json.dumps(asdict(model.system.options)),
         libraries=json.dumps(description.libraries),
+        lexicon_fingerprint=description.lexicon_fingerprint,
         size_bytes=len(model.blob),
         sha256=model.sha256,
         created_at=now(),

@@ -42,3 +42,16 @@ def of(session: Session, corpus: Corpus) -> dict[str, Any]:
         "predicate_pos": tally("pos", "marked"),
         "labels": tally("label", "a"),
     }
+
+
+def overlap(session: Session, corpus: Corpus, other: Corpus) -> list[int]:
+    """The sentences with a predicate whose words are also those of a sentence of the other corpus."""
+    query = """
+        WITH texts AS (
+            SELECT corpus_id, sentence, list(form ORDER BY token) AS forms
+            FROM stored_tokens WHERE corpus_id IN ($1, $2) GROUP BY ALL
+        )
+        SELECT sentence FROM texts JOIN stored_sentences USING (corpus_id, sentence)
+        WHERE corpus_id = $1 AND predicates > 0 AND forms IN (SELECT forms FROM texts WHERE corpus_id = $2)
+        ORDER BY sentence"""
+    return list(session.arrow(query, corpus.id, other.id)["sentence"].to_pylist())

@@ -23,6 +23,8 @@ _COMMON = {
     "writes \\N for no such token, and puts \\ before an & or \\ of their own.",
     "model": "The name of the model.",
     "version": "The version of the model, from 1.",
+    "lexicon": "The name of the lexicon.",
+    "roleset": "A sense as the lexicon spells it, such as give.01.",
     "run": "The number of the run.",
     "created_at": "When it was stored, in UTC.",
 }

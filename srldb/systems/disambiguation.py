@@ -168,7 +168,7 @@ def fits(
             }
             seen = classifiers[ANY_POS].counts.tocoo()
             pairs = zip(lemma.values.take(seen.row).to_pylist(), sense.values.take(seen.col).to_pylist(), strict=True)
-            guesser = SenseGuesser.learn(Counter(dict(zip(pairs, seen.data.tolist(), strict=True))))
+            guesser = SenseGuesser.learn(Counter(dict(zip(pairs, seen.data.tolist(), strict=True))), data.lexicon)
             scale = 1.0 if options.solver == "logistic" else SVM_SCALE
             assembled.append(Disambiguator(lemma.values, sense.values.to_pylist(), classifiers, guesser, scale, []))
         return assembled

@@ -22,6 +22,7 @@ from ..features.instances import Instances
 from ..features.sets import FeatureSet
 from ..features.templates import Template, context
 from ..files import PathLike, replacing
+from ..lexicon import role_label
 from .crf.labeller import Crf
 from .model_file import MAX_UNPACKED, Archive, pack
 from .options import Decoding
@@ -57,6 +58,8 @@ class Description:
     context: dict[str, str]
     tagsets: dict[str, list[str]]
     libraries: dict[str, str]
+    lexicon_fingerprint: str | None
+    roles: dict[str, dict[str, str]]  # the lexicon's descriptions, by roleset and label
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,6 +81,10 @@ class Model:
     def has_reranker(self) -> bool:
         return self.system.options.reranker != "none"
 
+    def role(self, sense: str | None, label: str) -> str | None:
+        """What the model's lexicon calls this role, such as giver for ARG0 of give.01."""
+        return self.description.roles.get(sense or "", {}).get(role_label(label))
+
     def as_dict(self) -> dict[str, Any]:
         description = self.description
         return {
@@ -89,6 +96,7 @@ class Model:
             "size_bytes": len(self.blob),
             "sha256": self.sha256,
             "corpus_fingerprint": description.corpus_fingerprint,
+            "lexicon_fingerprint": description.lexicon_fingerprint,
             "layer": description.layer,
             "libraries": description.libraries,
             "templates": description.feature_set.templates,
@@ -108,6 +116,8 @@ class Model:
             context(),
             {name: sorted(pc.unique(words[name]).fill_null("_").to_pylist()) for name in _TAGSETS},
             {library: metadata.version(library) for library in _LIBRARIES},
+            data.lexicon.fingerprint if data.lexicon else None,
+            data.lexicon.roles if data.lexicon else {},
         )
         return cls(description, system, pack({"description": description, "system": system}), "the new model")
 

@@ -14,6 +14,7 @@ from ..corpus.columns import Semantics
 from ..corpus.splits import draws, folds_of
 from ..features.instances import Instances, Rows
 from ..features.sets import FeatureSet
+from ..lexicon import Lexicon
 from .options import Decoding, Options
 from .workers import Workers
 
@@ -26,6 +27,7 @@ class TrainingSet:
     corpus_gold: Semantics
     sentences: Mask
     draws: Floats  # of each sentence, for folds
+    lexicon: Lexicon | None = None
 
     @classmethod
     def of(cls, instances: Instances, gold: Semantics, seed: int) -> "TrainingSet":

@@ -1,4 +1,4 @@
-"""The sense of a lemma that training never saw, from what the other lemmas have in common."""
+"""The sense of a lemma that training never saw, from a lexicon or from what the other lemmas have in common."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Strings
 from ..features.column import Column
+from ..lexicon import Lexicon
 
 _MIN_ROOT = 4  # letters that a lemma must share with a roleset to count as its relative
 _MIN_LEMMAS = 3  # that must show a change of ending for it to be a rule
@@ -18,9 +19,10 @@ class SenseGuesser:
     suffix: str  # such as .01; empty where senses have none, as in Czech and Japanese
     endings: list[list[str]]  # a lemma's and its roleset's, such as ion and e, the commonest first
     rolesets: dict[str, str]  # the commonest sense of each stem
+    listed: dict[str, str]  # the lexicon's sense for each lemma that the corpus lacks
 
     @classmethod
-    def learn(cls, counts: Counter[tuple[str, str]]) -> "SenseGuesser":
+    def learn(cls, counts: Counter[tuple[str, str]], lexicon: Lexicon | None = None) -> "SenseGuesser":
         """From how often each lemma had each sense."""
         suffixes: Counter[str] = Counter()
         senses: Counter[str] = Counter()
@@ -32,18 +34,23 @@ class SenseGuesser:
                 senses[sense] += count
                 if (root := len(commonprefix([lemma, stem]))) >= _MIN_ROOT:  # noqa: RUF071, they are words
                     changes.setdefault((lemma[root:], stem[root:]), set()).add(lemma)
+        listed = _listed(lexicon, senses, {lemma for lemma, _ in counts}) if lexicon else {}
         if 2 * suffixes.total() <= counts.total():
-            return cls("", [], {})
+            return cls("", [], {}, listed)
         rules = sorted(changes, key=lambda change: -len(changes[change]))
         return cls(
             suffixes.most_common(1)[0][0],
             [list(rule) for rule in rules if len(changes[rule]) >= _MIN_LEMMAS and (rule[0] or not rule[1])],
             {sense.rpartition(".")[0]: sense for sense, _ in reversed(senses.most_common())},
+            listed,
         )
 
     def guess(self, lemmas: Column) -> Strings:
         distinct, inverse = np.unique(lemmas.codes, return_inverse=True)
-        senses = [self._of_relative(lemma) or self._usual(lemma) for lemma in lemmas.values.take(distinct).to_pylist()]
+        senses = [
+            self.listed.get(lemma) or self._of_relative(lemma) or self._usual(lemma)
+            for lemma in lemmas.values.take(distinct).to_pylist()
+        ]
         return np.array(senses, dtype=object)[inverse]
 
     def _of_relative(self, lemma: str) -> str | None:
@@ -57,3 +64,14 @@ class SenseGuesser:
     def _usual(self, lemma: str) -> str:
         sense = lemma + self.suffix
         return f"{sense}.0" if sense in ("_", "-") else sense  # in a file, these would mean "no predicate"
+
+
+def _listed(lexicon: Lexicon, senses: Counter[str], seen: set[str]) -> dict[str, str]:
+    """Of a lemma's rolesets, the commonest in training, else its own first. One such as egg_on is the last resort."""
+    choices = sorted(
+        (lemma != alias, -senses[each.roleset], each.lemma != lemma, each.roleset, lemma)
+        for each in lexicon.rolesets
+        for alias in each.aliases
+        for lemma in {alias, alias.partition("_")[0]} - seen
+    )
+    return {lemma: roleset for *_, roleset, lemma in reversed(choices)}

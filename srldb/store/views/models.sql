@@ -12,6 +12,7 @@ SELECT
     m.created_at AS created_at,
     (SELECT coalesce(list(a.alias ORDER BY a.alias), []) FROM stored_aliases AS a WHERE a.model_id = m.id) AS aliases, -- The aliases that point to this version.
     m.corpus_fingerprint AS corpus_fingerprint, -- The fingerprint of its training corpus.
+    m.lexicon_fingerprint AS lexicon_fingerprint, -- The fingerprint of the lexicon that it was trained with, if any.
     m.layer AS layer,
     m.libraries AS libraries -- The versions of the libraries that trained it, as JSON.
 FROM stored_models AS m

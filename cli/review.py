@@ -1,0 +1,70 @@
+"""corpus check, and lexicon import|list|remove."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from .common import Db, Json, OnlyCorpus, Replace, group, open_store
+from .printing import show, show_json, show_records
+
+lexicon_app = group("Lexicons of rolesets, from PropBank frame files.")
+
+_SENTENCES = 8  # named on a line
+
+
+def check(
+    corpus: OnlyCorpus = None,
+    other: Annotated[str | None, Argument(help="A second corpus, for overlap and unseen labels.")] = None,
+    lexicon: Annotated[str | None, Option(help="Check senses and roles against this lexicon.")] = None,
+    limit: Annotated[int, Option(min=0, help="Findings to show of each kind. --json has them all.")] = 5,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Review a corpus's annotation for likely slips."""
+    findings = open_store(db).check_corpus(corpus, other, lexicon=lexicon)
+    if json:
+        show_json(findings)
+        return
+    if not findings:
+        show("No check found anything.")
+    for (kind, name), members in groupby(findings, lambda each: (each.check, each.corpus)):
+        own = list(members)
+        show(f"{kind.replace('_', ' ').capitalize()} in {name}: {len(own):,}\n{own[0].advice}")
+        for finding in own[:limit]:
+            numbers, more = ", ".join(map(str, finding.sentences[:_SENTENCES])), len(finding.sentences) - _SENTENCES
+            plural = "s" if len(finding.sentences) > 1 else ""
+            show(f"  {finding.subject[:70]}  (sentence{plural} {numbers}{f' and {more:,} more' if more > 0 else ''})")
+        show(f"  and {len(own) - limit:,} more\n" if len(own) > limit else "")
+
+
+@lexicon_app.command("import")
+def import_(
+    path: Annotated[Path, Argument(help="A folder of frame files, or a tar or zip archive of them.")],
+    name: Annotated[str | None, Option(help="The lexicon's name. Default: that of the folder or archive.")] = None,
+    replace: Replace = False,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Store rolesets and their roles. A malformed file is reported and skipped."""
+    done = open_store(db).import_lexicon(path, name, replace=replace)
+    if json:
+        show_json(done._asdict())
+    else:
+        skipped = f" Malformed files skipped: {len(done.skipped)}." if done.skipped else ""
+        show(f"The lexicon '{done.lexicon}' has {done.rolesets:,} rolesets and {done.roles:,} roles.{skipped}")
+
+
+@lexicon_app.command("list")
+def list_(json: Json = False, db: Db = None) -> None:
+    """List the stored lexicons."""
+    result = open_store(db).sql("FROM lexicons ORDER BY lexicon")
+    show_json(result.dicts()) if json else show_records(result.dicts(), result.columns)
+
+
+@lexicon_app.command()
+def remove(name: Annotated[str, Argument(help="A stored lexicon.")], json: Json = False, db: Db = None) -> None:
+    """Remove a lexicon. No model changes."""
+    open_store(db).remove_lexicon(name)
+    show_json({"removed": name}) if json else show(f"Removed the lexicon '{name}'.")
