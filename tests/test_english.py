@@ -21,3 +21,12 @@ def test_the_default_pipeline_is_well_ahead_of_the_original(english):
     found = english.evaluate("pipeline", "dev", predicates="find").scores
     assert found.unlabeled_predicates.f1 >= 97.8
     assert found.arg_f1 >= 86.0
+
+
+def test_under_tosiks_protocol_her_third_set_is_well_ahead_of_her_first(english):
+    first, third = (
+        english.train("train", name="crf", dev="dev", system="crf", features=features, protocol="tosik", jobs=1).run
+        for features in ("tosik-1", "tosik-3")
+    )
+    assert third.scores.arg_f1 >= 86.5
+    assert third.scores.arg_f1 >= first.scores.arg_f1 + 10

@@ -13,7 +13,7 @@ from ..exceptions import SrldbError
 _ROLE = re.compile("A(RG)?[0-9]")
 
 
-def restrict(syntax: Syntax, gold: Semantics) -> tuple[Semantics, Mask]:
+def restrict(syntax: Syntax, gold: Semantics, name: str = "this corpus") -> tuple[Semantics, Mask]:
     """The gold semantics that the protocol keeps, and its sentences."""
     words = syntax.words.take(gold.predicate)
     verbal = pc.if_else(
@@ -27,7 +27,7 @@ def restrict(syntax: Syntax, gold: Semantics) -> tuple[Semantics, Mask]:
     kept = numbered_roles(gold.of_predicates(verbs & sentences[sentence]))
     if not len(kept.label):
         raise SrldbError(
-            "The tosik protocol leaves nothing of this corpus: it takes the sentences with one verbal predicate, "
+            f"The tosik protocol leaves nothing of {name}: it takes the sentences with one verbal predicate, "
             "and the labels A0 to A9 or ARG0 to ARG9."
         )
     return kept, sentences

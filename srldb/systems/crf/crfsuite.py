@@ -4,6 +4,7 @@ An attribute is a feature's number. So equal strings from two templates stay apa
 be taken for CRFsuite's own syntax.
 """
 
+import struct
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -21,6 +22,7 @@ from ..liblinear import NEAR_ZERO
 from ..options import Options
 
 _MODEL, _ITERATION = "model.crfsuite", "iteration"
+_WEIGHT = np.dtype([("transition", "<u4"), ("source", "<u4"), ("label", "<u4"), ("weight", "<f8")])
 
 
 def _unwritable(cause: object) -> SrldbError:
@@ -76,20 +78,33 @@ def fit(
         trainer.append(items, names[labels[start:end]].tolist())
     trainer.train(str(folder / _MODEL))
     trainer.clear()
-    return _read(folder / _MODEL, matrix.shape[1], width)
+    try:
+        return _read((folder / _MODEL).read_bytes(), matrix.shape[1], width)
+    except (OSError, ValueError, IndexError, struct.error) as error:
+        raise _unwritable(f"{folder / _MODEL} is missing or cut short") from error
 
 
-def _read(path: Path, features: int, width: int) -> tuple[sparse.csr_matrix, Floats]:
-    # CRFsuite says nothing when a write fails. Its header, written last, holds the file's size.
-    if not path.exists() or np.fromfile(path, "<u4", 2)[1:].tolist() != [path.stat().st_size]:
-        raise _unwritable(f"{path} is missing or cut short")
-    tagger = pycrfsuite.Tagger()
-    with tagger.open(str(path)):
-        dump = tagger.info()
-    states = {key: weight for key, weight in dump.state_features.items() if abs(weight) > NEAR_ZERO}
-    return _matrix(states, (features, width)), _matrix(dump.transitions, (width, width)).toarray()
+def _read(model: bytes, features: int, width: int) -> tuple[sparse.csr_matrix, Floats]:
+    """CRFsuite says nothing when a write fails, and its own reader crashes on the file that is left."""
+    label_count, attribute_count, *offsets = struct.unpack_from("<6I", model, 20)
+    # A chunk gets its name when it is complete. The fourth is not read, but shows that the writing got past the rest.
+    if [model[offset : offset + 4] for offset in offsets] != [b"FEAT", b"CQDB", b"CQDB", b"LFRF"]:
+        raise ValueError("a chunk is missing")
+    (count,) = struct.unpack_from("<I", model, offsets[0] + 8)
+    weights = np.frombuffer(model, _WEIGHT, count, offsets[0] + 12)
+    labels, attributes = _numbers(model, offsets[1], label_count), _numbers(model, offsets[2], attribute_count)
+
+    def table(own: np.ndarray, sources: Ints, height: int) -> sparse.csr_matrix:
+        cells = sources[own["source"]], labels[own["label"]]
+        return sparse.csr_matrix((own["weight"].astype(np.float32), cells), (height, width))
+
+    moves = weights["transition"] == 1
+    states = weights[~moves & (np.abs(weights["weight"]) > NEAR_ZERO)]
+    return table(states, attributes, features), table(weights[moves], labels, width).toarray()
 
 
-def _matrix(weights: dict[tuple[str, str], float], shape: tuple[int, int]) -> sparse.csr_matrix:
-    cells = np.array([int(number) for key in weights for number in key], dtype=np.int64).reshape(-1, 2)
-    return sparse.csr_matrix((np.array([*weights.values()], dtype=np.float32), tuple(cells.T)), shape)
+def _numbers(model: bytes, start: int, count: int) -> Ints:
+    """Our number for each of CRFsuite's, from a dictionary whose records are an id, a length and a C string."""
+    (index,) = struct.unpack_from("<I", model, start + 20)
+    keys = (start + record + 8 for record in np.frombuffer(model, "<u4", count, start + index).tolist())
+    return np.array([int(model[key : model.index(0, key)]) for key in keys], dtype=np.int64)

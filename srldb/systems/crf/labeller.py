@@ -23,7 +23,7 @@ from ..system import Labelling, TrainingSet, Weights
 from ..workers import Workers
 from .chain import decode
 
-NO_ARGUMENT = "_"  # the first label
+NO_ARGUMENT = "_"
 TRANSITION = "(transition)"
 ITERATIONS = 100  # under Tosik's protocol, CRFsuite's own test of convergence decides
 
@@ -89,13 +89,14 @@ class Crf:
             raise SrldbError("A CRF has no pool of propositions, so it has no oracle and none to store.")
         senses, sense_probabilities = self.pd.senses_of(instances, predicates, gold if decoding.gold_senses else None)
         rows, labels, marginals = self.chains(instances.with_senses(predicates, senses), predicates)
-        at = np.flatnonzero(labels)
+        spelt = np.array(self.labels, dtype=object)[labels]
+        at = np.flatnonzero(spelt != NO_ARGUMENT)
         semantics = Semantics(
             predicates,
             senses,
             np.searchsorted(predicates, rows.predicate[at]),
             rows.argument[at],
-            np.array(self.labels, dtype=object)[labels[at]],
+            spelt[at],
             sense_probabilities,
             marginals[at, labels[at]].astype(np.float64),
         )

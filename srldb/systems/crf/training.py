@@ -26,10 +26,10 @@ def train(data: TrainingSet, features: FeatureSet, options: Options, workers: Wo
     report(0)
     pruner = Pruner.learn(data) if options.pruning == "learnt" else None
     rows = candidates(pruner, data.instances, data.gold.predicate)
-    # Only labels that pruning lets through: one with no weights at all would score as well as any.
-    gold = np.append(data.gold.label, "")[find(data.arguments.keys(), rows.keys())]
-    spelt = sorted(set(gold) - {""})
-    labels, targets = [NO_ARGUMENT, *spelt], np.searchsorted(np.array(["", *spelt], dtype=object), gold)
+    # Only labels that some candidate has: one with no weights at all would score as well as any.
+    gold = np.append(data.gold.label, NO_ARGUMENT)[find(data.arguments.keys(), rows.keys())]
+    labels = sorted(set(gold))
+    targets = np.searchsorted(np.array(labels, dtype=object), gold)
     space, matrix = FeatureSpace.fit([BIAS, *attributes(features)], data.instances.source(rows))
     lengths = np.unique(rows.predicate, return_counts=True)[1]
 
