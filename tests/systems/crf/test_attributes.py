@@ -3,6 +3,7 @@ from small_corpora import conll09, propositions
 
 import srldb
 from srldb.corpus.columns import Syntax
+from srldb.features.sets import built_in_sets
 from srldb.features.space import FeatureSpace
 from srldb.systems.crf.labeller import attributes
 from srldb.systems.options import Decoding
@@ -25,26 +26,32 @@ ADDED = [
 ]
 
 
-def attributes_of_each_token(store, features):
-    sentences = list(srldb.read(conll09("dogs.txt", SENTENCE)))
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """The sentence's chain, with every template of the five sets."""
+    folder = tmp_path_factory.mktemp("dogs")
+    store, sentences = srldb.open(folder / "srl.duckdb"), list(srldb.read(conll09(folder / "dogs.txt", SENTENCE)))
     store.add_corpus(sentences, "dogs")
-    model = store.train(system="crf", features=features, jobs=1).model
+    model = store.train(system="crf", features="tosik-5", jobs=1).model
     syntax = Syntax.of(sentences, "gold")
     predicates = syntax.starts[:1] + 2
     instances = model.instances(syntax, predicates, Decoding()).with_senses(predicates, ["bark.01"])
-    rows = model.system.chains(instances, predicates)[0]
-    space, matrix = FeatureSpace.fit(attributes(model.description.feature_set), instances.source(rows))
+    return instances.source(model.system.chains(instances, predicates)[0])
+
+
+def attributes_of_each_token(source, features):
+    space, matrix = FeatureSpace.fit(attributes(built_in_sets()[features]), source)
     names = ["{template}:{value}".format(**each) for each in space.describe().to_pylist()]
     return [{names[feature] for feature in row.indices} for row in matrix]
 
 
 @pytest.mark.parametrize("number", [1, 2, 3, 4, 5])
-def test_each_of_tosiks_sets_adds_its_attributes_to_the_one_before(store, number):
-    assert attributes_of_each_token(store, f"tosik-{number}")[1] == set(" ".join(ADDED[:number]).split())
+def test_each_of_tosiks_sets_adds_its_attributes_to_the_one_before(source, number):
+    assert attributes_of_each_token(source, f"tosik-{number}")[1] == set(" ".join(ADDED[:number]).split())
 
 
-def test_every_token_is_in_the_chain_with_its_two_flags(store):
-    tokens = attributes_of_each_token(store, "tosik-3")
+def test_every_token_is_in_the_chain_with_its_two_flags(source):
+    tokens = attributes_of_each_token(source, "tosik-3")
     assert ["IsPredicate:true" in each for each in tokens] == [False, False, True, False]
     assert ["IsChild:true" in each for each in tokens] == [False, True, False, True]
 

@@ -81,7 +81,7 @@ def test_the_weights_view_gives_the_marginals_that_are_reported(store):
     table = np.array([[odds(first, second) for second in ("A0", "_")] for first in ("A0", "_")])
     (argument,) = model.label(srldb.read("one.txt"))[0].predicates[0].arguments
     assert [(row.value, row.label) for row in weights if row.template == "(transition)"] == [("A0", "_")]
-    assert argument == (1, "A0", pytest.approx(table[0].sum() / table.sum()))
+    assert argument[:3] == (1, "A0", pytest.approx(table[0].sum() / table.sum()))
 
 
 @pytest.mark.parametrize(
