@@ -18,7 +18,7 @@ from ..features.sets import FeatureSet, built_in_sets
 from ..features.templates import SENSE, Template, built_in_templates, resolve
 from ..files import PathLike
 from ..sample import SAMPLE
-from ..store import corpora, feature_sets, instances
+from ..store import corpora, feature_sets, instances, selections
 from ..store.corpora import Corpus
 from ..store.instances import Content
 from ..systems.model import system_named
@@ -66,8 +66,8 @@ class Features(Models):
         """
         template = define(name, sql, description)
         source, syntax, gold = self._examples(corpus, None)
-        own = Extractor([template]).corpus(syntax, gold.predicate, self._progress)
         check_repeatable(template, syntax.first(CHECKED_WORDS))
+        own = Extractor([template]).corpus(syntax, gold.predicate, self._progress)
         with self._database.writing(create=True) as session:
             if feature_sets.put_template(session, template):
                 log.info("%s had other SQL, which the models trained with it keep.", name)
@@ -94,6 +94,7 @@ class Features(Models):
     def _put_set(self, feature_set: FeatureSet) -> FeatureSet:
         feature_sets.check_name(feature_set.name)
         with self._database.writing(create=True) as session:
+            selections.require_none_unfinished(session, feature_set.name)
             feature_sets.put(session, feature_set)
         return feature_set
 
@@ -161,11 +162,17 @@ class Features(Models):
         """A template's or conjunction's commonest values, with their labels and their weights in a model.
 
         With no `corpus`, the values come from the largest one with gold semantics, or else from the bundled sample.
+        With a `model`, a user's template is the one that the model was trained with.
         """
-        parts = resolve(name, self.templates())
+        catalogue, trained = self.templates(), self.model(model) if model else None
+        own_templates = [each for each in trained.description.templates if not each.built_in] if trained else []
+        parts = resolve(name, catalogue | {each.name: each for each in own_templates})
+        for part in parts:
+            if part.expression != catalogue.get(part.name, part).expression:
+                log.info("%s has been redefined. This is the model's own definition.", part.name)
         source, syntax, gold = self._examples(corpus, layer)
         own = Extractor(parts).corpus(syntax, gold.predicate, self._progress).with_senses(gold.predicate, gold.sense)
-        return profile(parts, source, own, gold, stage, self.model(model).system if model else None, limit)
+        return profile(parts, source, own, gold, stage, trained.system if trained else None, limit)
 
     def _examples(self, corpus: str | None, layer: str | None) -> tuple[str, Syntax, Semantics]:
         if corpus is not None or self._database.exists():

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from ..exceptions import SrldbError, UnknownNameError
 from ..features.sets import ANY_POS, GLOBAL_FEATURES, STAGES, FeatureSet
 from ..features.templates import parts_of
-from ..selection.candidates import DEFAULT_POOL, candidates, pool_names
+from ..selection.candidates import DEFAULT_POOL, POOLS, candidates, entries_of, pool_names
 from ..selection.search import Method, Step
 from ..selection.selector import Selector, with_chosen
 from ..store import feature_sets, selections
@@ -30,8 +30,7 @@ class Selected:
 
     @property
     def chosen(self) -> list[Step]:
-        own = (step for step in self.steps if step.chosen)
-        return sorted(own, key=lambda step: (STAGES.index(step.stage), step.step))
+        return [step for step in self.steps if step.chosen]
 
     def as_dict(self) -> dict[str, Any]:
         return self.feature_set.as_dict() | {"trials": len(self.steps), "chosen": [*map(asdict, self.chosen)]}
@@ -60,6 +59,7 @@ class Selecting(Features):
         other stages are those of `default`. `pos` holds POS prefixes, and `budget` is in seconds.
         """
         stages, pos = ([each] if isinstance(each, str) else each for each in (stages, pos))
+        pos = list(dict.fromkeys(prefix or ANY_POS for prefix in pos))
         _check(name, stages, method, folds, budget)
         record, catalogue = self.corpus(corpus), self.templates()
         self._check_training_corpus(record)
@@ -69,9 +69,14 @@ class Selecting(Features):
         for stage in pools:
             if not pools[stage]["singles"]:
                 raise SrldbError(f"{stage} can use no template of the pool. Widen it, or choose stages with --stage.")
+        used = {
+            each for own in pools.values() for entry in (*own["singles"], *own["pairs"]) for each in parts_of(entry)
+        }
+        named = pool_names([each for each in entries_of(pool) if each not in POOLS], catalogue)
+        if unused := [each for each in named if not used.issuperset(parts_of(each))]:
+            log.warning("The search of %s cannot use %s.", " and ".join(pools), ", ".join(unused))
         options = Options(seed=seed).resolved(first)
-        pooled = {part for each in names for part in parts_of(each)} - GLOBAL_FEATURES.keys()
-        parts = Pipeline.reads(Pipeline.complete(first, options), options) | pooled
+        parts = Pipeline.reads(Pipeline.complete(first, options), options) | (used - GLOBAL_FEATURES.keys())
         content = Content(record.fingerprint, record.layer(layer))
         settings = {
             "corpus": list(content),
@@ -79,6 +84,7 @@ class Selecting(Features):
             "folds": folds,
             "seed": seed,
             "stages": list(pools),
+            "pos": pos,
             "start": first.as_dict(),
             "pool": names,
             "templates": [catalogue[part].digest for part in sorted(parts)],
@@ -92,7 +98,7 @@ class Selecting(Features):
             log.info("Going on after %d finished rounds.", len({(step.stage, step.step) for step in steps}))
         instances, gold, _ = self._instances(record, content, parts)
         data, workers = TrainingSet.of(instances, gold, seed), Workers(jobs, self._progress)
-        selector = Selector(data, first, pools, method, folds, options, workers, Processes(jobs))
+        selector = Selector(data, first, pools, pos, method, folds, options, workers, Processes(jobs))
         for trials in selector.rounds(steps, budget):
             with self._patient_database.writing() as session:
                 selections.add_round(session, name, record.name, settings, trials)
@@ -121,9 +127,12 @@ def _first_set(base: FeatureSet, name: str, stages: Sequence[str], pos: Sequence
         raise SrldbError(f"{base.name} has no reranker. Derive a set with one: `srldb features derive --reranker`.")
     templates = dict(base.templates)
     for stage in stages:
-        groups = (base.own_or_usual(stage) if keep else {}) or {ANY_POS: []}
+        groups = base.own_or_usual(stage) if keep else {}
         if pos and stage != "reranker":
-            union = list(dict.fromkeys(each for names in groups.values() for each in names))
-            groups = {prefix: groups.get(prefix, groups.get(ANY_POS, union)) for prefix in pos}
-        templates[stage] = groups
+            served = replace(base, templates={stage: groups}).groups(stage)
+            # A new group begins with the templates that its predicates had.
+            groups = groups | {
+                prefix: served[max(filter(prefix.startswith, groups), key=len, default=ANY_POS)] for prefix in pos
+            }
+        templates[stage] = groups or {ANY_POS: []}
     return replace(base, name=name, templates={stage: templates[stage] for stage in STAGES if stage in templates})

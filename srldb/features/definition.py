@@ -21,8 +21,12 @@ COLUMNS = ("token", *WORD_SCHEMA.names)
 _SEES = f"A template sees pred, arg and the sentence's words, each with {', '.join(COLUMNS)}."
 _ANSWERS = {"sense", "label", "role", "roleset", "apred", "fillpred", "deps", "misc", "predicates", "arguments"}
 _ROW_MAKERS = ("unnest", "range", "generate_series")
+_SET_RETURNING = ("unnest", "unlist", "generate_subscripts", "regexp_split_to_table")
 # DuckDB calls these stable, but they differ between machines or versions.
-_UNSTABLE = re.compile(r"hash|version|ago|age|getenv|getvariable|localtime(stamp)?|(session_)?user|(current|pg)_\w+")
+_UNSTABLE = re.compile(
+    r"hash|version|ago|age|getenv|getvariable|to_timestamp|localtime(stamp)?|(session_)?user|(current|pg)_\w+"
+)
+_NEIGHBOURHOOD = 200  # words, among which a sentence must have the values that it has alone
 
 Node = dict[str, Any]
 
@@ -35,6 +39,7 @@ def define(name: str, expression: str, description: str = "") -> Template:
         contain(connection)
         tree = _parse(connection, expression)
         _check_functions(connection, tree)
+        _check_tables(tree, {"words"})
         _check_names(tree)
         template = Template(name, _scope(tree), expression, description, built_in=False)
         is_list = _result_type(connection, template).endswith("]")
@@ -43,23 +48,32 @@ def define(name: str, expression: str, description: str = "") -> Template:
 
 def check_repeatable(template: Template, syntax: Syntax) -> None:
     """Refuse a template whose values on these sentences depend on how DuckDB happens to hold the words."""
-    words = np.arange(len(syntax))
-    values = []
-    for extractor in (Extractor([template]), BackwardExtractor([template])):
-        column = extractor.batch(syntax, words).columns[template.name]
-        strings = column.strings().to_pylist()
-        ends = [] if column.offsets is None else column.offsets.tolist()
-        values.append([set(strings[start:end]) for start, end in pairwise(ends)] or strings)
-    if values[0] != values[1]:
+    extractor = Extractor([template])
+    alone = _values(extractor, syntax.first(1))
+    # DuckDB mixes up the sentences in a recursive query that joins the table `words`.
+    if alone != _values(extractor, syntax.first(_NEIGHBOURHOOD))[: len(alone)]:
+        raise SrldbError(
+            "The template is not deterministic: a sentence's values change with the sentences around it. State the "
+            "order of words, and in WITH RECURSIVE read the list, as in words[position].head, in place of FROM words."
+        )
+    if _values(extractor, syntax) != _values(BackwardExtractor([template]), syntax):
         raise SrldbError(
             "The template is not deterministic: it takes words in no stated order. Add one, as in "
             "string_agg(form, ' ' ORDER BY token) or ORDER BY token LIMIT 1."
         )
 
 
+def _values(extractor: Extractor, syntax: Syntax) -> list[Any]:
+    (column,) = extractor.batch(syntax, np.arange(len(syntax))).columns.values()
+    strings: list[Any] = column.strings().to_pylist()
+    return strings if column.offsets is None else [set(strings[a:b]) for a, b in pairwise(column.offsets.tolist())]
+
+
 def _check_name(name: str) -> None:
     if not re.fullmatch(r"[^\W\d][\w.-]*", name):
         raise SrldbError(f"'{name}' cannot name a template: use letters, digits, _ . and -, and begin with a letter.")
+    if name in ("all", "thesis"):
+        raise SrldbError(f"'{name}' names a pool of templates in `srldb features select`. Choose another name.")
     for taken in (*built_in_templates(), *ALIASES, *GLOBAL_FEATURES):
         if name.casefold() == taken.casefold():
             raise SrldbError(f"{taken} is a built-in template, and cannot be redefined. Choose another name.")
@@ -111,29 +125,41 @@ def _check_functions(connection: duckdb.DuckDBPyConnection, tree: Node) -> None:
                 f"{node['function_name']}() OVER would read outside the sentence. Use a subquery, such as "
                 "(SELECT form FROM words WHERE token = arg.token - 1)."
             )
-        if node.get("function_name", "").lower() in (
-            "unnest",
-            "unlist",
-            "generate_subscripts",
-            "regexp_split_to_table",
-        ):
+        if node.get("function_name", "").lower() in _SET_RETURNING:
             raise SrldbError(f"{node['function_name']} would make several rows. Give the list itself: it makes a set.")
 
 
+def _check_tables(tree: Any, visible: set[str]) -> None:
+    """A name from WITH holds only after its definition and within its query. Elsewhere it could be a real table's."""
+    if isinstance(tree, dict):
+        for entry in tree.get("cte_map", {}).get("map", ()):
+            _check_tables(entry["value"], visible)
+            visible = visible | {entry["key"].lower()}
+        if tree.get("type") == "BASE_TABLE":
+            name = ".".join(filter(None, (tree[key] for key in ("catalog_name", "schema_name", "table_name"))))
+            _check_source(name, allowed=name.lower() in visible)
+        for key, member in tree.items():
+            recurs = key == "right" and tree.get("type") == "RECURSIVE_CTE_NODE"
+            if key != "cte_map":
+                _check_tables(member, visible | {tree["cte_name"].lower()} if recurs else visible)
+    elif isinstance(tree, list):
+        for member in tree:
+            _check_tables(member, visible)
+
+
 def _check_names(tree: Node) -> None:
-    own_tables = {entry["key"].lower() for node in _nodes(tree) for entry in node.get("cte_map", {}).get("map", ())}
     for node in _nodes(tree):
         path = _path(node)
-        if node.get("type") == "BASE_TABLE":
-            path = [".".join(filter(None, (node[key] for key in ("catalog_name", "schema_name", "table_name"))))]
-            _check_source(path[0], allowed=path[0].lower() in {"words", *own_tables})
-        elif node.get("type") == "TABLE_FUNCTION":
+        if node.get("type") == "TABLE_FUNCTION":
             name = node["function"]["function_name"]
             _check_source(f"{name}()", allowed=name.lower() in _ROW_MAKERS)
         elif node.get("type") == "SHOW_REF" or node.get("class") == "POSITIONAL_REFERENCE":
             _check_source("This", allowed=False)
         if path and path[0].startswith("#"):
             _check_source(path[0], allowed=False)
+        if path[:1] in (["pred"], ["arg"]) and node["class"] == "FUNCTION":
+            column, function = ".".join(path), node["function_name"]
+            raise SrldbError(f"Write {function}({column}) in place of {column}.{function}().")
         if path[:1] in (["pred"], ["arg"]) and len(path) > 1 and path[1] not in COLUMNS:
             if path[1] in _ANSWERS:
                 raise _gold_semantics(".".join(path))
@@ -169,6 +195,9 @@ def _result_type(connection: duckdb.DuckDBPyConnection, template: Template) -> s
         return str(connection.sql(context()[template.rows].replace("/* templates */", f", {template.sql}")).types[-1])
     except duckdb.Error as error:
         cause = re.split(r"\n|Candidate bindings", str(error))[0].strip()
+        missing = re.search(r'(?:column|key|column named) "(\w+)"', cause)
+        if missing and missing[1].lower() in _ANSWERS:
+            raise _gold_semantics(missing[1]) from error
         if "GROUP BY" in cause or "aggregate" in cause:
             cause = "An aggregate needs a subquery, such as (SELECT count(*) FROM words WHERE head = arg.token)"
         raise SrldbError(f"The SQL is faulty. {cause.rstrip('.!')}. {_SEES}") from error

@@ -1,18 +1,20 @@
 """Feature sets as the .feats folders of mate-tools.
 
 A file holds one stage. Blank lines separate its blocks. A block's first line is a POS prefix, or empty for all;
-each other line is a template, and what follows its first space is a comment.
+each other line is a template, and what follows its first space is a comment. So is a line that begins with #.
 """
 
 import json
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..corpus.blocks import read_lines
 from ..exceptions import FormatError, SrldbError
 from ..files import replacing
 from .sets import ANY_POS, RECIPE, STAGES, FeatureSet, checked_name
-from .templates import ALIASES, Template, parts_of
+from .templates import ALIASES, Template, canonical, parts_of
+
+log = logging.getLogger(__name__)
 
 # mate-tools reads neither this nor reranker.feats. A folder without it has the thesis's recipe.
 RECIPE_FILE = "recipe.json"
@@ -26,41 +28,62 @@ def read_folder(folder: Path, name: str, catalogue: Mapping[str, Template]) -> F
     for stage in ("ai", "ac"):
         if stage not in templates:
             raise SrldbError(f"There is no {paths[stage]}. Name a folder with pd.feats, ai.feats and ac.feats.")
+    if not templates["ac"]:
+        raise FormatError(str(paths["ac"]), None, "there is no template in this file.")
+    if "pd" not in templates:
+        log.warning("There is no %s, so each lemma will get its commonest sense.", paths["pd"])
     templates = {stage: groups for stage, groups in templates.items() if groups}
     path = folder / RECIPE_FILE
     try:
-        return FeatureSet(name, templates, **_THESIS_RECIPE | json.loads(path.read_bytes() if path.exists() else "{}"))
+        recipe = _THESIS_RECIPE | json.loads(path.read_bytes() if path.exists() else "{}")
+        if not (recipe["pruning"] and recipe["reranker"]):
+            raise SrldbError('Write "none" for no pruning or no reranker.')
+        return FeatureSet(name, templates, **recipe)
     except (ValueError, TypeError) as error:
         raise FormatError(str(path), None, f"this must be a JSON object with {', '.join(RECIPE)}.") from error
+    except SrldbError as error:
+        raise FormatError(str(path), None, str(error)) from error
 
 
 def _read_stage(path: Path, stage: str, catalogue: Mapping[str, Template]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     prefix = None  # between blocks
-    for number, line in enumerate(read_lines(path, "utf-8-sig"), 1):
-        word = "".join(line.split()[:1])
+    try:
+        lines = path.read_text("utf-8-sig").split("\n")
+    except UnicodeError as error:
+        raise FormatError(str(path), None, "this is not UTF-8 text. Save it as UTF-8.") from error
+    for number, line in enumerate(lines, 1):
+        word, comment, *_ = *line.split(), "", ""
+        if word.startswith("#"):
+            continue
+        if comment.startswith("+"):
+            log.warning("%s, line %d: what follows a space is a comment. Write a conjunction as A+B.", path, number)
         try:
             if prefix is None:
                 prefix = word or ANY_POS
-                if all(part in catalogue or part in ALIASES for part in parts_of(word)):
+                if not word.isprintable():
+                    raise SrldbError("this is not UTF-8 text. Save it as UTF-8.")
+                if any(part in catalogue or part in ALIASES for part in parts_of(word)):
                     raise SrldbError(f"a block begins with a POS prefix, or an empty line for all, not with {word}.")
                 if word:
                     groups.setdefault(prefix, [])
             elif not word:
                 prefix = None
-            elif (template := checked_name(stage, word, catalogue)) not in groups.setdefault(prefix, []):
-                groups[prefix].append(template)
+            else:
+                template, own = checked_name(stage, word, catalogue), groups.setdefault(prefix, [])
+                if canonical(template) not in map(canonical, own):
+                    own.append(template)
         except SrldbError as error:
             raise FormatError(str(path), number, str(error)) from error
     return groups
 
 
 def write_folder(feature_set: FeatureSet, folder: Path, catalogue: Mapping[str, Template]) -> None:
-    """A stage that the set leaves out gets an empty file."""
+    """A stage that the set leaves out gets an empty file, and one with no templates a lone *."""
     texts = {RECIPE_FILE: json.dumps({name: getattr(feature_set, name) for name in RECIPE}, indent=2) + "\n"}
     for stage in STAGES:
         blocks = [
-            "\n".join(["" if prefix == ANY_POS else prefix, *(_line(name, catalogue) for name in names), ""])
+            "\n".join(["" if prefix == ANY_POS and names else prefix, *(_line(name, catalogue) for name in names), ""])
             for prefix, names in feature_set.templates.get(stage, {}).items()
         ]
         texts[f"{stage}.feats"] = "\n".join(blocks)

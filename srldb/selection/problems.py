@@ -33,17 +33,20 @@ class Fitted(NamedTuple):
 
 
 class Problem(Protocol):
-    @property
-    def folds(self) -> Sequence[Fold]: ...
+    folds: Sequence[Fold]
 
     def fit(self, templates: list[str], fold: Fold) -> Fitted: ...
 
     def source(self, fold: Fold) -> Source:
         """The rows that the residuals speak of."""
 
+    def describing(self, templates: list[str]) -> list[str]:
+        """Those of the templates that have a value in these rows."""
+        return templates
+
 
 @dataclass(frozen=True)
-class Classification:
+class Classification(Problem):
     """pi and ai by the F1 of yes; ac by the labelled F1 of the gold arguments."""
 
     examples: Examples
@@ -68,7 +71,7 @@ class Classification:
         scores, held_out = stage.scores(fold.training.instances, rows), fold.held_out.words[rows.predicate]
         scale = stage.fitted_scale(scores[held_out], targets[held_out])
         probabilities = softmax(scale * scores, axis=1)
-        gold, predicted, shared = targets[held_out], probabilities[held_out].argmax(axis=1), self._shared_labels
+        gold, predicted, shared = targets[held_out], scores[held_out].argmax(axis=1), self._shared_labels
         answers = targets[:, None] == np.arange(len(stage.labels))
         first = 1 if len(stage.labels) == 2 else 0  # of two labels, one has all the weights
         row, label = np.nonzero((answers | (probabilities > 1e-3))[:, first:])
@@ -81,7 +84,7 @@ class Classification:
 
 
 @dataclass(frozen=True)
-class Disambiguation:
+class Disambiguation(Problem):
     """pd by PredF1."""
 
     folds: Sequence[Fold]
@@ -106,7 +109,7 @@ class Disambiguation:
 
 
 @dataclass(frozen=True)
-class Reranking:
+class Reranking(Problem):
     """The reranker by ArgF1, over pools that are made once."""
 
     pool: Pool
@@ -122,10 +125,16 @@ class Reranking:
     def source(self, fold: Fold) -> Source:
         return self._propositions
 
+    def describing(self, templates: list[str]) -> list[str]:
+        return self._features(templates).reranker_templates()[0]
+
+    def _features(self, templates: list[str]) -> FeatureSet:
+        return replace(self.features, templates={**self.features.templates, "reranker": {ANY_POS: templates}})
+
     def fit(self, templates: list[str], fold: Fold) -> Fitted:
         pool, options, gold = self.pool, self.options, fold.training.corpus_gold
         assert options.reranker
-        features = replace(self.features, templates={**self.features.templates, "reranker": {ANY_POS: templates}})
+        features = self._features(templates)
         examples = RerankerExamples.of(pool, self.instances, gold, features, options.reranker, str(options.core_labels))
         reranker = examples.reranker(examples.design.fit(fold.training.words, options.cost("reranker")))
         final = log_final(pool, reranker.kind, reranker.scores(pool, self.instances), options.alpha)

@@ -1,5 +1,6 @@
 """The greedy forward search: single templates until none helps, and then pairs."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,10 +10,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from ..features.sets import ANY_POS
 from ..features.templates import canonical
 from ..systems.executor import Map
 from .problems import Problem
 from .screening import Residuals, estimates
+
+log = logging.getLogger(__name__)
 
 Method = Literal["screened", "exact"]
 PHASES = ("singles", "pairs")
@@ -38,6 +42,10 @@ class Step:
     chosen: bool
 
 
+def search_name(stage: str, predicate_pos: str) -> str:
+    return stage if predicate_pos == ANY_POS else f"{stage}/{predicate_pos}"
+
+
 class Trial(NamedTuple):
     score: float
     residuals: list[Residuals]  # of each fold, for screening
@@ -47,7 +55,7 @@ def trial(templates: list[str], keep_residuals: bool, problem: Problem) -> Trial
     fitted = [problem.fit(templates, fold) for fold in problem.folds]
     score = 100 * sum(each.hits for each in fitted) / max(sum(each.total for each in fitted), 1)
     folds = zip(fitted, problem.folds, strict=True) if keep_residuals else ()
-    residuals = [each.residuals.settled(templates, problem.source(fold)) for each, fold in folds]
+    residuals = [each.residuals.settled(problem.describing(templates), problem.source(fold)) for each, fold in folds]
     return Trial(round(float(score), 6), residuals)
 
 
@@ -78,6 +86,7 @@ class Search:
                 expected = self._estimates(candidates, current) if self.method == "screened" else {}
                 for wave in _waves(candidates, expected):
                     if templates and time.monotonic() > self.deadline:
+                        log.info("Time ran out for %s in round %d.", search_name(self.stage, self.predicate_pos), step)
                         return
                     self.report(step, current.score, len(tried), 2 * SHORTLIST if expected else len(candidates))
                     tasks = [partial(trial, [*templates, name], bool(expected)) for name in wave]

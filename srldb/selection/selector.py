@@ -1,8 +1,10 @@
 """A whole selection: one search for each stage and POS group, in the pipeline's order."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -22,7 +24,9 @@ from ..systems.stage import Examples, pos_groups, run_fits
 from ..systems.system import TrainingSet
 from ..systems.workers import Workers
 from .problems import Classification, Disambiguation, Problem, Reranking
-from .search import PHASES, Method, Search, Step
+from .search import PHASES, Method, Search, Step, search_name
+
+log = logging.getLogger(__name__)
 
 SPLIT = 5  # without --folds, one of this many parts is held out: the thesis's 80/20
 
@@ -40,6 +44,7 @@ class Selector:
     data: TrainingSet
     start: FeatureSet  # with a group for each search
     pools: dict[str, dict[str, list[str]]]  # the candidates of each stage to search, by phase
+    pos: Sequence[str]  # the groups to search; none is all of them
     method: Method
     folds: int | None
     options: Options
@@ -49,7 +54,7 @@ class Selector:
     def rounds(self, earlier: Sequence[Step], budget: float | None) -> Iterator[list[Step]]:
         """The rounds that follow the earlier ones. Each search may take an equal share of the time that is left."""
         began, steps = time.monotonic(), [*earlier]
-        searches = [(stage, pos) for stage in self.pools for pos in self.start.templates[stage]]
+        searches = self._searches()
         last = max((searches.index((step.stage, step.predicate_pos)) for step in steps), default=0)
         for number, (stage, pos) in enumerate(searches[last:], last):
             now = time.monotonic()
@@ -59,10 +64,11 @@ class Selector:
             ended = {step.phase for step in own if step.step not in chose}
             phases = [phase for phase in PHASES if phase not in ended]
             features = with_chosen(self.start, steps)
-            if not phases or not (problem := self._problem(stage, pos, features)):
+            if not phases:
                 continue
+            problem = self._problem(stage, pos, features)
             first = 1 + max((step.step for step in steps if step.stage == stage), default=0)
-            report = self._reporter(stage if pos == ANY_POS else f"{stage}/{pos}", began)
+            report = self._reporter(search_name(stage, pos), began)
             with self.executor.sharing(problem) as run:
                 search = Search(stage, pos, self.pools[stage], self.method, run, self.executor.size, deadline, report)
                 for trials in search.rounds(features.templates[stage][pos], phases, first):
@@ -78,24 +84,46 @@ class Selector:
 
         return report
 
-    def _problem(self, stage: str, pos: str, features: FeatureSet) -> Problem | None:
-        """None if the corpus has nothing to learn from in this POS group."""
-        data, count = self.data, self.folds or SPLIT
-        parts = folds.split(data, count)[: self.folds or 1]
-        if not parts:
-            raise SrldbError(
-                f"The corpus is too small to select on: {count} parts take "
-                f"{count * folds.MIN_SENTENCES_PER_FOLD} different sentences with arguments."
-            )
+    def _searches(self) -> list[tuple[str, str]]:
+        """The stages and POS groups. One of the starting set's groups that the corpus hardly has stays as it is."""
+        searches = []
+        for stage in self.pools:
+            for pos in self.pos if self.pos and stage != "reranker" else self.start.templates[stage]:
+                gold = self.data.gold.of_predicates(self._words(stage, pos)[self.data.gold.predicate])
+                examples = gold.predicate if stage in ("pi", "pd") else np.unique(gold.argument)
+                if all(part.words[examples].any() for fold in self._parts for part in fold):
+                    searches.append((stage, pos))
+                    continue
+                cause = f"The corpus has too few predicates for {search_name(stage, pos)} to select on."
+                if self.pos:
+                    raise SrldbError(
+                        f"{cause} --pos takes the start of a common tag, as `srldb features show PredPOS` lists."
+                    )
+                log.warning("%s Its templates stay as they are.", cause)
+        return searches
+
+    @cached_property
+    def _parts(self) -> list[Fold]:
+        count = self.folds or SPLIT
+        if parts := folds.split(self.data, count):
+            return parts[: self.folds or 1]
+        raise SrldbError(
+            f"The corpus is too small to select on: {count} parts take "
+            f"{count * folds.MIN_SENTENCES_PER_FOLD} different sentences with arguments."
+        )
+
+    def _words(self, stage: str, pos: str) -> Mask:
+        """The words that a group's classifier learns from as predicates. The fallback learns from all."""
+        everything = Rows.of_predicates(np.arange(len(self.data.words)))
+        return pos_groups(self.start.groups(stage), self.data.instances, everything)[pos] | (pos == ANY_POS)
+
+    def _problem(self, stage: str, pos: str, features: FeatureSet) -> Problem:
+        data, parts, words = self.data, self._parts, self._words(stage, pos)
         pruner = Pruner.learn(data) if self.options.pruning == "learnt" and stage in ("ai", "reranker") else None
         if stage == "reranker":
             return self._reranking(parts, pruner, features)
-        everything = Rows.of_predicates(np.arange(len(data.words)))
-        words: Mask = pos_groups(features.groups(stage), data.instances, everything)[pos] | (pos == ANY_POS)
-        own = data.gold.of_predicates(words[data.gold.predicate])
-        if not all(part.words[own.predicate].any() for fold in parts for part in fold):
-            return None
         if stage == "pd":
+            own = data.gold.of_predicates(words[data.gold.predicate])
             return Disambiguation([Fold(*(replace(p, corpus_gold=own) for p in fold)) for fold in parts], self.options)
         examples: Examples
         if stage == "pi":
@@ -109,7 +137,7 @@ class Selector:
             )
         kept = words[examples.rows.predicate]
         examples = replace(examples, rows=examples.rows[kept], targets=examples.targets[kept])
-        return Classification(examples, parts, self.options) if kept.any() else None
+        return Classification(examples, parts, self.options)
 
     def _with_predicted_senses(self, parts: Sequence[Fold], features: FeatureSet) -> list[Fold]:
         """As in labelling, the held-out sentences get predicted senses. Gold ones would flatter Sense."""

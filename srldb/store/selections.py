@@ -9,6 +9,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ..exceptions import SrldbError
+from ..features.sets import STAGES
 from ..selection.search import Step
 from . import feature_sets, tables
 from .session import Session
@@ -28,7 +29,18 @@ def steps(session: Session, name: str, settings: dict[str, Any]) -> list[Step]:
         )
     table = tables.selection_steps
     query = sa.select(*(table.c[field.name] for field in fields(Step))).where(table.c.feature_set == name)
-    return [Step(**row) for row in session.rows(query.order_by("step", "template"))]
+    found = [Step(**row) for row in session.rows(query)]
+    return sorted(found, key=lambda step: (STAGES.index(step.stage), step.step, step.template))
+
+
+def require_none_unfinished(session: Session, name: str) -> None:
+    """Another set under its name would pass for the selection's result."""
+    begun = session.column(sa.select(tables.selections.c.feature_set))
+    if name in begun and name not in feature_sets.all_sets(session):
+        raise SrldbError(
+            f"An unfinished selection is called '{name}'. "
+            "Choose another name, or remove it with `srldb features remove`."
+        )
 
 
 def add_round(session: Session, name: str, corpus: str, settings: dict[str, Any], trials: Sequence[Step]) -> None:
