@@ -10,8 +10,10 @@ import typer
 
 from srldb.exceptions import SrldbError
 
-from . import common, corpus, demo, evaluate, features, model, parse, review, sql, train
+from . import analysis, common, corpus, demo, evaluate, features, model, parse, review, sql, train
 from .common import Db, group
+from .db import app as db_app
+from .interrupts import answering_signals
 from .terminal import MessageHandler, say, stop_progress
 
 app = group("Semantic role labelling, with corpora, features, models and runs in one DuckDB file.")
@@ -41,14 +43,20 @@ app.command("parse")(parse.parse)
 app.command("eval")(evaluate.evaluate)
 app.command("score")(evaluate.score)
 app.command("runs")(evaluate.runs)
+app.command("errors")(analysis.errors)
+app.command("compare")(analysis.compare)
+app.command("explain")(analysis.explain)
+app.command("report")(analysis.report)
 app.command("sql")(sql.sql)
 corpus.app.command("check")(review.check)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(features.app, name="features")
 app.add_typer(model.app, name="model")
+app.add_typer(db_app, name="db")
 app.add_typer(review.lexicon_app, name="lexicon")
 
 
+@answering_signals()
 def main() -> None:
     gc.set_threshold(100_000)  # a corpus is millions of objects that are never garbage
     # Corpora are UTF-8 whatever the locale.

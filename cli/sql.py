@@ -10,7 +10,7 @@ from typer import Argument, Option
 from srldb.exceptions import SrldbError
 from srldb.files import replacing
 
-from .common import Db, Json, Output, open_store
+from .common import Db, Json, Output, named_store
 from .printing import numeric_columns, show_cells, show_json
 
 if TYPE_CHECKING:
@@ -32,7 +32,9 @@ def sql(
     db: Db = None,
 ) -> None:
     """Run a read-only SQL query over the store's views."""
-    store = open_store(db)
+    from srldb.api.base import Base  # a whole Store would import the learners too
+
+    store = Base(named_store(db))
     result = store.sql(_piped_query() if query == "-" else query)
     chosen = "json" if json else format or (output.suffix[1:].lower() if output else "table")
     if output is None or str(output) == "-":

@@ -1,6 +1,7 @@
 """Standard error: messages and progress."""
 
 import logging
+import os
 import re
 import sys
 from typing import TYPE_CHECKING
@@ -57,6 +58,14 @@ def _start(task: str) -> "Progress":
     bar.add_task(task, total=None)
     bar.start()
     return bar
+
+
+def abandon() -> None:
+    """Give the cursor back and fall silent, from any thread. Rich's own way takes locks that may be held."""
+    terminal = os.dup(2)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    if os.isatty(terminal):
+        os.write(terminal, b"\r\x1b[2K\x1b[?25h")
 
 
 def stop_progress() -> None:

@@ -7,6 +7,7 @@ import duckdb
 from .exceptions import SrldbError
 
 NO_EXTENSIONS = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
+TEMPLATE_MEMORY = "4GB"
 
 _WORD = re.compile(rb'"?(\w+|.)', re.DOTALL)
 _EXPLAIN = re.compile(r"(; )*explain (analy[sz]e |\( (analy[sz]e|format) [^)]*\) )?")
@@ -15,8 +16,10 @@ _ACTING = re.compile(r"\b(enable_logging|enable_profiling|query|json_execute_ser
 _OPEN_PIVOT = re.compile(r"\bpivot \w+ on \w+ (?!in )")
 
 
-def contain(connection: duckdb.DuckDBPyConnection) -> None:
-    """Lock a database for as long as it stays open."""
+def contain(connection: duckdb.DuckDBPyConnection, memory: str | None = TEMPLATE_MEMORY) -> None:
+    """Lock a database for as long as it stays open. With no `memory`, DuckDB may take 80% of the machine's."""
+    if memory:
+        connection.execute(f"SET memory_limit = '{memory}'")
     for setting in (*NO_EXTENSIONS, "python_enable_replacements", "enable_external_access", "enable_progress_bar"):
         connection.execute(f"SET {setting} = false")
     connection.execute("SET lock_configuration = true")

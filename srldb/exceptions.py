@@ -41,6 +41,10 @@ class StoreLockedError(StoreError):
     """Another process holds the store."""
 
 
+class StoreDamagedError(StoreError):
+    """DuckDB cannot read a part of the store's file."""
+
+
 class ModelFileError(SrldbError):
     """A model that is damaged, too new, or no model at all."""
 

@@ -1,20 +1,18 @@
 """Output files that land whole or not at all."""
 
+import errno
 import os
 import shutil
-import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from . import scratch
 from .exceptions import SrldbError
 
 PathLike = str | os.PathLike[str]
 
-
-def scratch_beside(path: Path) -> Path:
-    """An unused name on the same file system, from which a rename is atomic."""
-    return path.with_name(f".srldb-{uuid.uuid4().hex}.tmp")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -27,15 +25,50 @@ def replacing(path: PathLike) -> Iterator[Path]:
         yield given  # a pipe or a device is written to, never replaced
         return
     target = given.resolve()
-    scratch = scratch_beside(target)
+    with scratch.path_in(target.parent) as new:
+        try:
+            new.touch()
+        except OSError as error:
+            raise SrldbError(f"Cannot write {given}: {error.strerror}.") from error
+        try:
+            if target.exists():
+                copy_permissions(target, new)
+            yield new
+            move_over(new, target)
+        except OSError as error:
+            if error.errno in _NO_ROOM:
+                raise SrldbError(f"Cannot write {given}: {error.strerror}. Free some space.") from error
+            raise
+
+
+def copy_permissions(source: Path, target: Path) -> None:
+    status = source.stat()
+    for owner in ((-1, status.st_gid), (status.st_uid, -1)):
+        with suppress(OSError):  # only root may give a file away
+            os.chown(target, *owner)
+    shutil.copymode(source, target)
+
+
+def move_over(source: Path, target: Path) -> None:
+    sync(source)
+    source.replace(target)
+
+
+def move_unless_taken(source: Path, target: Path) -> bool:
+    """A link, unlike a rename, never replaces a file that another process has just made."""
     try:
-        scratch.touch()
-    except OSError as error:
-        raise SrldbError(f"Cannot write {given}: {error.strerror}.") from error
-    try:
+        target.hardlink_to(source)
+    except OSError:  # the name is taken, or the file system has no links
         if target.exists():
-            shutil.copymode(target, scratch)
-        yield scratch
-        scratch.replace(target)
+            return False
+        source.replace(target)
+    return True
+
+
+def sync(path: Path) -> None:
+    """Wait until a file, or a folder's list of names, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
     finally:
-        scratch.unlink(missing_ok=True)
+        os.close(descriptor)

@@ -8,7 +8,7 @@ from ..exceptions import SrldbError
 from ..files import PathLike
 from ..progress import Progress, silent
 from ..store import query
-from ..store.database import Database
+from ..store.database import Database, log_of
 from ..store.query import Parameters, Result
 
 Output = TypeVar("Output", bound=PathLike | TextIO)
@@ -39,6 +39,7 @@ class Base:
 
     def checked_output(self, output: Output) -> Output:
         """A place to write to, unless it is the store itself."""
-        if isinstance(output, str | os.PathLike) and Path(output).resolve() == self.path.resolve():
+        own = self._database.file, log_of(self._database.file)
+        if isinstance(output, str | os.PathLike) and Path(output).resolve() in own:
             raise SrldbError(f"{output} is the store itself, and would be overwritten. Name another file.")
         return output

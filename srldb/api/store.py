@@ -2,12 +2,14 @@
 
 from ..files import PathLike
 from ..progress import Progress, silent
+from .analysis import Analysis
 from .parsing import Parsing
 from .selecting import Selecting
 from .training import Training
+from .upkeep import Upkeep
 
 
-class Store(Training, Selecting, Parsing):
+class Store(Training, Selecting, Analysis, Parsing, Upkeep):
     """A path, and everything that can be done with the file there. The first write creates the file."""
 
 

@@ -16,10 +16,10 @@ def _digest() -> str:
     return hashlib.sha256(repr([built_in_templates(), built_in_sets(), views.definitions()]).encode()).hexdigest()
 
 
-def refresh(session: Session) -> None:
+def refresh(session: Session, *, force: bool = False) -> None:
     """Bring them up to this release. They hold no user's data, so that takes no migration."""
     own = tables.settings.c.name == "built_ins"
-    if session.column(sa.select(tables.settings.c.value).where(own)) != [_digest()]:
+    if force or session.column(sa.select(tables.settings.c.value).where(own)) != [_digest()]:
         feature_sets.replace_built_ins(session)
         views.create(session)
         session.delete(tables.settings, own)

@@ -1,110 +1,144 @@
 """Opening the file: only for the length of one operation, since even an idle reader blocks a writer."""
 
 import re
+import shlex
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
 import sqlalchemy as sa
 from duckdb_sqlalchemy import ConnectionWrapper
 
+from .. import scratch
 from ..containment import NO_EXTENSIONS, contain
-from ..exceptions import NoStoreError, StoreError, StoreLockedError
-from ..files import scratch_beside
-from . import built_ins, tables
+from ..exceptions import NoStoreError, StoreDamagedError, StoreError, StoreLockedError
+from ..files import move_unless_taken
+from . import tables
 from .session import Session
 
 LOCK_WAIT = 5.0  # seconds
+STORAGE_VERSION = "v1.4.0"
 
 # DuckDB allows one configuration per open file in a process, so threads take turns.
 _TURN = threading.RLock()
 _HOLDER = re.compile(r"held in (.*?) \(PID (\d+)\)")
+_DAMAGE = re.compile("Corrupt database file|Could not read enough bytes|Serialization Error|Corrupt WAL")
+_NO_ROOM = re.compile("No space left|File too large|quota exceeded")
 
 
 class Database:
     def __init__(self, path: Path, wait: float = LOCK_WAIT) -> None:
         self.path, self.wait = path, wait
 
+    @property
+    def file(self) -> Path:
+        """Behind any symbolic link, so that every name of a store leads to the same log."""
+        return self.path.resolve()
+
     def exists(self) -> bool:
         return self.path.exists()
 
     @contextmanager
-    def reading(self) -> Iterator[Session]:
-        """A session that can neither write, nor reach any other file."""
-        if not self.exists():
-            raise NoStoreError(
-                f"There is no store at {self.path}. `srldb import FILE` creates one; --db or $SRLDB names another."
-            )
-        with self._session(self.path, read_only=True) as session:
-            contain(session.duckdb)
-            self._check_revision(session)
+    def reading(self, *, older: bool = False) -> Iterator[Session]:
+        """A session that can neither write, nor reach any other file. With `older`, an earlier schema will do."""
+        with self.opened(read_only=True, older=older) as session:
+            contain(session.duckdb, memory=None)
             yield session
 
     @contextmanager
     def writing(self, *, create: bool = False) -> Iterator[Session]:
         """A transaction that lands whole or not at all."""
+        from . import built_ins  # which a query need not wait for
+
         if create and not self.exists():
             self._create()
-        with self.reading():  # so that a file that is not ours is never opened for writing
-            pass
-        with self._session(self.path, read_only=False) as session:
+        with self.opened(read_only=False) as session:
             built_ins.refresh(session)
             yield session
 
-    def _create(self) -> None:
-        from . import migration  # Alembic is slow to import
-
-        if not self.path.parent.is_dir():
-            raise StoreError(f"Cannot create {self.path}: the folder {self.path.parent} does not exist.")
-        scratch = scratch_beside(self.path)
-        try:
-            with self._session(scratch, read_only=False) as session:
-                migration.upgrade(session.connection)
-                built_ins.refresh(session)
-            self._publish(scratch)
-        finally:
-            scratch.unlink(missing_ok=True)
-
-    def _publish(self, scratch: Path) -> None:
-        """A link, unlike a rename, never replaces a store that another process has just made."""
-        try:
-            with suppress(FileExistsError):
-                self.path.resolve().hardlink_to(scratch)
-        except OSError:  # a file system without links
-            if not self.exists():
-                scratch.replace(self.path.resolve())
+    @contextmanager
+    def opened(self, *, read_only: bool, older: bool = False) -> Iterator[Session]:
+        """A session that is not contained, for srldb's own statements alone."""
+        if not self.exists():
+            raise NoStoreError(
+                f"There is no store at {self.path}. `srldb import FILE` creates one; --db or $SRLDB names another."
+            )
+        if not read_only:
+            with self.opened(read_only=True, older=older):  # so that a file that is not ours is never written to
+                scratch.sweep(self.file.parent)
+        with self.session(self.file, read_only=read_only) as session:
+            self._check_revision(session, older)
+            yield session
 
     @contextmanager
-    def _session(self, path: Path, *, read_only: bool) -> Iterator[Session]:
-        config = NO_EXTENSIONS if read_only else {**NO_EXTENSIONS, "storage_compatibility_version": "v1.4.0"}
+    def draft(self, target: Path) -> Iterator[Path]:
+        """Where to build a store that will be moved to `target`. Its log goes in the same private folder."""
+        if not target.resolve().parent.is_dir():
+            raise StoreError(f"Cannot create {target}: the folder {target.parent} does not exist.")
+        with scratch.path_in(target.resolve().parent) as folder:
+            try:
+                folder.mkdir(0o700)
+            except OSError as error:
+                raise StoreError(f"Cannot write beside {target}: {error.strerror}.") from error
+            yield folder / "draft.duckdb"
+
+    def migrate(self, draft: Path) -> None:
+        """Bring a new or copied file up to this release."""
+        from . import built_ins, migration  # Alembic is slow to import
+
+        with self.session(draft, read_only=False) as session:
+            migration.upgrade(session.connection)
+            built_ins.refresh(session, force=True)
+            session.checkpoint()
+
+    def _create(self) -> None:
+        with self.draft(self.path) as draft:
+            self.migrate(draft)
+            # In this order: a store that another process makes meanwhile exists before its log does.
+            if log_of(self.file).exists() and not self.exists():
+                raise StoreError(
+                    f"Cannot create {self.path}: {log_of(self.file)} is left from a store that was moved or deleted, "
+                    "and may hold its last writes. Move it beside that store, or delete it."
+                )
+            move_unless_taken(draft, self.file)
+
+    @contextmanager
+    def session(self, file: Path, *, read_only: bool) -> Iterator[Session]:
+        """A transaction on the store's file or on a draft of it, whatever that holds."""
+        # By default all readers of a store would spill large queries into one folder, and leave it there if killed.
+        config = {**NO_EXTENSIONS, "temp_directory": str(scratch.name_in(file.parent))}
+        if not read_only:
+            config["storage_compatibility_version"] = STORAGE_VERSION
         engine = sa.create_engine("duckdb://", poolclass=sa.NullPool)
 
         @sa.event.listens_for(engine, "do_connect")
         def connect(*_: object) -> ConnectionWrapper:
-            # The prefix stops DuckDB from taking the path for a service, a CSV file or another engine's database.
-            return ConnectionWrapper(self._connect(f"duckdb:{path.absolute()}", read_only, config))
+            return ConnectionWrapper(self._connect(file, read_only, config))
 
         try:
             with _TURN, engine.connect() as connection, connection.begin():
                 yield Session(connection)
         except (sa.exc.DBAPIError, duckdb.Error) as error:
             cause = getattr(error, "orig", error)
+            if _DAMAGE.search(str(cause)):
+                raise self._damaged("is damaged", cause) from error
             if isinstance(cause, duckdb.OperationalError | duckdb.FatalException):
-                raise StoreError(f"The store {self.path} could not be read or written. {cause}") from error
+                advice = " Free some space, and run `srldb db check`." if _NO_ROOM.search(str(cause)) else ""
+                raise StoreError(f"The store {self.path} could not be read or written. {cause}{advice}") from error
             raise
 
-    def _connect(self, target: str, read_only: bool, config: dict[str, str]) -> duckdb.DuckDBPyConnection:
+    def _connect(self, file: Path, read_only: bool, config: dict[str, str]) -> duckdb.DuckDBPyConnection:
         deadline = time.monotonic() + self.wait
         while True:
+            before = _inode(file)
             try:
-                connection = duckdb.connect(target, read_only=read_only, config={**config})
-                connection.execute("SET enable_progress_bar = false")
-                return connection
+                # The prefix stops DuckDB from taking the path for a service, a CSV file or another engine's database.
+                connection = duckdb.connect(f"duckdb:{file}", read_only=read_only, config={**config})
             except duckdb.Error as error:
-                if "Could not set lock" not in str(error) and "used by another process" not in str(error):
+                if "Could not set lock" not in str(error) and before == _inode(file):
                     raise self._unopened(error) from error
                 if time.monotonic() > deadline:
                     holder = _HOLDER.search(str(error))
@@ -113,6 +147,13 @@ class Database:
                         f"The store {self.path} is locked by {who}. Close it there, or try again when it is done."
                     ) from error
                 time.sleep(0.05)
+                continue
+            connection.execute("SET enable_progress_bar = false")
+            if before in (None, _inode(file)):
+                return connection
+            # DuckDB opens a file and then locks it. In between, a compaction put another in its place.
+            connection.execute("PRAGMA disable_checkpoint_on_shutdown")
+            connection.close()
 
     def _unopened(self, error: duckdb.Error) -> StoreError:
         if isinstance(error, duckdb.ConnectionException) or "Unique file handle conflict" in str(error):
@@ -121,20 +162,37 @@ class Database:
             )
         if "not a valid DuckDB" in str(error) or self.path.is_dir():
             return self._not_a_store()
+        if _DAMAGE.search(str(error)):
+            return self._damaged("cannot be opened, as it is damaged", error)
         return StoreError(f"The store {self.path} cannot be opened. {error}")
+
+    def _damaged(self, state: str, cause: object) -> StoreDamagedError:
+        return StoreDamagedError(f"The store {self.path} {state}. {str(cause).splitlines()[0]}. Restore a backup.")
 
     def _not_a_store(self) -> StoreError:
         return StoreError(f"{self.path} is not a srldb store, and was left as it is. Name another file with --db.")
 
-    def _check_revision(self, session: Session) -> None:
-        try:
-            found = session.duckdb.execute(f"SELECT version_num FROM {tables.VERSION_TABLE}").fetchone()
-        except duckdb.CatalogException:
-            found = None
+    def _check_revision(self, session: Session, older: bool) -> None:
+        found = session.revision()
         if not found:
             raise self._not_a_store()
-        if found[0] != tables.REVISION:
+        if found > tables.REVISION:
             raise StoreError(
-                f"The store {self.path} was written by a newer srldb: its schema is {found[0]}, and this version "
+                f"The store {self.path} was written by a newer srldb: its schema is {found}, and this version "
                 f"knows up to {tables.REVISION}. Upgrade srldb."
             )
+        if found < tables.REVISION and not older:
+            command = shlex.join(["srldb", "db", "upgrade", "--db", str(self.path)])
+            raise StoreError(
+                f"The store {self.path} was written by an older srldb: its schema is {found}, and this version "
+                f"needs {tables.REVISION}. Run `{command}`, which makes a backup first."
+            )
+
+
+def log_of(file: Path) -> Path:
+    """DuckDB's write-ahead log, which is a part of the store for as long as it exists."""
+    return file.with_name(f"{file.name}.wal")
+
+
+def _inode(file: Path) -> int | None:
+    return file.stat().st_ino if file.exists() else None

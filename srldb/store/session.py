@@ -47,6 +47,33 @@ class Session:
         )
         self.duckdb.unregister("incoming")
 
+    def revision(self) -> str | None:
+        """The schema's revision. They are numbered with four digits, so they sort by age."""
+        try:
+            found = self.duckdb.execute(f"SELECT version_num FROM {tables.VERSION_TABLE}").fetchone()
+        except duckdb.CatalogException:
+            return None
+        return str(found[0]) if found else None
+
+    def checkpoint(self) -> None:
+        """Commit, and empty the log into the file. Closing does that too, but says nothing if it fails."""
+        self.duckdb.execute("COMMIT; CHECKPOINT; BEGIN")
+
+    def contents(self, catalog: str | None = None) -> dict[str, tuple[int, int]]:
+        """Each table's number of rows and a hash of them. Reading every cell makes DuckDB verify every block."""
+        query = """SELECT database_name, schema_name, table_name FROM duckdb_tables()
+            WHERE database_name = coalesce(?, current_database()) ORDER BY ALL"""
+        return {
+            name if schema == "main" else f"{schema}.{name}": self.summary(quoted(database, schema, name))
+            for database, schema, name in self.duckdb.execute(query, [catalog]).fetchall()
+        }
+
+    def summary(self, rows: str, *parameters: object) -> tuple[int, int]:
+        """How many rows a table or subquery has, and a hash of them that ignores their order."""
+        query = f"SELECT count(*), coalesce(sum(hash(*COLUMNS(*))), 0) FROM {rows}"
+        ((count, digest),) = self.duckdb.execute(query, list(parameters)).fetchall()
+        return count, digest
+
     def next_number(self, counter: str, count: int = 1) -> int:
         """The first of `count` numbers that this counter has never given."""
         own = tables.counters.c.name == counter
@@ -54,6 +81,15 @@ class Session:
         self.delete(tables.counters, own)
         self.insert(tables.counters, name=counter, value=last + count)
         return last + 1
+
+
+def quoted(*names: str) -> str:
+    return ".".join('"' + name.replace('"', '""') + '"' for name in names)
+
+
+def literal(text: str) -> str:
+    """For the statements that take no parameter."""
+    return "'" + text.replace("'", "''") + "'"
 
 
 def now() -> datetime:

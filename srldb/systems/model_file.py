@@ -7,6 +7,7 @@ import dataclasses
 import hashlib
 import io
 import json
+import math
 import types
 import typing
 import zipfile
@@ -21,9 +22,11 @@ from ..exceptions import ModelFileError
 
 FORMAT = 1
 MAX_UNPACKED = 2 * 1024**3
+MAX_DOCUMENT = 256 * 1024**2  # JSON takes many times its size once it is parsed
 
 _DIGEST_LENGTH = 64
 _DTYPES = ("bool", "uint8", "uint16", "int32", "int64", "float32", "float64")
+_JSON_TYPES: dict[object, type | types.UnionType] = {str: str, int: int, float: int | float, list: list, pa.Array: list}
 
 T = TypeVar("T")
 
@@ -47,12 +50,21 @@ class Archive:
 
     def __init__(self, blob: bytes, name: str) -> None:
         self._damaged = ModelFileError(f"{name} is damaged: it was cut short or altered. Export or fetch it again.")
+        self._too_large = ModelFileError(
+            f"{name} would unpack to more than 2 GB, or 256 MB of JSON, which is the limit for a model."
+        )
+        self._room = MAX_UNPACKED
         if not blob.startswith(b"PK"):
             raise ModelFileError(f"{name} is not a srldb model. `srldb model export` writes one.")
         try:
             with zipfile.ZipFile(io.BytesIO(blob)) as archive:
                 if "format" not in archive.namelist():
                     raise ModelFileError(f"{name} is a zip file but not a srldb model, or it is damaged.")
+                # zipfile puts no bound on what the other methods unpack to.
+                if any(
+                    each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in archive.filelist
+                ):
+                    raise self._damaged
                 if (version := int(archive.open("format").read(16))) > FORMAT:
                     raise ModelFileError(
                         f"{name} has model format {version}, from a newer srldb; this one reads up to {FORMAT}. "
@@ -61,9 +73,11 @@ class Archive:
                 if hashlib.sha256(blob[:-_DIGEST_LENGTH]).hexdigest().encode() != blob[-_DIGEST_LENGTH:]:
                     raise self._damaged
                 if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
-                    raise ModelFileError(f"{name} would unpack to more than 2 GB, which is the limit for a model.")
-                self._document = json.loads(archive.read("model.json"))
-                self._arrays = archive.read("arrays.bin")
+                    raise self._too_large
+                if archive.getinfo("model.json").file_size > MAX_DOCUMENT:
+                    raise self._too_large
+                self._document = json.loads(_member(archive, "model.json"))
+                self._arrays = _member(archive, "arrays.bin")
         except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, RuntimeError) as error:
             raise self._damaged from error
 
@@ -71,27 +85,31 @@ class Archive:
         """One part of the content. Its types come from `kind`'s annotations, never from the file."""
         try:
             restored: T = self._restore(self._document[key], kind)
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
             raise self._damaged from error
         return restored
 
     def _restore(self, data: Any, kind: Any) -> Any:
         origin, arguments = typing.get_origin(kind), typing.get_args(kind)
-        if data is None:
-            return None
         if origin in (types.UnionType, typing.Union):
-            return self._restore(data, arguments[0])
+            return None if data is None else self._restore(data, arguments[0])
+        if data is None or not isinstance(data, _JSON_TYPES.get(origin or kind, object)):
+            raise self._damaged
         if dataclasses.is_dataclass(kind) and isinstance(kind, type):
             hints = typing.get_type_hints(kind)
             return kind(**{name: self._restore(value, hints[name]) for name, value in data.items()})
         if origin is dict:
             return {key: self._restore(value, arguments[1]) for key, value in data.items()}
-        if origin is list and dataclasses.is_dataclass(arguments[0]):
+        if origin is list and arguments[0] is str and set(map(type, data)) <= {str}:
+            return data  # a vocabulary, in one pass
+        if origin is list:
             return [self._restore(value, arguments[0]) for value in data]
         if kind is pa.Array:
             return pa.array(data, pa.string())
         if kind is sparse.csr_matrix:
             weights, columns, lengths = (self._array(data[name]) for name in ("data", "indices", "lengths"))
+            if max(data["shape"]) >= 2**31:
+                raise self._damaged
             matrix = sparse.csr_matrix((weights, columns, np.append(0, np.cumsum(lengths))), tuple(data["shape"]))
             matrix.check_format(full_check=True)  # SciPy's C code trusts its indices
             return matrix
@@ -99,8 +117,19 @@ class Archive:
 
     def _array(self, entry: dict[str, Any]) -> Any:
         stored, dtype = (np.dtype(_DTYPES[_DTYPES.index(entry[key])]) for key in ("stored", "dtype"))
-        flat = np.frombuffer(self._arrays, stored.newbyteorder("<"), int(np.prod(entry["shape"])), entry["offset"])
+        if not all(0 <= length < 2**31 for length in entry["shape"]):
+            raise self._damaged
+        flat = np.frombuffer(self._arrays, stored.newbyteorder("<"), math.prod(entry["shape"]), entry["offset"])
+        self._room -= flat.size * dtype.itemsize  # arrays are widened, and many could claim the same bytes
+        if self._room < 0:
+            raise self._too_large
         return flat.astype(dtype).reshape(entry["shape"])
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more than the stated size is unpacked, which `archive.read` does not promise."""
+    with archive.open(name) as stream:
+        return stream.read(archive.getinfo(name).file_size)
 
 
 def _flatten(value: Any, arrays: io.BytesIO) -> Any:

@@ -1,10 +1,18 @@
 """Runs independent fits on all cores, with results that do not depend on how many there are."""
 
-from collections.abc import Callable, Iterable
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import cache
+from multiprocessing import resource_tracker
+from typing import Any, TypeVar
 
 import joblib
+from joblib.externals.loky.backend import resource_tracker as loky_tracker
 from threadpoolctl import ThreadpoolController
 
 from ..exceptions import SrldbError
@@ -28,13 +36,47 @@ class Workers:
 
     def run(self, task: str, calls: Iterable[Callable[[], T]], total: int) -> list[T]:
         """The calls' results, in order. A generator of calls is consumed as workers come free."""
-        parallel = joblib.Parallel(self.jobs or -1, return_as="generator_unordered", batch_size=1)
         results: dict[int, T] = {}
         self.report(task, 0, total)
-        for number, result in parallel(joblib.delayed(_call)(*each) for each in enumerate(calls)):
+        numbered = (joblib.delayed(_call)(*each) for each in enumerate(calls))
+        for number, result in in_processes(numbered, self.jobs, return_as="generator_unordered"):
             results[number] = result
             self.report(task, len(results), total)
         return [results[number] for number in range(len(results))]
+
+
+def in_processes(calls: Iterable[Any], jobs: int | None, **options: Any) -> Iterator[Any]:
+    """joblib's results of delayed calls, from workers that leave Ctrl-C to this process and end when it does."""
+    parallel = joblib.Parallel(jobs or -1, batch_size=1, initializer=_end_with, initargs=(os.getpid(),), **options)
+    if joblib.effective_n_jobs(jobs or -1) == 1:
+        return iter(parallel(calls))
+    _start_trackers()
+    # Workers inherit the mask, and so print no traceback even while they start.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        return iter(parallel(calls))
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+@cache
+def _start_trackers() -> None:
+    """They free the workers' shared memory after a kill, and need not warn of that. Starting one clears the mask."""
+    sys.warnoptions.append("ignore:resource_tracker")
+    try:
+        resource_tracker.ensure_running()
+        loky_tracker.ensure_running()
+    finally:
+        sys.warnoptions.pop()
+
+
+def _end_with(parent: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _call(number: int, call: Callable[[], T]) -> tuple[int, T]:

@@ -1,0 +1,88 @@
+"""db info|check|upgrade|backup|compact."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+from srldb.exceptions import SrldbError
+
+from .common import Db, Json, group, open_store
+from .printing import show, show_fields, show_json
+
+app = group("Upkeep of the store.")
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB"
+
+
+@app.command()
+def info(json: Json = False, db: Db = None) -> None:
+    """Show the store's schema, size and numbers of records."""
+    record = open_store(db).info()
+    if json:
+        show_json(record)
+        return
+    if record.pop("needs_upgrade"):
+        record["schema"] += " (old: run `srldb db upgrade`)"
+    show_fields(
+        {name.removesuffix("_bytes"): _megabytes(each) if "bytes" in name else each for name, each in record.items()}
+    )
+
+
+@app.command()
+def check(json: Json = False, db: Db = None) -> None:
+    """Verify all that the store holds. Exits with 1 on any damage."""
+    store = open_store(db)
+    checked = store.check()
+    if json:
+        show_json({"ok": checked.ok, "problems": checked.problems, "leftovers": checked.leftovers})
+    else:
+        for line in checked.problems or [f"{store.path} is sound."]:
+            show(line)
+        for path in checked.leftovers:
+            show(f"A command that was killed left {path}. The next write removes it, as does `srldb db compact`.")
+    if not checked.ok:
+        raise SrldbError(f"{store.path} is damaged. Restore a backup, or remove the records named with --force.")
+
+
+@app.command()
+def upgrade(json: Json = False, db: Db = None) -> None:
+    """Bring a store of an older srldb up to this one, after backing it up."""
+    store = open_store(db)
+    done = store.upgrade()
+    if json:
+        show_json(done)
+    elif done.backup:
+        show(f"Upgraded {store.path} from schema {done.schema_before} to {done.schema_after}. Backup: {done.backup}")
+    else:
+        show(f"{store.path} is up to date, at schema {done.schema_after}.")
+
+
+@app.command()
+def backup(
+    file: Annotated[Path | None, Argument(help="A new file. Default: beside the store, named by the time.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="The same as FILE.")] = None,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Write a compact copy of the store, and verify it."""
+    if file and output:
+        raise BadParameter("Give FILE or --output, not both.")
+    path = open_store(db).backup(file or output)
+    if json:
+        show_json({"backup": path, "size_bytes": path.stat().st_size})
+    else:
+        show(f"Wrote {path} ({_megabytes(path.stat().st_size)}).")
+
+
+@app.command()
+def compact(json: Json = False, db: Db = None) -> None:
+    """Give back the disk space of removed records."""
+    store = open_store(db)
+    done = store.compact()
+    if json:
+        show_json(done)
+    else:
+        show(f"Compacted {store.path} from {_megabytes(done.bytes_before)} to {_megabytes(done.bytes_after)}.")

@@ -1,0 +1,91 @@
+"""Scratch files and folders. A name says which process made it, so that those of a killed one can be removed."""
+
+import os
+import re
+import shutil
+import tempfile
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+# A process id means nothing on another machine that shares the folder.
+_PREFIX = f".srldb-{zlib.crc32(os.fsencode(os.uname().nodename)):08x}-"
+_NAME = re.compile(re.escape(_PREFIX) + r"(\d{1,9})-[0-9a-f]{12}\.tmp")
+
+_used_folders: set[Path] = set()
+
+
+def name_in(folder: Path) -> Path:
+    """An unused name."""
+    _used_folders.add(folder)
+    return folder / f"{_PREFIX}{os.getpid()}-{uuid.uuid4().hex[:12]}.tmp"
+
+
+@contextmanager
+def path_in(folder: Path) -> Iterator[Path]:
+    """An unused name, from which a rename within the folder is atomic. What has it in the end is removed."""
+    sweep(folder)
+    path = name_in(folder)
+    try:
+        yield path
+    finally:
+        _remove(path)
+
+
+@contextmanager
+def own_temporary_folder() -> Iterator[None]:
+    """Make whatever `tempfile` creates meanwhile a part of this process's scratch."""
+    before = tempfile.tempdir
+    try:
+        shared = Path(tempfile.gettempdir())
+    except OSError:  # only the work that needs such a folder should fail
+        yield
+        return
+    with path_in(shared) as folder:
+        with suppress(OSError):
+            folder.mkdir(0o700)
+            tempfile.tempdir = str(folder)
+        try:
+            yield
+        finally:
+            tempfile.tempdir = before
+
+
+def leftovers(folder: Path) -> list[Path]:
+    """The scratch of processes that have ended."""
+    return [path for path, process in _owners(folder).items() if not _is_running(process)]
+
+
+def sweep(folder: Path) -> None:
+    for path in leftovers(folder):
+        _remove(path)
+
+
+def remove_own() -> None:
+    """For a process that is about to end without unwinding."""
+    for folder in list(_used_folders):
+        for path, process in _owners(folder).items():
+            if process == os.getpid():
+                _remove(path)
+
+
+def _owners(folder: Path) -> dict[Path, int]:
+    with suppress(OSError):
+        return {path: int(match[1]) for path in folder.glob(f"{_PREFIX}*") if (match := _NAME.fullmatch(path.name))}
+    return {}
+
+
+def _is_running(process: int) -> bool:
+    try:
+        os.kill(process, 0)
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()

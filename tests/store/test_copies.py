@@ -1,0 +1,137 @@
+import shutil
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+import duckdb
+import pytest
+from strategies import TEXTS, saved
+
+import srldb
+from srldb.store import migration, tables
+from srldb.store.database import Database
+
+
+def contents(path):
+    with Database(Path(path)).reading(older=True) as session:
+        return session.contents()
+
+
+def names():
+    return sorted(path.name for path in Path().iterdir())
+
+
+def leave_in_the_log(path, statement):
+    code = f"import duckdb, os; c = duckdb.connect({str(path)!r}); c.execute({statement!r}); os._exit(0)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+    assert Path(f"{path}.wal").stat().st_size
+
+
+@pytest.fixture
+def next_release(tmp_path_factory, monkeypatch):
+    """Makes this a srldb with one more migration, whose last line is given."""
+
+    def release(last_line):
+        scripts, revision = tmp_path_factory.mktemp("release") / "migrations", f"{int(tables.REVISION) + 1:04}"
+        shutil.copytree(str(files("srldb_migrations")), scripts)
+        (scripts / "versions/next.py").write_text(
+            f"import sqlalchemy as sa\nfrom alembic import op\n"
+            f"revision, down_revision = {revision!r}, {tables.REVISION!r}\n"
+            f"def upgrade():\n    op.add_column('stored_runs', sa.Column('note', sa.String))\n    {last_line}\n"
+        )
+        monkeypatch.setattr(migration, "SCRIPTS", str(scripts))
+        monkeypatch.setattr(tables, "REVISION", revision)
+
+    return release
+
+
+def test_an_older_store_names_the_upgrade_which_backs_it_up(trained, next_release, cli):
+    before, old = contents(trained.path), tables.REVISION
+    next_release("""op.execute("UPDATE stored_runs SET note = 'kept'")""")
+    for command in ("corpus list", "corpus remove sample", "db check", "db compact"):
+        assert "srldb db upgrade" in cli(*command.split(), status=1).err
+    assert trained.info()["needs_upgrade"]
+    assert cli("db", "upgrade", "--json").json["backup"] == f"srl.schema-{old}.duckdb"
+    assert contents(f"srl.schema-{old}.duckdb") == before
+    assert trained.sql("SELECT note FROM stored_runs") == [("kept",)]
+    assert trained.check().ok and trained.upgrade().backup is None
+    assert names() == ["srl.duckdb", f"srl.schema-{old}.duckdb"]
+
+
+@pytest.mark.parametrize("failure", ["op.execute('FROM absent')", "raise KeyError('absent')"])
+def test_a_failed_upgrade_leaves_the_store_as_it_was(trained, next_release, failure):
+    before = trained.path.read_bytes()
+    next_release(failure)
+    with pytest.raises(srldb.StoreError, match=r"(?s)left as it is.*absent"):
+        trained.upgrade()
+    assert trained.path.read_bytes() == before
+    assert len(names()) == 2
+
+
+def test_an_upgrade_brings_back_the_views(trained):
+    with duckdb.connect(trained.path) as connection:
+        connection.execute("DROP VIEW runs")
+    trained.upgrade()
+    assert trained.sql("SELECT run FROM runs") == [(1,)]
+
+
+def test_compacting_gives_back_the_space_of_removed_records(trained):
+    trained.remove_model("m", force=True)
+    before, done = contents(trained.path), trained.compact()
+    assert trained.path.stat().st_size == done.bytes_after < done.bytes_before
+    assert contents(trained.path) == before and trained.check().ok
+
+
+@pytest.mark.parametrize("operation", ["backup", "compact"])
+def test_a_copy_has_the_log_the_comments_and_a_user_s_own_objects(trained, operation):
+    comments = "SELECT table_name, column_name, comment FROM duckdb_columns() WHERE comment NOT NULL ORDER BY ALL"
+    before = trained.sql(comments)
+    leave_in_the_log(trained.path, "CREATE TABLE notes AS SELECT 'mine' AS note; CREATE VIEW mine AS FROM notes")
+    done = getattr(trained, operation)()
+    copy = srldb.open(done) if operation == "backup" else trained
+    assert copy.sql("FROM mine") == [("mine",)] and copy.sql(comments) == before
+    assert not Path(f"{copy.path}.wal").exists()
+    assert copy.sql("SELECT tags['storage_version'] FROM duckdb_databases() WHERE NOT internal") == [("v1.4.0+",)]
+
+
+def test_links_and_permissions_are_kept(trained):
+    Path("it's").mkdir()
+    real = trained.path.rename('it\'s/"real".db')
+    real.chmod(0o640)
+    trained.path.symlink_to(real)
+    trained.compact()
+    assert trained.path.is_symlink() and list(real.parent.iterdir()) == [real]
+    assert real.stat().st_mode & 0o777 == trained.backup().stat().st_mode & 0o777 == 0o640
+
+
+def test_a_backup_replaces_nothing(trained):
+    saved("mine", "taken.db")
+    saved("log", "other.db.wal")
+    for name in ("taken.db", "other.db", "srl.duckdb", "srl.duckdb.wal", "absent/new.db"):
+        with pytest.raises(srldb.SrldbError, match=r"replaces nothing|store itself|does not exist"):
+            trained.backup(name)
+    assert names() == ["other.db.wal", "srl.duckdb", "taken.db"] and Path("taken.db").read_text() == "mine"
+    assert trained.backup() != trained.backup()
+
+
+def test_a_new_store_does_not_take_up_the_log_of_a_deleted_one(trained):
+    leave_in_the_log(trained.path, "DELETE FROM stored_runs")
+    trained.path.unlink()
+    with pytest.raises(srldb.StoreError, match=r"srl\.duckdb\.wal is left from"):
+        trained.import_corpus(saved(TEXTS["conllu"]))
+
+
+def test_a_writer_that_locks_a_file_just_replaced_opens_the_new_one(trained, monkeypatch):
+    shutil.copy(trained.path, "successor")
+    connect = duckdb.connect
+
+    def overtaken(*arguments, read_only, **options):
+        connection = connect(*arguments, read_only=read_only, **options)
+        if not read_only and Path("successor").exists():
+            Path("successor").replace(trained.path)
+        return connection
+
+    monkeypatch.setattr(duckdb, "connect", overtaken)
+    trained.alias_model("m", "best")
+    assert trained.model("m@best").version == 1
