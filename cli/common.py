@@ -20,6 +20,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and 
 Layer = Annotated[LayerName | None, typer.Option(help="The syntax to read. Default: predicted, where there is one.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write. Default: standard output.")]
 Encoding = Annotated[str, typer.Option(help="The encoding of the input.")]
+Syntax = Annotated[
+    list[str] | None, typer.Option(metavar="UD_FILE", help="The CoNLL-U file of stand-off up2; repeatable.")
+]
 ExpectSha256 = Annotated[str | None, typer.Option(help="Refuse a model with another checksum (8 or more digits).")]
 NoReranker = Annotated[bool, typer.Option("--no-reranker", help="Use the local classifiers alone.")]
 Replace = Annotated[bool, typer.Option("--replace", help="Replace other content under the same name.")]

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from srldb.corpus.formats import Format
+from srldb.corpus.formats import Format, OutputFormat
 
-from .common import CorpusName, Db, Encoding, Json, OnlyCorpus, Output, Replace, Seed, group, open_store
+from .common import CorpusName, Db, Encoding, Json, OnlyCorpus, Output, Replace, Seed, Syntax, group, open_store
 from .printing import show, show_fields, show_json, show_records, show_table
 
 if TYPE_CHECKING:
@@ -33,6 +33,8 @@ def import_(
     format: Annotated[Format | None, Option(help="The format of the files. Default: told from the content.")] = None,
     language: Annotated[str | None, Option(help="A note of the language. No behaviour depends on it.")] = None,
     encoding: Encoding = "utf-8",
+    syntax: Syntax = None,
+    skip_invalid: Annotated[bool, Option("--skip-invalid", help="Report faulty sentences, and load the rest.")] = False,
     replace: Replace = False,
     append: Annotated[bool, Option("--append", help="Add the sentences to the corpus of that name.")] = False,
     json: Json = False,
@@ -49,7 +51,15 @@ def import_(
     store = open_store(db)
     corpora = [
         store.import_corpus(
-            paths, own, format=format, language=language, encoding=encoding, replace=replace, append=append
+            paths,
+            own,
+            format=format,
+            language=language,
+            encoding=encoding,
+            syntax=syntax,
+            skip_invalid=skip_invalid,
+            replace=replace,
+            append=append,
         )
         for own, paths in groups.items()
     ]
@@ -59,7 +69,7 @@ def import_(
 def export(
     corpus: CorpusName,
     output: Output = None,
-    format: Annotated[Format | None, Option(help="The format to write. Default: the one it came in.")] = None,
+    format: Annotated[OutputFormat | None, Option(help="The format to write. Default: the one it came in.")] = None,
     db: Db = None,
 ) -> None:
     """Write a corpus."""

@@ -6,9 +6,21 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from srldb.corpus.formats import Format
+from srldb.corpus.formats import Format, OutputFormat
 
-from .common import REFERENCE_HELP, Db, Encoding, ExpectSha256, Json, Layer, NoReranker, Output, Replace, open_store
+from .common import (
+    REFERENCE_HELP,
+    Db,
+    Encoding,
+    ExpectSha256,
+    Json,
+    Layer,
+    NoReranker,
+    Output,
+    Replace,
+    Syntax,
+    open_store,
+)
 from .printing import show_json
 from .terminal import say
 
@@ -17,7 +29,7 @@ def parse(
     input: Annotated[str, Argument(help="A file, - for standard input, or a stored corpus.")],
     model: Annotated[str, Option(help=REFERENCE_HELP)],
     output: Output = None,
-    format: Annotated[Format | None, Option(help="The format to write. Default: that of the input.")] = None,
+    format: Annotated[OutputFormat | None, Option(help="The format to write. Default: that of the input.")] = None,
     predicates: Annotated[
         Literal["auto", "given", "find"], Option(help="auto finds them in plain CoNLL-U, else takes the marked ones.")
     ] = "auto",
@@ -29,6 +41,8 @@ def parse(
     layer: Layer = None,
     input_format: Annotated[Format | None, Option(help="The input's format. Default: told from the content.")] = None,
     encoding: Encoding = "utf-8",
+    syntax: Syntax = None,
+    skip_invalid: Annotated[bool, Option("--skip-invalid", help="Pass faulty sentences through unlabelled.")] = False,
     expect_sha256: ExpectSha256 = None,
     json: Json = False,
     db: Db = None,
@@ -44,6 +58,8 @@ def parse(
         format=format,
         input_format=input_format,
         encoding=encoding,
+        syntax=syntax,
+        skip_invalid=skip_invalid,
         predicates=predicates,
         layer=layer,
         reranker=not no_reranker,
@@ -59,4 +75,5 @@ def parse(
         say(
             f"Labelled {parsed.sentences:,} sentences: "
             f"{parsed.predicates:,} predicates, {parsed.arguments:,} arguments."
+            + (f" Faulty and left unlabelled: {parsed.skipped:,}." if parsed.skipped else "")
         )

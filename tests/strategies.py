@@ -1,5 +1,6 @@
 """Small corpora for tests: one sentence in each layout, and generators of arbitrary ones."""
 
+import io
 from pathlib import Path
 
 from hypothesis import strategies as st
@@ -39,6 +40,25 @@ PREDICATES = [
     Predicate(2, "try.01", [Argument(1, "A0"), Argument(3, "A1")]),
     Predicate(3, "sleep.01", [Argument(1, "A0")]),
 ]
+
+# The same sentence in the layouts that have no label columns. UD is the syntax of the stand-off one.
+UP2_COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC UP:PRED UP:ARGHEADS UP:ARGSPANS"
+UD = "# sent_id = s1\n# text = Cats try sleeping\n" + TEXTS["conllu"]
+ENTRY_TEXTS = {
+    "up2-merged": f"# global.columns = {UP2_COLUMNS}\n"
+    + tabbed(
+        "1 Cats cat NOUN NNS _ 2 nsubj _ _ _ _ _",
+        "2 try try VERB VBP _ 0 root _ _ try.01 A0:1|A1:3 A0:1-1|A1:3-3",
+        "3 sleeping sleep VERB VBG _ 2 xcomp _ _ sleep.01 A0:1 A0:1-2",
+    ),
+    "up2-stand-off": "# global.columns = ID UP:PRED UP:ARGHEADS UP:ARGSPANS\n# sent_id = s1\n# text = Cats...\n"
+    + tabbed("1 _ _ _", "2 try.01 A0:1|A1:3 A0:1-1|A1:3-3", "3 sleep.01 A0:1 A0:1-2"),
+    "fipb": tabbed(
+        "1 Cats cat NOUN NNS _ 2 nsubj 2:PBArg_0|3:PBArg_0|3:nsubj _",
+        "2 try try VERB VBP _ 0 root _ PBSENSE=try.1",
+        "3 sleeping sleep VERB VBG _ 2 xcomp 2:PBArg_1 PBSENSE=sleep.1|SpaceAfter=No",
+    ),
+}
 LABELLED = ["conll09", "up1-english", "up1-other"]
 HEAD = {"conll09": 8, "up1-english": 6, "up1-other": 6, "conllu": 6}
 SENSE = {"conll09": 13, "up1-english": 10, "up1-other": 9}
@@ -52,6 +72,12 @@ def saved(content, name="corpus.txt"):
 
 def read_text(content, *arguments, **options):
     return list(srldb.read(saved(content), *arguments, **options))
+
+
+def written(sentences, format=None):
+    stream = io.StringIO()
+    srldb.write(sentences, stream, format)
+    return stream.getvalue()
 
 
 def with_rows(text, change):
@@ -84,9 +110,14 @@ def heads(draw, length):
 
 
 @st.composite
-def predicates(draw, length, at_least=0):
+def predicates(draw, length, at_least=0, layout=""):
     tokens = st.integers(1, length)
-    arguments = st.sets(st.builds(Argument, tokens, _labels, st.none()), max_size=4).map(sorted)
+    labels = st.sampled_from(["PBArg_0", "PBArg_1", "PBArgM_tmp"]) if layout == "fipb" else _labels
+    spans = st.none()
+    if layout.startswith("up2") and draw(st.booleans()):
+        spans = st.tuples(tokens, tokens).map(lambda ends: tuple(sorted(ends)))
+    argument = st.builds(Argument, tokens, labels, st.none(), spans)
+    arguments = st.lists(argument, max_size=4, unique_by=lambda each: each[:2]).map(sorted)
     marked = sorted(draw(st.sets(tokens, min_size=at_least)))
     return [Predicate(token, draw(_senses), draw(arguments)) for token in marked]
 
@@ -107,13 +138,13 @@ def sentences(draw, layout, at_least=0):
         lemmas, feats = column(st.none() | words), optional("Case=Nom|Number=Sing")
         return Layer(lemmas, upos, optional("NN", "$,"), feats, draw(heads(length)), optional("nsubj", "obl:tmod"))
 
-    has_ten_columns = layout in ("conllu", "up1-english")
+    has_ten_columns = layout not in ("conll09", "up1-other")
     nodes = [Node(0, ["1-2", "du", *"________"]), Node(length, [f"{length}.1", "gap", *"________"])]
     return Sentence(
         column(words | st.just("_")),
         layer(),
         layer() if layout == "conll09" else Layer.empty(length),
-        () if layout == "conllu" else draw(predicates(length, at_least)),
+        () if layout == "conllu" else draw(predicates(length, at_least, layout)),
         optional("1:nsubj") if has_ten_columns else nothing,
         optional("SpaceAfter=No", "note") if has_ten_columns else nothing,
         () if layout == "conll09" else [node for node in nodes if draw(st.booleans())],

@@ -1,13 +1,12 @@
 """Importing, exporting and dividing corpora."""
 
 import logging
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, compress
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..corpus.reader import read
+from ..corpus.reader import Paths, Reader, listed
 from ..corpus.sentence import Sentence
 from ..corpus.splits import draws
 from ..corpus.writer import write
@@ -29,24 +28,44 @@ def name_of(path: PathLike) -> str:
     return Path(Path(path).name.removesuffix(".gz")).stem
 
 
+def _warn_of_repeats(joined: Staged, old: Corpus) -> None:
+    sources = joined.sentences["source"].to_pylist()
+    known, added = set(sources[: old.sentences]), sources[old.sentences :]
+    repeated = sum(source in known for source in added)
+    if 2 * repeated > len(added):  # a few short sentences recur in any corpus
+        log.warning(
+            "%d of the %d appended sentences were in '%s' already, and are now there twice. "
+            "If that was not meant, import its files again with --replace.",
+            repeated,
+            len(added),
+            old.name,
+        )
+
+
 class Corpora(Base):
     def import_corpus(
         self,
-        files: PathLike | Sequence[PathLike],
+        files: Paths,
         name: str | None = None,
         *,
         format: str | None = None,
         language: str | None = None,
         encoding: str = "utf-8",
+        syntax: Paths | None = None,
+        skip_invalid: bool = False,
         replace: bool = False,
         append: bool = False,
     ) -> Corpus:
-        """Store one or more files as one corpus. Its name defaults to the first file's stem."""
-        paths = [files] if isinstance(files, str | os.PathLike) else list(files)
+        """Store one or more files as one corpus. Its name defaults to the first file's stem.
+
+        `syntax` is the UD file, or files, of stand-off up2. `skip_invalid` leaves faulty sentences out, with warnings.
+        """
+        paths = listed(files)
         if not paths:
             raise SrldbError("There is no file to import.")
         name = name_of(paths[0]) if name is None else name
-        sentences = chain.from_iterable(read(path, format, encoding=encoding) for path in paths)
+        reader = Reader(encoding, syntax, skip_invalid)
+        sentences = chain.from_iterable(reader.valid(path, format) for path in paths)
         return self.add_corpus(
             counted(sentences, "Reading sentences", self._progress),
             name,
@@ -73,6 +92,7 @@ class Corpora(Base):
         staged = Staged.of(sentences)
         if old and append and old.fingerprint != staged.fingerprint:
             staged = Staged.of(chain(self.sentences(name), staged.reread()))
+            _warn_of_repeats(staged, old)
             labelled_by = labelled_by or old.labelled_by
         with self._database.writing(create=True) as session:
             if old and append:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from ..corpus.conll09 import as_submission
-from ..corpus.reader import read
+from ..corpus.reader import Paths, Reader
 from ..corpus.sentence import LayerName, Sentence
 from ..corpus.writer import write
 from ..exceptions import SrldbError, UnknownNameError
@@ -28,10 +28,15 @@ class Parsed:
     sentences: int = 0
     predicates: int = 0
     arguments: int = 0
+    skipped: int = 0  # faulty sentences, which are not among the labelled ones
 
     def counting(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         for sentence in sentences:
-            self.sentences += 1
+            if sentence.fault:
+                self.skipped += 1
+                log.warning("Sentence %d is not labelled: %s", self.sentences + self.skipped, sentence.fault)
+            else:
+                self.sentences += 1
             self.predicates += len(sentence.predicates)
             self.arguments += sum(len(predicate.arguments) for predicate in sentence.predicates)
             yield sentence
@@ -47,6 +52,8 @@ class Parsing(Models):
         format: str | None = None,
         input_format: str | None = None,
         encoding: str = "utf-8",
+        syntax: Paths | None = None,
+        skip_invalid: bool = False,
         predicates: str = "auto",
         layer: LayerName | None = None,
         reranker: bool = True,
@@ -59,6 +66,7 @@ class Parsing(Models):
         """Label a file, `-` or a stored corpus, into `output` and into the corpus `save_as`.
 
         With an exported model and files on both sides, no store is needed.
+        With `skip_invalid`, a faulty sentence keeps its place in the output, unlabelled.
         """
         if output is None and save_as is None:
             raise SrldbError("Give an output or a corpus to save as. `model.label` returns the sentences instead.")
@@ -73,7 +81,7 @@ class Parsing(Models):
         log.info("Model: %s", model)
         parsed = Parsed(model.reference, model.sha256)
         labelled: Iterable[Sentence] = model.stream(
-            self._input(input, input_format, encoding),
+            self._input(input, input_format, Reader(encoding, syntax, skip_invalid)),
             predicates=predicates,
             layer=layer,
             reranker=reranker,
@@ -89,14 +97,17 @@ class Parsing(Models):
         if save_as is not None:
             old = self._find_corpus(input) if isinstance(input, str) else None
             language = old.language if old else None
-            self.add_corpus(labelled, save_as, language=language, labelled_by=model.reference, replace=replace)
+            valid = (sentence for sentence in labelled if not sentence.fault)
+            self.add_corpus(valid, save_as, language=language, labelled_by=model.reference, replace=replace)
+            if parsed.skipped:
+                log.warning("A corpus holds no faulty sentence, so '%s' lacks %d.", save_as, parsed.skipped)
         return parsed
 
-    def _input(self, input: PathLike, format: str | None, encoding: str) -> Iterator[Sentence]:
+    def _input(self, input: PathLike, format: str | None, reader: Reader) -> Iterator[Sentence]:
         """A file wins over a corpus of the same name."""
         is_file = input == "-" or (Path(input).exists() and not Path(input).is_dir())
         if is_file or not isinstance(input, str) or not self._database.exists():
-            return read(input, format, encoding=encoding, marks_only=True)
+            return reader.in_place(input, format, marks_only=True)
         names = [corpus.name for corpus in self.corpora()]
         if input not in names:
             raise UnknownNameError.among("file or corpus", input, names)

@@ -5,7 +5,7 @@ import io
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,9 +18,19 @@ from ..files import PathLike
 MAX_TOKENS = 2_000
 MAX_LINE = 1_000_000
 TOO_LONG = f"the sentence has more than {MAX_TOKENS:,} tokens, which is the limit. Split it."
+_RUNS_ON = "a comment runs on from this row, as when files are joined. Break the line."
 
 _FIRST_ID = re.compile(r"1|1-\d+|0\.1")
 _BEFORE_FIRST_TOKEN = re.compile(r"1-\d+|0\.\d+")
+_ANY_ID = re.compile(r"\d+([-.]\d+)?")
+DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
+# How a row begins when the way that it was saved is the real cause of its fault.
+_FROM_A_SPREADSHEET = {
+    re.compile(
+        r'"?\d+(-\d+)?"?([,;][^,;]*){3}'
+    ): "the columns are separated by commas or semicolons. Save the file with tabs.",
+    re.compile(r'"(#|\d+"$)'): "the cells are in quotes, as a spreadsheet saves them. Save the file without quoting.",
+}
 _UNDECODED = re.compile("[\udc80-\udcff\x00]")
 
 
@@ -34,8 +44,24 @@ class Block:
     rows: list[list[str]] = field(default_factory=list)
     numbers: list[int] = field(default_factory=list)  # the line number of each row
     spaced: bool = False  # whether spaces separate the cells of some row
+    declaration: str = ""  # the `# global.columns` line in force, which is not among the lines
+    syntax: "Block | None" = None  # the sentence of the UD file that a stand-off one is joined to
+    error: FormatError | None = None  # a fault that was met in splitting the file
+    short_rows: int = 0  # how many rows the layout found to lack label cells
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return declared_columns(self.declaration)
+
+    @property
+    def source(self) -> str:
+        """The lines, which declare their own columns so that the sentence can be read alone."""
+        own = "\n".join([self.declaration, *self.lines] if self.declaration else self.lines)
+        return f"{own}\n\n{self.syntax.source}" if self.syntax else own
 
     def fault(self, row: int, cause: str) -> FormatError:
+        first = self.rows[row][0]
+        cause = next((own for pattern, own in _FROM_A_SPREADSHEET.items() if pattern.match(first)), cause)
         return FormatError(self.file, self.numbers[row], cause)
 
     def add_comments(self, comments: list[str]) -> None:
@@ -44,20 +70,35 @@ class Block:
         comments.clear()
 
 
+def declared_columns(line: str) -> tuple[str, ...]:
+    match = DECLARATION.match(line)
+    return tuple(match[1].split()) if match else ()
+
+
 def display_name(path: PathLike) -> str:
     return "standard input" if path == "-" else str(path)
 
 
-def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
-    """The lines of a file, of a .gz file, or of standard input for `-`."""
+def read_blocks(path: PathLike, encoding: str, *, lenient: bool = False) -> Iterator[Block]:
+    """The blocks of a file, of a .gz file, or of standard input for `-`."""
+    return split_blocks(_read_lines(path, encoding), display_name(path), encoding=encoding, lenient=lenient)
+
+
+def stored_block(source: str, file: str = "a stored sentence") -> Block:
+    """The block whose `source` this is."""
+    own, _, syntax = source.partition("\n\n")
+    (block,) = split_blocks(own.split("\n"), file)
+    block.syntax = stored_block(syntax, file) if syntax else None
+    return block
+
+
+def _read_lines(path: PathLike, encoding: str) -> Iterator[str]:
     name = display_name(path)
     try:
         with _open(path, encoding) as stream:
             for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 1), ""), 1):
                 if len(line) > MAX_LINE // 4 and len(line.encode(errors="replace")) > MAX_LINE:
                     raise FormatError(name, number, "the line is longer than 1 MB, which is the limit.")
-                if ("\x00" in line or not line.isascii()) and _UNDECODED.search(line):
-                    raise FormatError(name, number, _not_in(encoding))
                 yield line
     except UnicodeError as error:
         raise FormatError(name, None, _not_in(encoding)) from error
@@ -94,40 +135,69 @@ def _open(path: PathLike, encoding: str) -> Iterator[TextIO]:
             yield plain
 
 
-def split_blocks(lines: Iterable[str], file: str) -> Iterator[Block]:
-    """Group lines by sentence. Comments go with the sentence that follows them, if there is one."""
+def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", lenient: bool = False) -> Iterator[Block]:
+    """Group lines by sentence. Comments go with the sentence that follows them, if there is one.
+
+    When `lenient`, a fault is left in its block's `error`, and the rest of the file is read.
+    """
+
+    def noted(number: int, cause: str) -> FormatError:
+        if not lenient:
+            raise FormatError(file, number, cause)
+        return FormatError(file, number, cause)
+
     block, comments, ended = Block(file), list[str](), False
+    declaration, id_column, previous, error = "", 0, "", None
     for number, raw in enumerate(lines, 1):
         line = raw.rstrip("\n").lstrip("\ufeff")
         if not line or line.isspace():
             ended = True
             continue
-        if line[0] == "#":
-            comments.append(line.rstrip("\t"))  # spreadsheets pad comments like any other row
-            continue
+        if ("\x00" in line or not line.isascii()) and _UNDECODED.search(line):
+            error = error or noted(number, _not_in(encoding))
         cells = line.split("\t")
+        # Where ID is not the first column, a row may begin with the word #.
+        if line[0] == "#" and not (id_column and _ANY_ID.fullmatch(cell_of(cells, id_column))):
+            line = line.rstrip("\t")  # spreadsheets pad comments like any other row
+            if columns := declared_columns(line):
+                declaration, id_column = line, columns.index("ID") if "ID" in columns else 0
+            else:
+                comments.append(line)
+            continue
         spaced = len(cells) == 1
         if spaced:
             cells = [cell for cell in line.split(" ") if cell]
             line = "\t".join(cells)
         cells[-1] = cells[-1].rstrip(" ")
-        if block.rows and (ended or (cells[0][:1] in "01" and _restarts(cells[0], block.rows[-1][0]))):
+        identifier = cell_of(cells, id_column)
+        if block.rows and (ended or (identifier[:1] in "01" and _restarts(identifier, previous))):
             if not ended and "# " in block.rows[-1][-1]:
-                raise block.fault(-1, "a comment runs on from this row, as when files are joined. Break the line.")
+                block.error = noted(block.numbers[-1], _RUNS_ON)
             yield block
             block = Block(file)
-        ended = False
+        if not block.rows:
+            block.declaration = declaration
+        ended, previous = False, identifier
         if comments:
             block.add_comments(comments)
         block.spaced |= spaced
         block.lines.append(line)
         block.rows.append(cells)
         block.numbers.append(number)
-        if len(block.rows) > 3 * MAX_TOKENS:  # ranges and empty nodes are rows too
-            raise block.fault(0, TOO_LONG)
+        if len(block.rows) == 3 * MAX_TOKENS:  # ranges and empty nodes are rows too
+            error = error or noted(block.numbers[0], TOO_LONG)
+        if error:
+            block.error, error = block.error or error, None
     if block.rows:
         block.add_comments(comments)
+        block.error = block.error or error
         yield block
+    elif error:
+        raise error
+
+
+def cell_of(row: Sequence[str], column: int) -> str:
+    return row[column] if column < len(row) else ""
 
 
 def _restarts(identifier: str, previous: str) -> bool:

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from .layout import Column, Layout, fillpred_column, id_column, semantic_columns, text_column
+from .blocks import Block
+from .layout import Column, Layout, blank_from, fillpred_column, id_column, semantic_columns, text_column
 from .sentence import Layer, LayerName, Sentence
 from .table import Table
 
@@ -18,13 +19,14 @@ def _layer(table: Table, shift: int, head_name: str) -> Layer:
     )
 
 
-def _read(table: Table, marks_only: bool) -> Sentence:
+def _read(block: Block, marks_only: bool) -> Sentence:
+    table = Table(block, 12)
     gold, predicted = _layer(table, 0, "HEAD"), _layer(table, 1, "PHEAD")
     predicates = table.predicates(13, has_fillpred=True, marks_only=marks_only)
     if any(predicate.sense for predicate in predicates):
         table.require(14, "its PRED column")
     nothing = [None] * table.length
-    return Sentence(table.forms(), gold, predicted, predicates, deps=nothing, misc=nothing)
+    return Sentence(table.forms(), gold, predicted, predicates, deps=nothing, misc=nothing, comments=block.comments)
 
 
 def _write(sentence: Sentence) -> list[Column]:
@@ -41,4 +43,4 @@ def as_submission(sentence: Sentence, layer: LayerName) -> Sentence:
     return replace(sentence, gold=gold, comments=(), nodes=(), source=None)
 
 
-CONLL09 = Layout("conll09", "conll09", 12, _read, _write, node_cells=0)
+CONLL09 = Layout("conll09", "conll09", _read, _write, blank_from(13), node_cells=0)

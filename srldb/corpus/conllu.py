@@ -2,9 +2,14 @@
 
 from collections.abc import Sequence
 
-from .layout import Column, Layout, id_column, text_column
+from .blocks import Block
+from .layout import Column, Layout, blank_from, id_column, text_column
 from .sentence import Layer, Predicate, Sentence
 from .table import NO_SEMANTICS, Table
+
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+SYNTAX_CELLS = 8  # a row that has fewer is cut off
+_NAME_THE_FORMAT = "Name the file's format, or keep files of different formats apart."
 
 
 def read_syntax(table: Table, predicates: Sequence[Predicate], *, has_deps_and_misc: bool = True) -> Sentence:
@@ -18,7 +23,8 @@ def read_syntax(table: Table, predicates: Sequence[Predicate], *, has_deps_and_m
     )
     nothing = [None] * table.length
     deps, misc = (table.cells(8), table.cells(9)) if has_deps_and_misc else (nothing, nothing)
-    return Sentence(table.forms(), layer, Layer.empty(table.length), predicates, deps, misc, table.nodes)
+    predicted = Layer.empty(table.length)
+    return Sentence(table.forms(), layer, predicted, predicates, deps, misc, table.nodes, table.block.comments)
 
 
 def syntax_columns(sentence: Sentence) -> list[Column]:
@@ -27,16 +33,31 @@ def syntax_columns(sentence: Sentence) -> list[Column]:
     return [id_column(sentence), sentence.forms, *map(text_column, (*layer, sentence.deps, sentence.misc))]
 
 
-def _read(table: Table, marks_only: bool) -> Sentence:
+def shows_fipb(cells: Sequence[str]) -> bool:
+    """Whether these DEPS or MISC cells hold the Finnish PropBank's semantics."""
+    text = "|".join(cells)
+    return "PBSENSE=" in text or ":PBArg" in text
+
+
+def refuse_fipb(table: Table) -> None:
+    if shows_fipb([*table.raw(8), *table.raw(9)]):
+        row = next(at for at, cells in enumerate(table.rows) if shows_fipb(cells[8:10]))
+        raise table.fault(row, f"this row is fipb, and the file is not being read as that. {_NAME_THE_FORMAT}")
+
+
+def ten_columns(block: Block, format: str) -> Table:
+    table = Table(block, SYNTAX_CELLS)
     for at, row in enumerate(table.rows):
-        beyond = len(row) > 10 and not NO_SEMANTICS.issuperset(row[10:])
-        if beyond or (len(row) > 9 and (row[8] == "Y" or "PBSENSE=" in row[9])):
-            raise table.fault(
-                at,
-                "the file is being read as plain CoNLL-U, but this row holds semantics or surplus columns. "
-                "Name the file's format.",
-            )
+        if (len(row) > 10 and not NO_SEMANTICS.issuperset(row[10:])) or (len(row) > 9 and row[8] == "Y"):
+            cause = f"the file is being read as {format}, but this row holds other semantics or surplus columns."
+            raise table.fault(at, f"{cause} {_NAME_THE_FORMAT}")
+    return table
+
+
+def _read(block: Block, marks_only: bool) -> Sentence:
+    table = ten_columns(block, "plain CoNLL-U")
+    refuse_fipb(table)
     return read_syntax(table, ())
 
 
-CONLLU = Layout("conllu", "conllu", 8, _read, syntax_columns, node_cells=10)
+CONLLU = Layout("conllu", "conllu", _read, syntax_columns, blank_from(10), columns=COLUMNS)

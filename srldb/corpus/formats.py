@@ -8,20 +8,34 @@ from typing import Literal, get_args
 from ..exceptions import FormatError, UnknownNameError
 from .blocks import Block
 from .conll09 import CONLL09
-from .conllu import CONLLU
+from .conllu import COLUMNS, CONLLU, shows_fipb
+from .conllu_plus import CONLLU_PLUS
+from .fipb import FIPB
 from .layout import Layout
 from .table import NO_SEMANTICS
 from .up1 import UP1_ENGLISH, UP1_OTHER
+from .up2 import UP2_MERGED, UP2_STAND_OFF
 
-LAYOUTS = {layout.name: layout for layout in (CONLL09, UP1_ENGLISH, UP1_OTHER, CONLLU)}
-Format = Literal["conll09", "up1", "conllu"]
+LAYOUTS = {
+    layout.name: layout
+    for layout in (CONLL09, UP1_ENGLISH, UP1_OTHER, UP2_MERGED, UP2_STAND_OFF, FIPB, CONLLU, CONLLU_PLUS)
+}
+Format = Literal["conll09", "up1", "up2", "fipb", "conllu"]
+OutputFormat = Literal["conll09", "up1", "up2", "up2-merged", "fipb", "conllu"]
 FORMATS: tuple[str, ...] = get_args(Format)
+# The layouts whose columns are told by `# global.columns` alone.
+DECLARED = (UP2_MERGED, UP2_STAND_OFF, CONLLU_PLUS)
 
 # Sentences with no predicate look like plain CoNLL-U, so one sentence may not settle the format.
 LOOKAHEAD = 2_000
 
 _BRACKETS = re.compile(r"\([\w-]+\*\)?|\*\)")
 _ROLESET = re.compile(r"[^=]+\.\w+")  # unlike what MISC holds, in the same column
+_UP2_SPANS = re.compile(r"[^|:]+:\d+-\d+(\|.*)?")
+_UNDECLARED = (
+    "up2 must begin with a line that names its columns, "
+    "such as '# global.columns = ID UP:PRED UP:ARGHEADS UP:ARGSPANS'."
+)
 _READABLE = f"srldb reads {', '.join(FORMATS)}."
 
 
@@ -37,21 +51,32 @@ def detect(blocks: Iterator[Block], file: str, format: str | None) -> tuple[Layo
     allowed = layouts_of(format) if format else list(LAYOUTS.values())
     seen: list[Block] = []
     found = None
-    # Only a predicate tells the layouts of one format apart, however late it comes.
-    for block in islice(blocks, None if format and len(allowed) > 1 else LOOKAHEAD):
+    # Only a predicate tells the layouts of up1 apart, however late it comes.
+    for block in islice(blocks, None if format == "up1" else LOOKAHEAD):
         seen.append(block)
-        if found := _evidence(block):
+        if found := declared_layout(block) or _evidence(block):
             break
     if not seen:
         raise FormatError(file, None, "the file is empty: it holds no sentence.")
     if found and found not in allowed:
         raise seen[-1].fault(0, f"this is {found.format}, not {format}. Leave the format out.")
+    if not found and format == "up2":
+        raise seen[0].error or seen[0].fault(0, _UNDECLARED)
     found = found or _without_predicates(seen)
     if not found and not format:
-        raise seen[0].fault(0, _describe_unknown(seen[0]))
+        raise seen[0].error or seen[0].fault(0, _describe_unknown(seen[0]))
     if found is CONLLU and format == "up1" and all(row[8:] == ["_", "_"] for row in seen[0].rows):
         found = UP1_OTHER
     return found if found and found in allowed else allowed[0], chain(seen, blocks)
+
+
+def declared_layout(block: Block) -> Layout | None:
+    """The layout that `# global.columns` settles. The ten usual columns settle none."""
+    columns = block.columns
+    if any(name.startswith("UP:") for name in columns):
+        return UP2_MERGED if "HEAD" in columns else UP2_STAND_OFF
+    is_plus = columns and columns != COLUMNS and all(name in COLUMNS or ":" in name for name in columns)
+    return CONLLU_PLUS if is_plus else None
 
 
 def _token_rows(block: Block) -> list[list[str]]:
@@ -68,8 +93,6 @@ def _values(rows: list[list[str]], column: int) -> set[str]:
 
 def _evidence(block: Block) -> Layout | None:
     """The layout that this sentence alone proves."""
-    if any(comment.startswith("# global.columns") and "UP:" in comment for comment in block.comments):
-        raise block.fault(0, f"this is Universal Proposition Banks 2.0. {_READABLE}")
     rows = _token_rows(block)
     width = max(map(len, rows), default=0)
     if width >= 12 and (_holds_heads(rows, 8) or _holds_heads(rows, 9)):
@@ -77,8 +100,10 @@ def _evidence(block: Block) -> Layout | None:
     if not _holds_heads(rows, 6):
         return None
     ninth, tenth = _values(rows, 8), _values(rows, 9)
-    if any("PBSENSE=" in cell for cell in tenth):
-        raise block.fault(0, f"this is the Finnish PropBank's format. {_READABLE}")
+    if shows_fipb([*ninth, *tenth]):
+        return FIPB
+    if any(_UP2_SPANS.fullmatch(cell) for cell in _values(rows, 12)):
+        raise block.fault(0, _UNDECLARED)
     are_senses = bool(tenth) and all(map(_ROLESET.fullmatch, tenth))
     if "Y" in ninth or (are_senses and not ninth and any(any(row[10:]) for row in rows)):
         return UP1_OTHER
@@ -97,10 +122,10 @@ def _describe_unknown(block: Block) -> str:
     first = block.lines[0].lstrip()
     if any(_BRACKETS.fullmatch(cell) for row in block.rows for cell in row):
         return f"these are the bracketed spans of CoNLL-2005 or CoNLL-2012. {_READABLE}"
+    if any(_UP2_SPANS.fullmatch(row[-1]) for row in block.rows):
+        return _UNDECLARED
     if first.startswith(("{", "[", "<")):
         return f"this looks like {'XML' if first[0] == '<' else 'JSON'}. {_READABLE}"
-    if len(block.rows[0]) < 8 and max(block.rows[0][0].count(mark) for mark in ",;") >= 7:
-        return "the columns are separated by commas or semicolons. Save the file with tabs."
     if not block.rows[0][0].isdecimal():
         return f"a row must start with a token ID, not '{block.rows[0][0][:40]}'. {_READABLE}"
     return f"no format fits a row of {len(block.rows[0])} columns like this one, or it is cut off. {_READABLE}"

@@ -3,20 +3,27 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from .sentence import Sentence
-from .table import Table
+from .blocks import Block
+from .sentence import Predicate, Sentence
 
 Column = Sequence[str]
+Row = list[str]
 
 
 @dataclass(frozen=True)
 class Layout:
     name: str
     format: str  # the name that users know; one format may have several layouts
-    required: int  # the cells of a row up to the end of its syntax
-    read: Callable[[Table, bool], Sentence]  # the flag says that senses only mark predicates
+    read: Callable[[Block, bool], Sentence]  # the flag says that senses only mark predicates
     write: Callable[[Sentence], list[Column]]
-    node_cells: int  # how many of the CoNLL-U cells of a range or an empty node it keeps
+    blank: Callable[[Row, Sequence[str]], Row]  # a faulty row without its semantics, given the declared columns
+    node_cells: int = 10  # how many of the CoNLL-U cells of a range or an empty node it keeps
+    columns: Sequence[str] = ()  # the names of what `write` gives, if `# global.columns` can declare them
+    spell: Callable[[Predicate], Predicate] | None = None  # the nearest that it holds, if not every sense and label
+
+
+def blank_from(column: int) -> Callable[[Row, Sequence[str]], Row]:
+    return lambda row, _: row[:column] + ["_"] * len(row[column:])
 
 
 def text_column(cells: Sequence[object]) -> Column:

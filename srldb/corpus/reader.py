@@ -1,62 +1,173 @@
 """Reading sentences from files."""
 
 import logging
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..exceptions import FormatError, SrldbError
 from ..files import PathLike
-from .blocks import Block, display_name, read_lines, split_blocks
-from .formats import LAYOUTS, detect
+from .blocks import Block, cell_of, display_name, read_blocks, stored_block
+from .formats import DECLARED, LAYOUTS, declared_layout, detect
 from .layout import Layout
-from .sentence import Origin, Sentence
-from .table import Table
+from .sentence import Declared, Layer, Origin, Sentence
+from .table import NODE_ID
+from .treebank import Treebank
+from .up2 import UP2_STAND_OFF
 
 log = logging.getLogger(__name__)
 
+# A quote and a comma as a spreadsheet saves them. They could be words, so they are not undone.
+_QUOTED = frozenset(['""""', '","'])
+_QUOTED_WARNING = (
+    "a word has quotes around it, which are read as part of it. If a spreadsheet added them, save without quoting."
+)
+
+Paths = PathLike | Sequence[PathLike]
+
+
+def listed(paths: Paths | None) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+
 
 def read(
-    path: PathLike, format: str | None = None, *, encoding: str = "utf-8", marks_only: bool = False
+    path: PathLike,
+    format: str | None = None,
+    *,
+    encoding: str = "utf-8",
+    syntax: Paths | None = None,
+    skip_invalid: bool = False,
+    marks_only: bool = False,
 ) -> Iterator[Sentence]:
     """Stream the sentences of a file, or of standard input for `-`.
 
-    The content tells the format. With `marks_only`, the file is input to a labeller:
+    The content tells the format. `syntax` is the UD file of a stand-off one. With `skip_invalid`, each faulty
+    sentence is left out with a warning. With `marks_only`, the file is input to a labeller:
     its senses only mark the predicates, so it needs no label columns.
     """
-    name = display_name(path)
-    layout, blocks = detect(split_blocks(read_lines(path, encoding), name), name, format)
-    short_rows, first_short = 0, 0
-    for block in blocks:
-        table = Table(block, layout.required)
-        yield _sentence(table, layout, marks_only)
-        short_rows += table.short_rows
-        if table.short_rows and not first_short:
-            first_short = block.numbers[0]
-    if short_rows:
-        log.warning(
-            "%s: %d rows lack label cells at their end, which were read as empty "
-            "(the first is in the sentence at line %d).",
-            name,
-            short_rows,
-            first_short,
-        )
+    return Reader(encoding, syntax, skip_invalid).valid(path, format, marks_only=marks_only)
+
+
+class Reader:
+    """How the files of one command are read."""
+
+    def __init__(self, encoding: str = "utf-8", syntax: Paths | None = None, skip_invalid: bool = False) -> None:
+        self._encoding, self._skip_invalid = encoding, skip_invalid
+        paths = listed(syntax)
+        self._treebank = Treebank(paths, encoding, lenient=skip_invalid) if paths else None
+        self._stdin_uses = paths.count("-")
+
+    def valid(self, path: PathLike, format: str | None = None, *, marks_only: bool = False) -> Iterator[Sentence]:
+        left_out, total = 0, 0
+        for sentence in self.in_place(path, format, marks_only=marks_only):
+            total += 1
+            if sentence.fault:
+                left_out += 1
+                log.warning("Left out sentence %d: %s", total, sentence.fault)
+            else:
+                yield sentence
+        if left_out:
+            log.warning("%s: left out %d of %d sentences.", display_name(path), left_out, total)
+
+    def in_place(self, path: PathLike, format: str | None = None, *, marks_only: bool = False) -> Iterator[Sentence]:
+        """Every sentence. With `skip_invalid`, a faulty one keeps its place and has a `fault`."""
+        self._stdin_uses += path == "-"
+        if self._stdin_uses > 1:
+            raise SrldbError("Only one of the files can be standard input.")
+        name = display_name(path)
+        layout, blocks = detect(read_blocks(path, self._encoding, lenient=self._skip_invalid), name, format)
+        treebank = self._treebank_for(layout, name)
+        short_rows, first_short, quoted = 0, 0, False
+        columns: tuple[str, ...] = ()
+        for block in blocks:
+            columns = columns or block.columns
+            try:
+                _check_block(block, layout, columns)
+                block.syntax = treebank.syntax_of(block) if treebank else None
+                sentence = _sentence(block, layout, marks_only)
+            except FormatError as fault:
+                if not self._skip_invalid:
+                    raise
+                yield _faulty(block, layout, fault)
+                continue
+            if not quoted and not _QUOTED.isdisjoint(sentence.forms):
+                quoted = True
+                log.warning("%s: %s", sentence.place, _QUOTED_WARNING)
+            yield sentence
+            short_rows += block.short_rows
+            if block.short_rows and not first_short:
+                first_short = block.numbers[0]
+        if short_rows:
+            log.warning(
+                "%s: %d rows lack label cells at their end, which were read as empty "
+                "(the first is in the sentence at line %d).",
+                name,
+                short_rows,
+                first_short,
+            )
+
+    def _treebank_for(self, layout: Layout, name: str) -> Treebank | None:
+        if layout is not UP2_STAND_OFF:
+            if self._treebank:
+                log.warning("%s has its own syntax, so --syntax is not used for it.", name)
+            return None
+        if not self._treebank:
+            raise FormatError(name, 1, "this is stand-off up2, with no syntax. Name its UD file with --syntax.")
+        self._treebank.load()  # a fault of the whole UD file is not one to skip
+        return self._treebank
 
 
 def reread(source: str, layout_name: str) -> Sentence:
     """The sentence whose `source` and `layout` these are."""
-    layout = LAYOUTS[layout_name]
-    (block,) = split_blocks(source.split("\n"), "a stored sentence")
-    return replace(_sentence(Table(block, layout.required), layout, marks_only=True), origin=None)
+    return replace(_sentence(stored_block(source), LAYOUTS[layout_name], marks_only=True), origin=None)
 
 
-def _sentence(table: Table, layout: Layout, marks_only: bool) -> Sentence:
-    block: Block = table.block
-    sentence = layout.read(table, marks_only)
+def _check_block(block: Block, layout: Layout, columns: Sequence[str]) -> None:
+    """Files that were joined may order their columns differently, but must have the same ones."""
+    if block.error:
+        raise block.error
+    if layout in DECLARED and not block.declaration:
+        raise block.fault(0, "this comes before '# global.columns', which must head the file.")
+    if set(block.columns) != set(columns) if layout in DECLARED else declared_layout(block):
+        cause = f"'# global.columns' changes the layout here, in a file that began as {layout.name}."
+        raise block.fault(0, f"{cause} Keep the files apart.")
+
+
+def _sentence(block: Block, layout: Layout, marks_only: bool) -> Sentence:
+    sentence = layout.read(block, marks_only)
     if not (sentence.gold.has_tree or sentence.predicted.has_tree):
-        raise table.fault(0, "the sentence has no dependency tree: its heads are empty. Parse it first.")
+        raise (block.syntax or block).fault(
+            0, "the sentence has no dependency tree: its heads are empty. Parse it first."
+        )
     return replace(
         sentence,
+        layout=layout.name,
+        source=block.source,
+        origin=Origin(block.file, block.numbers[0]),
+        declared=Declared(block.declaration, block.columns, block.comments, block.rows) if block.declaration else None,
+    )
+
+
+def _faulty(block: Block, layout: Layout, fault: FormatError) -> Sentence:
+    """What can be trusted of a faulty sentence: its words, and its lines without their semantics."""
+    blanked = iter(["\t".join(layout.blank(row, block.columns)) for row in block.rows])
+    comments = set(block.comments)
+    lines = [line if line in comments else next(blanked) for line in block.lines]
+    worded = block.syntax or block
+    columns = worded.columns or ("ID", "FORM")
+    identifier, form = (columns.index(name) if name in columns else len(columns) for name in ("ID", "FORM"))
+    forms = [cell_of(row, form) or "_" for row in worded.rows if not NODE_ID.fullmatch(cell_of(row, identifier))]
+    empty = Layer.empty(len(forms) or 1)
+    return Sentence(
+        forms or ["_"],
+        empty,
+        empty,
+        predicates=(),
+        deps=empty.lemma,
+        misc=empty.lemma,
         comments=block.comments,
         layout=layout.name,
-        source="\n".join(block.lines),
+        source=replace(block, lines=lines).source,
         origin=Origin(block.file, block.numbers[0]),
+        fault=fault,
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, get_args
 
-from ..exceptions import UnknownNameError
+from ..exceptions import FormatError, UnknownNameError
 
 LayerName = Literal["gold", "predicted"]
 Cells = Sequence[str | None]
@@ -18,6 +18,14 @@ def checked_layer(name: str) -> LayerName:
     if name not in ("gold", "predicted"):
         raise UnknownNameError.among("layer", name, get_args(LayerName))
     return "gold" if name == "gold" else "predicted"
+
+
+def _comment(pattern: re.Pattern[str], comments: Sequence[str]) -> str | None:
+    return next((match[1] for match in map(pattern.match, comments) if match), None)
+
+
+def sent_id_in(comments: Sequence[str]) -> str | None:
+    return _comment(_SENT_ID, comments)
 
 
 class Layer(NamedTuple):
@@ -52,6 +60,7 @@ class Argument(NamedTuple):
     head: int
     label: str
     probability: float | None = None
+    span: tuple[int, int] | None = None  # its first and last token
 
 
 class Predicate(NamedTuple):
@@ -76,6 +85,15 @@ class Node(NamedTuple):
     cells: Sequence[str]
 
 
+class Declared(NamedTuple):
+    """A sentence as a file with `# global.columns` has it. Labelling keeps the order and the foreign cells."""
+
+    line: str
+    columns: Sequence[str]
+    comments: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
 class Origin(NamedTuple):
     """Where a sentence was read."""
 
@@ -97,17 +115,20 @@ class Sentence:
     # The lines as they were read, so that export gives back even the cells that mean nothing.
     source: str | None = field(default=None, compare=False, repr=False)
     origin: Origin | None = field(default=None, compare=False, repr=False)
+    declared: Declared | None = field(default=None, compare=False, repr=False)
+    # A faulty sentence that keeps its place in a file has only its forms, comments and source.
+    fault: FormatError | None = field(default=None, compare=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.forms)
 
     @property
     def sent_id(self) -> str | None:
-        return self._comment(_SENT_ID)
+        return sent_id_in(self.comments)
 
     @property
     def text(self) -> str:
-        return self._comment(_TEXT) or " ".join(self.forms)
+        return _comment(_TEXT, self.comments) or " ".join(self.forms)
 
     @property
     def default_layer(self) -> LayerName:
@@ -125,6 +146,3 @@ class Sentence:
 
     def with_predicates(self, predicates: Sequence[Predicate]) -> "Sentence":
         return replace(self, predicates=predicates, source=None)
-
-    def _comment(self, pattern: re.Pattern[str]) -> str | None:
-        return next((match[1] for match in map(pattern.match, self.comments) if match), None)

@@ -10,9 +10,9 @@ from .sentence import Argument, Cells, Node, Predicate
 
 EMPTY = frozenset(["", "_"])
 NO_SEMANTICS = EMPTY | {"-"}
-_NO_SENSE = NO_SEMANTICS | {"Y"}  # in a sense column, Y only marks the predicate
+NO_SENSE = NO_SEMANTICS | {"Y"}  # in a sense column, Y only marks the predicate
 
-_NODE_ID = re.compile(r"\d+[-.]\d+")
+NODE_ID = re.compile(r"\d+[-.]\d+")
 _IDS = tuple(str(token) for token in range(1, MAX_TOKENS + 1))
 _HEADS = {str(token): token for token in range(MAX_TOKENS + 1)}
 
@@ -37,12 +37,11 @@ class Table:
                 raise self._uneven()
             padded = [row + [""] * (self.width - len(row)) for row in self.rows]
         self._columns: list[Sequence[str]] = list(zip(*padded, strict=True))
-        self.short_rows = 0
 
     def _set_nodes_aside(self) -> None:
         tokens: list[int] = []
         for at, row in enumerate(self.block.rows):
-            if _NODE_ID.fullmatch(row[0]):
+            if NODE_ID.fullmatch(row[0]):
                 self.nodes.append(Node(len(tokens), [cell or "_" for cell in (row + ["_"] * 10)[:10]]))
             elif row[0].strip(" ") == str(len(tokens) + 1):
                 tokens.append(at)
@@ -104,6 +103,12 @@ class Table:
             raise self.fault(token - 1, f"{name} makes a cycle: token {token} is its own ancestor.")
         return heads
 
+    def token(self, row: int, cell: str, entry: str) -> int:
+        """The token that an entry such as A0:2 points at."""
+        if not 1 <= _HEADS.get(cell, 0) <= self.length:
+            raise self.fault(row, f"'{entry[:40]}' must point at one of the sentence's {self.length} tokens.")
+        return _HEADS[cell]
+
     def predicates(self, sense_column: int, *, has_fillpred: bool, marks_only: bool) -> list[Predicate]:
         """The predicates of a layout with a sense column, and then a column of labels for each."""
         senses = [cell.strip(" ") for cell in self.raw(sense_column)]
@@ -120,17 +125,17 @@ class Table:
                     f"the label '{label}' is in label column {number}, which no predicate owns: "
                     f"the sentence has {len(rows)}.",
                 )
-        has_senses = any(senses[row] not in _NO_SENSE for row in rows)
+        has_senses = any(senses[row] not in NO_SENSE for row in rows)
         if len(columns) < len(rows) and (any(columns) or (has_senses and not marks_only)):
             raise self.fault(
                 rows[len(columns)],
                 f"the sentence has fewer label columns ({len(columns)}) than predicates ({len(rows)}).",
             )
         if any(columns):
-            self.short_rows = sum(width <= sense_column + len(rows) for width in self.widths)
+            self.block.short_rows = sum(width <= sense_column + len(rows) for width in self.widths)
         columns += [[]] * (len(rows) - len(columns))
         return [
-            Predicate(row + 1, None if senses[row] in _NO_SENSE else senses[row], _arguments(labels))
+            Predicate(row + 1, None if senses[row] in NO_SENSE else senses[row], _arguments(labels))
             for row, labels in zip(rows, columns, strict=False)
         ]
 
@@ -147,14 +152,18 @@ def _filled(column: Sequence[str]) -> list[tuple[int, str]]:
     return [(row, cell) for row, cell in cells if cell not in NO_SEMANTICS]
 
 
+def is_role(label: str) -> bool:
+    """V marks the predicate itself."""
+    return label != "V" and label not in NO_SEMANTICS
+
+
+def entries(cell: str | None) -> list[str]:
+    """The parts of a cell such as A0:2|A1:6."""
+    return [part for each in (cell or "").split("|") if (part := each.strip(" ")) not in NO_SEMANTICS]
+
+
 def _arguments(cells: list[tuple[int, str]]) -> list[Argument]:
-    # V marks the predicate itself.
-    return [
-        Argument(row + 1, label)
-        for row, cell in cells
-        for label in dict.fromkeys(cell.split("|"))
-        if label != "V" and label not in NO_SEMANTICS
-    ]
+    return [Argument(row + 1, label) for row, cell in cells for label in dict.fromkeys(entries(cell)) if is_role(label)]
 
 
 def _token_on_cycle(heads: list[int]) -> int | None:

@@ -1,30 +1,33 @@
 """Scoring one sequence of sentences against another."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 import numpy as np
 
-from ..corpus.reader import read
+from ..corpus.reader import Paths, Reader
 from ..corpus.sentence import Sentence
 from ..exceptions import SrldbError
 from ..files import PathLike
 from .alignment import align
 from .scores import Scores, summarise
 
+log = logging.getLogger(__name__)
+
+Side = PathLike | Iterable[Sentence]
+
 
 def score(
-    gold: PathLike | Iterable[Sentence], system: PathLike | Iterable[Sentence], *, encoding: str = "utf-8"
+    gold: Side, system: Side, *, encoding: str = "utf-8", syntax: Paths | None = None, skip_invalid: bool = False
 ) -> Scores:
-    """Score a system's file or sentences as eval09.pl does."""
-    if gold == system == "-":
-        raise SrldbError("Only one of the two files can be standard input.")
-    gold, system = (
-        read(each, encoding=encoding) if isinstance(each, str | os.PathLike) else each for each in (gold, system)
-    )
+    """Score a system's file or sentences as eval09.pl does.
+
+    `syntax` is the UD file of stand-off up2. With `skip_invalid`, a sentence that is faulty in either is not scored.
+    """
     wanted, given, lengths, attachment_errors = [], [], [], []
-    for expected, actual in _lined_up(gold, system):
+    for expected, actual in lined_up(gold, system, Reader(encoding, syntax, skip_invalid)):
         wanted.append(expected.predicates)
         given.append(actual.predicates)
         lengths.append(len(expected))
@@ -39,13 +42,22 @@ def score(
     return summarise(align(wanted, given), np.array(lengths), np.array(attachment_errors) if has_trees else None)
 
 
-def _lined_up(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iterator[tuple[Sentence, Sentence]]:
-    for number, (expected, actual) in enumerate(zip_longest(gold, system), 1):
+def lined_up(gold: Side, system: Side, reader: Reader) -> Iterator[tuple[Sentence, Sentence]]:
+    """Each gold sentence with the system's."""
+    if gold == system == "-":
+        raise SrldbError("Only one of the two files can be standard input.")
+    sides = (reader.in_place(each) if isinstance(each, str | os.PathLike) else each for each in (gold, system))
+    number, left_out = 0, 0
+    for number, (expected, actual) in enumerate(zip_longest(*sides), 1):
         if expected is None or actual is None:
             longer, shorter = (actual, "gold") if expected is None else (expected, "system")
             raise SrldbError(
                 f"The files do not line up: the {shorter} file ends before sentence {number} ({longer.place})."
             )
+        if fault := expected.fault or actual.fault:
+            left_out += 1
+            log.warning("Left sentence %d out of both files: %s", number, fault)
+            continue
         for token, forms in enumerate(zip_longest(expected.forms, actual.forms), 1):
             if forms[0] != forms[1]:
                 first, second = ("nothing" if form is None else f"'{form}'" for form in forms)
@@ -54,3 +66,7 @@ def _lined_up(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iterator[
                     f"{first} ({expected.place}) against {second} ({actual.place})."
                 )
         yield expected, actual
+    if left_out and left_out == number:
+        raise SrldbError("Every sentence is faulty in one of the files, so there is nothing to score.")
+    if left_out:
+        log.warning("The scores leave out %d of %d sentences.", left_out, number)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,11 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ..corpus.columns import WORD_SCHEMA, Semantics, Syntax
-from ..corpus.reader import reread
 from ..corpus.sentence import LayerName, Sentence, checked_layer
 from ..exceptions import SrldbError, UnknownNameError
 from . import instances, runs, tables
 from .session import Session, now
-from .staging import Staged
+from .staging import Staged, restored
 
 _CONTENT = (tables.sentences, tables.tokens, tables.predicates, tables.arguments)
 
@@ -185,7 +184,15 @@ def sentences(session: Session, corpus: Corpus) -> Iterator[Sentence]:
     """The sentences, which can be taken after the session has ended."""
     query = "SELECT source FROM stored_sentences WHERE corpus_id = ? ORDER BY sentence"
     sources = session.arrow(query, corpus.id)["source"]
-    return (reread(source.as_py(), corpus.layout) for source in sources)
+    predicates = session.arrow("FROM stored_predicates WHERE corpus_id = ? ORDER BY sentence, predicate", corpus.id)
+    query = "FROM stored_arguments WHERE corpus_id = ? ORDER BY sentence, predicate, place"
+    return restored(sources, corpus.layout, predicates, session.arrow(query, corpus.id))
+
+
+def sentence(session: Session, corpus: Corpus, number: int) -> Sentence:
+    if not 1 <= number <= corpus.sentences:
+        raise SrldbError(f"There is no sentence {number}: '{corpus.name}' has {corpus.sentences:,}.")
+    return next(islice(sentences(session, corpus), number - 1, None))
 
 
 def syntax(session: Session, corpus: Corpus, layer: LayerName) -> Syntax:

@@ -186,7 +186,11 @@ class Model:
         if not 0 <= min_probability <= 1:
             raise SrldbError(f"A probability is from 0 to 1, not {min_probability}.")
         decoding, scheme, marks = None, SchemeCheck(self), 0
-        for batch in in_batches(sentences):
+        for given in in_batches(sentences):
+            batch = [sentence for sentence in given if not sentence.fault]
+            if not batch:
+                yield from given
+                continue
             decoding = decoding or Decoding(_finds_predicates(predicates, batch[0]), reranker)
             layer = layer or batch[0].default_layer
             syntax = Syntax.of(batch, layer)
@@ -200,7 +204,8 @@ class Model:
             results: list[list[Predicate]] = []
             for part, own in syntax.batches(np.array(marked, dtype=np.int64), finding=decoding.find_predicates):
                 results += self.label_batch(part, own, decoding).semantics.above(min_probability).by_sentence(part)
-            yield from map(Sentence.with_predicates, batch, results)
+            labelled = map(Sentence.with_predicates, batch, results)
+            yield from (sentence if sentence.fault else next(labelled) for sentence in given)
         if decoding and not decoding.find_predicates and not marks:
             log.warning("The input marks no predicate, so nothing was labelled. Try --predicates find.")
 
@@ -210,7 +215,7 @@ def _finds_predicates(mode: str, first: Sentence) -> bool:
         raise UnknownNameError.among("way to get predicates", mode, PREDICATE_MODES)
     if mode != "auto":
         return mode == "find"
-    plain = first.layout == "conllu"
+    plain = first.layout.startswith("conllu")
     log.info(
         "Predicates: %s.",
         "found by the model, as the input is plain CoNLL-U" if plain else "given by the input's marks",

@@ -122,6 +122,8 @@ def test_an_empty_file(content):
         ('{"tokens": ["Cats"]}\n', "JSON"),
         ("<corpus>\n</corpus>\n", "XML"),
         (TEXTS["conll09"].replace("\t", ";"), "semicolons"),
+        ('"1"\t"Cats"\n', "in quotes"),
+        ('"# text = Cats, too"\n' + TEXTS["conllu"], "in quotes"),
         ("Cats try sleeping.\n", "token ID"),
         ("1\tCats\tNNS\n", "3 columns"),
     ],

@@ -86,6 +86,12 @@ def test_odd_forms_and_lemmas_are_words(layout, word):
     assert (sentence.forms[0], sentence.gold.lemma[0]) == (word, word)
 
 
+def test_words_that_a_spreadsheet_may_have_quoted_are_kept_with_one_warning(caplog):
+    assert read_text(TEXTS["conll09"].replace("Cats", '","') * 2)[0].forms[0] == '","'
+    (warning,) = caplog.messages
+    assert "line 1" in warning and "spreadsheet" in warning
+
+
 def test_an_underscore_is_a_form_but_no_lemma():
     (sentence,) = read_text(TEXTS["conllu"].replace("Cats\tcat", "_\t_"))
     assert (sentence.forms[0], sentence.gold.lemma[0]) == ("_", None)

@@ -1,25 +1,21 @@
-import io
+import re
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import LABELLED, PREDICATES, TEXTS, corpora, read_text, saved, tabbed
+from strategies import ENTRY_TEXTS, LABELLED, PREDICATES, TEXTS, UD, corpora, read_text, saved, tabbed, written
 
 import srldb
 from srldb import Argument, Predicate
-from srldb.corpus.formats import LAYOUTS
-from srldb.corpus.reader import reread
+from srldb.corpus.formats import FORMATS, LAYOUTS
+from srldb.corpus.reader import Reader, reread
 from srldb.corpus.writer import lines_of
 
 
-def written(sentences, format=None):
-    stream = io.StringIO()
-    srldb.write(sentences, stream, format)
-    return stream.getvalue()
-
-
-@pytest.mark.parametrize("layout", TEXTS)
+@pytest.mark.parametrize("layout", [*TEXTS, "up2-merged", "fipb"])
 @settings(max_examples=30)
 @given(drawn=st.data())
 def test_writing_then_reading_is_the_identity(layout, drawn):
@@ -29,23 +25,64 @@ def test_writing_then_reading_is_the_identity(layout, drawn):
     assert {sentence.layout for sentence in found} == {layout}
 
 
+@settings(max_examples=30)
+@given(sentences=corpora("up2-merged"))
+def test_stand_off_semantics_that_are_written_and_joined_again_are_the_same(sentences):
+    sentences = [replace(each, comments=[f"# sent_id = {at}"]) for at, each in enumerate(sentences)]
+    syntax = saved(written(sentences, "conllu"), "ud.conllu")
+    bare = "# global.columns = UP:ARGSPANS ID UP:ARGHEADS UP:PRED\n" + "".join(
+        f"{each.comments[0]}\n" + tabbed(*(f"_ {at + 1} _ _" for at in range(len(each)))) for each in sentences
+    )
+    joined = read_text(bare, syntax=syntax)
+    labelled = [own.with_predicates(each.predicates) for own, each in zip(joined, sentences, strict=True)]
+    assert read_text(written(labelled), syntax=syntax) == sentences
+
+
+@pytest.mark.parametrize("layout", [*TEXTS, "up2-merged", "fipb"])
+@settings(max_examples=10)
+@given(drawn=st.data())
+def test_a_conversion_keeps_each_part_or_names_it(layout, drawn, caplog):
+    sentences = drawn.draw(corpora(layout))
+    parts = {
+        "predicates and arguments|senses": lambda s: [each[:2] for each in s.predicates],
+        "predicates and arguments|labels": lambda s: [[own[:2] for own in each.arguments] for each in s.predicates],
+        "spans": lambda s: [own.span for each in s.predicates for own in each.arguments if own.span],
+        "predicted layer": lambda s: s.predicted,
+        "DEPS and MISC": lambda s: (s.deps, s.misc),
+        "empty nodes": lambda s: list(s.nodes),
+        "never lost": lambda s: (s.forms, s.gold.lemma, s.gold.pos, s.gold[3:], s.comments),
+    }
+    for format in FORMATS:
+        caplog.clear()
+        found = read_text(
+            written([replace(each, source=lines_of(each, LAYOUTS[layout])) for each in sentences], format)
+        )
+        for name, part in parts.items():
+            assert list(map(part, found)) == list(map(part, sentences)) or re.search(name, caplog.text), (format, name)
+
+
 PIECES = [b"", b"\t", b"\n", b"\r", b" ", b"_", b"-", b"#", b"0", b"1", b"9", b".", b"Y", b"|", b"\xff", b"\x00"]
-PIECES += [each.encode() for each in "\ufeff²٣\u2028"]
+PIECES += [b":"] + [each.encode() for each in "\ufeff²٣\u2028"]
 
 
-@pytest.mark.parametrize("layout", TEXTS)
+@pytest.mark.parametrize("layout", TEXTS | ENTRY_TEXTS)
 @settings(max_examples=120)
-@given(edits=st.lists(st.tuples(st.integers(0, 350), st.integers(0, 6), st.sampled_from(PIECES)), max_size=4))
+@given(edits=st.lists(st.tuples(st.integers(0, 450), st.integers(0, 6), st.sampled_from(PIECES)), max_size=4))
 def test_a_mutated_file_gives_a_corpus_or_a_located_error(layout, edits):
-    content = TEXTS[layout].encode() * 2
+    content = (TEXTS | ENTRY_TEXTS)[layout].encode() * 2
+    options = {"syntax": saved(UD, "ud.conllu")} if layout == "up2-stand-off" else {}
     for at, length, piece in edits:
         content = content[:at] + piece + content[at + length :]
     try:
-        sentences = read_text(content)
+        sentences = read_text(content, **options)
     except srldb.FormatError as error:
         assert error.file == "corpus.txt" and 1 <= error.line <= len(content.splitlines())
+        with suppress(srldb.FormatError):  # the damage may hide the format
+            kept = list(Reader(skip_invalid=True, **options).in_place("corpus.txt"))
+            assert str(error) in [str(each.fault) for each in kept]
+            assert written(kept).count("\n\n") == len(kept)
     else:
-        assert read_text(written(sentences)) == sentences
+        assert read_text(written(sentences), **options) == sentences
         assert [reread(each.source, each.layout) for each in sentences] == sentences
 
 
