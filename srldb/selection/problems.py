@@ -33,20 +33,17 @@ class Fitted(NamedTuple):
 
 
 class Problem(Protocol):
-    folds: Sequence[Fold]
+    @property
+    def folds(self) -> Sequence[Fold]: ...
 
     def fit(self, templates: list[str], fold: Fold) -> Fitted: ...
 
     def source(self, fold: Fold) -> Source:
         """The rows that the residuals speak of."""
 
-    def describing(self, templates: list[str]) -> list[str]:
-        """Those of the templates that have a value in these rows."""
-        return templates
-
 
 @dataclass(frozen=True)
-class Classification(Problem):
+class Classification:
     """pi and ai by the F1 of yes; ac by the labelled F1 of the gold arguments."""
 
     examples: Examples
@@ -84,7 +81,7 @@ class Classification(Problem):
 
 
 @dataclass(frozen=True)
-class Disambiguation(Problem):
+class Disambiguation:
     """pd by PredF1."""
 
     folds: Sequence[Fold]
@@ -109,7 +106,7 @@ class Disambiguation(Problem):
 
 
 @dataclass(frozen=True)
-class Reranking(Problem):
+class Reranking:
     """The reranker by ArgF1, over pools that are made once."""
 
     pool: Pool
@@ -125,16 +122,10 @@ class Reranking(Problem):
     def source(self, fold: Fold) -> Source:
         return self._propositions
 
-    def describing(self, templates: list[str]) -> list[str]:
-        return self._features(templates).reranker_templates()[0]
-
-    def _features(self, templates: list[str]) -> FeatureSet:
-        return replace(self.features, templates={**self.features.templates, "reranker": {ANY_POS: templates}})
-
     def fit(self, templates: list[str], fold: Fold) -> Fitted:
         pool, options, gold = self.pool, self.options, fold.training.corpus_gold
         assert options.reranker
-        features = self._features(templates)
+        features = replace(self.features, templates={**self.features.templates, "reranker": {ANY_POS: templates}})
         examples = RerankerExamples.of(pool, self.instances, gold, features, options.reranker, str(options.core_labels))
         reranker = examples.reranker(examples.design.fit(fold.training.words, options.cost("reranker")))
         final = log_final(pool, reranker.kind, reranker.scores(pool, self.instances), options.alpha)

@@ -55,7 +55,7 @@ def trial(templates: list[str], keep_residuals: bool, problem: Problem) -> Trial
     fitted = [problem.fit(templates, fold) for fold in problem.folds]
     score = 100 * sum(each.hits for each in fitted) / max(sum(each.total for each in fitted), 1)
     folds = zip(fitted, problem.folds, strict=True) if keep_residuals else ()
-    residuals = [each.residuals.settled(problem.describing(templates), problem.source(fold)) for each, fold in folds]
+    residuals = [each.residuals.settled(templates, problem.source(fold)) for each, fold in folds]
     return Trial(round(float(score), 6), residuals)
 
 
