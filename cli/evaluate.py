@@ -2,11 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from .common import CorpusName, Db, Encoding, ExpectSha256, Json, Layer, NoReranker, Protocol, Reference, open_store
+from srldb.analysis.run_names import conditions, model_name
+
+from .common import (
+    CorpusName,
+    Db,
+    Encoding,
+    ExpectSha256,
+    Json,
+    Layer,
+    NoReranker,
+    Protocol,
+    Reference,
+    Syntax,
+    open_store,
+)
 from .printing import show, show_json, show_table
 from .terminal import say
 
@@ -57,6 +71,8 @@ def score(
     save: Annotated[bool, Option("--save", help="Store the output as a run, importing GOLD if need be.")] = False,
     name: Annotated[str | None, Option(help="What the saved run calls the system. Default: the file's stem.")] = None,
     encoding: Encoding = "utf-8",
+    syntax: Syntax = None,
+    skip_invalid: Annotated[bool, Option("--skip-invalid", help="Leave out what is faulty in either file.")] = False,
     json: Json = False,
     db: Db = None,
 ) -> None:
@@ -64,10 +80,12 @@ def score(
     import srldb
 
     if save:
-        run = open_store(db).save_score(gold, system, name=name, encoding=encoding)
+        run = open_store(db).save_score(
+            gold, system, name=name, encoding=encoding, syntax=syntax, skip_invalid=skip_invalid
+        )
         show_json(run.as_dict()) if json else show_run(run)
     else:
-        scores = srldb.score(gold, system, encoding=encoding)
+        scores = srldb.score(gold, system, encoding=encoding, syntax=syntax, skip_invalid=skip_invalid)
         show_json(scores.as_dict()) if json else show_scores(scores)
 
 
@@ -92,25 +110,6 @@ def runs(
             for r in records
         ]
         show_table(["run", "model", "corpus", "LAS", "PredF1", "ArgF1", "SemF1", "conditions"], rows)
-
-
-def model_name(run: Mapping[str, Any]) -> str:
-    return f"{run['model']}:{run['version']}" if run["version"] else str(run["model"])
-
-
-def conditions(run: Mapping[str, Any]) -> list[str]:
-    """Whatever makes a run's scores unlike those of another."""
-    notes = {
-        "ORACLE": run["oracle"],
-        "ON TRAINING DATA": run["on_training_data"],
-        f"protocol {run['protocol']}": run["protocol"],
-        f"{run['folds']}-fold cross-validation": run["folds"],
-        "reranker": run["reranker"],
-        "gold senses": run["gold_senses"],
-        "predicates found": run["predicates"] == "find",
-        "predicted syntax": run["layer"] == "predicted",
-    }
-    return [note for note, holds in notes.items() if holds]
 
 
 def show_run(run: "Run", *, labels: bool = True) -> None:

@@ -263,7 +263,10 @@ def upgrade() -> None:
         sa.Column("predicted", sa.String),
         sa.Column("probability", sa.Double),
         sa.Column("deprel_path", sa.String),
-        sa.Column("pruned", sa.Boolean),
+        sa.Column("path_correct", sa.Boolean),
+        sa.Column("lemma_frequency", sa.Integer),
+        sa.Column("lost_at", sa.String),
+        sa.Column("near_miss", sa.Boolean),
     )
     op.create_table(
         "stored_pools",

@@ -1,9 +1,13 @@
 """What a system said of a whole corpus, gathered a batch or a fold at a time, and set against the gold answers."""
 
+from collections import defaultdict
+from itertools import groupby
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ..arrays import find
+from ..arrays import Mask, find
 from ..corpus.columns import Semantics, Syntax
 from ..corpus.sentence import Predicate
 from ..features.extractor import Extractor
@@ -15,12 +19,19 @@ from ..systems.system import Labelling
 _INT, _TEXT = pa.int32(), pa.string()
 _OUTCOME = pa.struct(dict(zip(Outcome._fields, [_INT, _INT, _INT, _TEXT, _TEXT, _TEXT], strict=True)))
 
+# A sentence, a predicate and an argument.
+Place = tuple[int, int, int | None]
+
 
 class Output:
     def __init__(self, syntax: Syntax, gold: Semantics) -> None:
         self.syntax, self.gold = syntax, gold
         self.predicates: list[list[Predicate]] = [[] for _ in syntax.lengths]
-        self._pruned: set[tuple[int, int, int | None]] | None = None  # unknown for another system's output
+        self.parsed = syntax  # the trees that the system read
+        self._pruned: set[Place] | None = None  # unknown for another system's output
+        # The labels that a reranker could choose from, each with the share of the pool that has it.
+        self._weighed: dict[Place, dict[str, float]] | None = None
+        self._frequency = np.full(len(syntax), -1)
         self._pools: list[pa.Table] = []
 
     def add(self, labelling: Labelling, part: Syntax, start: int = 0) -> None:
@@ -31,13 +42,30 @@ class Output:
         gold = self.gold.within(start, start + len(part))
         wanted = Rows(gold.predicate[gold.owner], gold.argument)
         wanted = wanted[np.isin(wanted.predicate, labelling.semantics.predicate)]
-        lost = wanted[find(labelling.candidates.keys(), wanted.keys()) < 0]
-        places = syntax.sentence[lost.predicate + start] + 1, part.token[lost.predicate], part.token[lost.argument]
-        self._pruned = (self._pruned or set()).union(zip(*(each.tolist() for each in places), strict=True))
+        self._pruned = (self._pruned or set()).union(
+            self._places(wanted[find(labelling.candidates.keys(), wanted.keys()) < 0], start)
+        )
+        if (pool := labelling.weighed) and pool.probability is not None:
+            self._weighed = self._weighed or defaultdict(dict)
+            places = self._places(Rows(pool.predicate[pool.owner], pool.argument), start)
+            for place, label, share in zip(places, pool.label, pool.probability.tolist(), strict=True):
+                for each in label.split("|"):
+                    self._weighed[place][each] = self._weighed[place].get(each, 0) + share
         if labelling.pool is not None:
             words = labelling.pool["word"].to_numpy() + start
-            pool = labelling.pool.drop_columns("word").append_column("sentence", [syntax.sentence[words] + 1])
-            self._pools.append(pool.append_column("predicate", [syntax.token[words]]))
+            table = labelling.pool.drop_columns("word").append_column("sentence", [syntax.sentence[words] + 1])
+            self._pools.append(table.append_column("predicate", [syntax.token[words]]))
+
+    def _places(self, rows: Rows, start: int) -> list[Place]:
+        sentence, token = self.syntax.sentence[start:], self.syntax.token[start:]
+        columns = sentence[rows.predicate] + 1, token[rows.predicate], token[rows.argument]
+        return list(zip(*(each.tolist() for each in columns), strict=True))
+
+    def count_lemmas(self, counts: dict[str, int], words: Mask | None = None) -> None:
+        """How often the model that labelled these words saw each lemma in training."""
+        lemmas = pc.coalesce(self.syntax.words["lemma"], self.syntax.words["form"])
+        at = pc.index_in(lemmas, pa.array(list(counts), _TEXT)).fill_null(-1).to_numpy()
+        np.copyto(self._frequency, np.array([*counts.values(), 0])[at], where=True if words is None else words)
 
     def outcomes(self) -> list[Outcome]:
         return align(self.gold.by_sentence(self.syntax), self.predicates)
@@ -49,7 +77,7 @@ class Output:
     def pool(self) -> pa.Table | None:
         return pa.concat_tables(self._pools) if self._pools else None
 
-    def table(self, outcomes: list[Outcome]) -> pa.Table:
+    def table(self, outcomes: list[Outcome], gold_syntax: Syntax | None) -> pa.Table:
         """The outcomes as a run stores them."""
         probabilities: dict[tuple[object, ...], float | None] = {}
         for sentence, own in enumerate(self.predicates, 1):
@@ -58,11 +86,54 @@ class Output:
                 for each in predicate.arguments:
                     probabilities[sentence, predicate.token, each.head, each.label] = each.probability
         table = pa.Table.from_struct_array(pa.array(outcomes, _OUTCOME))
-        probability = [probabilities.get((*outcome[:3], outcome.predicted)) for outcome in outcomes]
-        pruned = [None if self._pruned is None else outcome[:3] in self._pruned for outcome in outcomes]
-        table = table.append_column("probability", pa.array(probability, pa.float64()))
-        table = table.append_column("pruned", pa.array(pruned, pa.bool_()))
-        return table.append_column("deprel_path", deprel_paths(self.syntax, table))
+        frequency = self._frequency[self.syntax.word(table["sentence"].to_numpy() - 1, table["predicate"].to_numpy())]
+        paths = deprel_paths(self.parsed, table)
+        if gold_syntax is None:
+            path_correct = pa.nulls(len(table), pa.bool_())
+        else:
+            same = gold_syntax.words.equals(self.parsed.words)
+            path_correct = pc.equal(paths, paths if same else deprel_paths(gold_syntax, table))
+        propositions = [[*own] for _, own in groupby(outcomes, lambda outcome: outcome[:2])]
+        heads = self.parsed.words["head"].to_pylist()
+        columns = {
+            "probability": pa.array(
+                [probabilities.get((*each[:3], each.predicted)) for each in outcomes], pa.float64()
+            ),
+            "deprel_path": paths,
+            "path_correct": path_correct,
+            "lemma_frequency": pa.array(frequency, mask=frequency < 0),
+            "lost_at": pa.array([self._lost_at(each, own[0]) for own in propositions for each in own], _TEXT),
+            "near_miss": pa.array([flag for own in propositions for flag in self._near_misses(own, heads)], pa.bool_()),
+        }
+        return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
+
+    def _lost_at(self, outcome: Outcome, sense: Outcome) -> str | None:
+        """The first step after which the right answer could not be given."""
+        if outcome.kind == "correct" or self._pruned is None:
+            return None
+        if sense.kind.endswith("_predicate"):
+            return "pi"
+        if outcome.argument is None:
+            return "pd"
+        if outcome[:3] in self._pruned:
+            return "pruning"
+        if self._weighed is None:
+            return "classifier"
+        shares = self._weighed.get(outcome[:3], {})
+        offered = outcome.gold in shares if outcome.gold else sum(shares.values()) < 1 - 1e-6
+        return "reranker" if offered else "beam"
+
+    def _near_misses(self, proposition: list[Outcome], heads: list[int]) -> list[bool]:
+        """Pairs off missed and spurious arguments of one label that are neighbours in the tree or in the text."""
+        flags, before = [False] * len(proposition), int(self.syntax.starts[proposition[0].sentence - 1]) - 1
+        spurious = [(at, each) for at, each in enumerate(proposition) if each.kind == "spurious"]
+        for at, missed in enumerate(proposition):
+            for other, extra in spurious if missed.kind == "missed" else ():
+                one, two = missed.argument or 0, extra.argument or 0
+                near = abs(one - two) == 1 or heads[before + one] == two or heads[before + two] == one
+                if near and missed.gold == extra.predicted and not flags[at] and not flags[other]:
+                    flags[at] = flags[other] = True
+        return flags
 
 
 def deprel_paths(syntax: Syntax, outcomes: pa.Table) -> pa.Array:

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from ..analysis.output import Output
 from ..corpus.columns import Semantics, Syntax
-from ..corpus.reader import read
-from ..corpus.sentence import LayerName
+from ..corpus.reader import Paths, Reader
+from ..corpus.sentence import LayerName, checked_layer
 from ..exceptions import SrldbError, UnknownNameError
 from ..files import PathLike
 from ..scoring.protocol import numbered_roles, restrict
 from ..scoring.scores import Scores, summarise
-from ..scoring.sentences import score
+from ..scoring.sentences import lined_up, score
 from ..store import corpora, runs
 from ..store.corpora import Corpus
 from ..store.query import Result
@@ -59,6 +59,7 @@ class Evaluation(Models):
         SchemeCheck(model).add(syntax)
         decoding = Decoding(predicates == "find", reranker, oracle, gold_senses, store_pool)
         output, done = Output(syntax, gold), 0
+        output.count_lemmas(model.system.lemma_counts())
         for part, marked in syntax.batches(gold.predicate, finding=decoding.find_predicates):
             self._progress("Labelling", done, len(syntax))
             labelling = model.label_batch(part, marked, decoding, gold.within(done, done + len(part)))
@@ -81,10 +82,19 @@ class Evaluation(Models):
         )
         return self._store_run(record, settings, output)
 
-    def save_score(self, gold: PathLike, system: PathLike, *, name: str | None = None, encoding: str = "utf-8") -> Run:
+    def save_score(
+        self,
+        gold: PathLike,
+        system: PathLike,
+        *,
+        name: str | None = None,
+        encoding: str = "utf-8",
+        syntax: Paths | None = None,
+        skip_invalid: bool = False,
+    ) -> Run:
         """Store another system's output as a run. GOLD is imported unless a corpus has its content."""
         name = name or ("stdin" if system == "-" else name_of(system))
-        wanted, given = list(read(gold, encoding=encoding)), list(read(system, encoding=encoding))
+        wanted, given = zip(*lined_up(gold, system, Reader(encoding, syntax, skip_invalid)), strict=True)
         scores = score(wanted, given)
         staged = Staged.of(wanted)
         with self._database.writing(create=True) as session:
@@ -92,6 +102,9 @@ class Evaluation(Models):
         layer = record.layer()
         output = Output(*self._content(record, layer))
         output.predicates = [list(sentence.predicates) for sentence in given]
+        for tree in ("predicted", "gold"):  # as in scoring, a system's tree is in HEAD unless that is empty
+            if all(sentence.layer(checked_layer(tree)).has_tree for sentence in given):
+                output.parsed = Syntax.of(given, checked_layer(tree))
         marks = ([[each.token for each in sentence.predicates] for sentence in side] for side in (wanted, given))
         settings = Settings(name, layer, predicates="given" if next(marks) == next(marks) else "find")
         return self._store_run(record, settings, output, scores)
@@ -108,7 +121,7 @@ class Evaluation(Models):
             with self._database.reading() as session:
                 attachment_errors = corpora.attachment_errors(session, corpus, corpus.layer(settings.layer))
             scores = summarise(outcomes, output.syntax.lengths, attachment_errors)
-        table = output.table(outcomes)
+        table = output.table(outcomes, self._content(corpus, "gold")[0] if corpus.has_gold_layer else None)
         settings = replace(settings, pruned=output.pruned(outcomes))
         with self._database.writing() as session:
             corpora.require_unchanged(session, corpus)

@@ -122,6 +122,7 @@ class Training(Features, Evaluation, Review):
             own = replace(workers, prefix=f"Fold {number} of {cv}, ")
             fold = system.train(data.only(~sentences), complete, chosen, own)
             reranked |= fold.options.reranker != "none"
+            output.count_lemmas(fold.lemma_counts(), data.only(sentences).words)
             marked = gold.predicate[data.only(sentences).words[gold.predicate]]
             output.add(fold.label(instances, marked, decoding, gold), instances.syntax)
         settings = Settings(

@@ -130,6 +130,10 @@ class Semantics:
             self.label[arguments],
         )
 
+    def label_of(self, argument: int) -> str | None:
+        """In the semantics of one predicate."""
+        return next(iter(self.label[self.argument == argument]), None)
+
     def within(self, start: int, end: int) -> "Semantics":
         """The semantics of these words, counted from the first of them."""
         own = self.of_predicates((self.predicate >= start) & (self.predicate < end))

@@ -144,5 +144,10 @@ class Sentence:
     def layer(self, name: LayerName) -> Layer:
         return self.gold if checked_layer(name) == "gold" else self.predicted
 
+    def _repr_html_(self) -> str:
+        from ..drawing import in_notebook
+
+        return in_notebook(self)
+
     def with_predicates(self, predicates: Sequence[Predicate]) -> "Sentence":
         return replace(self, predicates=predicates, source=None)

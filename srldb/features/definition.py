@@ -192,7 +192,11 @@ def _result_type(connection: duckdb.DuckDBPyConnection, template: Template) -> s
     connection.execute("CREATE TABLE marks (sentence INTEGER, token INTEGER)")
     connection.from_arrow(WORD_SCHEMA.empty_table()).project("0 AS sentence, 0 AS token, *").create("words")
     try:
-        return str(connection.sql(context()[template.rows].replace("/* templates */", f", {template.sql}")).types[-1])
+        return str(
+            connection.sql(context()[template.rows].replace("/* templates */", f", {template.sql(context())}")).types[
+                -1
+            ]
+        )
     except duckdb.Error as error:
         cause = re.split(r"\n|Candidate bindings", str(error))[0].strip()
         missing = re.search(r'(?:column|key|column named) "(\w+)"', cause)

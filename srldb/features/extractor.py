@@ -75,7 +75,7 @@ class Extractor:
     def _with_columns(self, templates: list[Template], instances: Instances) -> Instances:
         """One query for templates that stand in the same relation."""
         syntax, scope = instances.syntax, templates[0].scope
-        query = scope_query(self.relations[templates[0].rows], templates)
+        query = scope_query(self.relations, templates)
         require_query(query)
         table = self._run(query)
         sentence = table.column(0).to_numpy()

@@ -31,7 +31,7 @@ def read_folder(folder: Path, name: str, catalogue: Mapping[str, Template]) -> F
     if not templates["ac"]:
         raise FormatError(str(paths["ac"]), None, "there is no template in this file.")
     if "pd" not in templates:
-        log.warning("There is no %s, so each lemma will get its commonest sense.", paths["pd"])
+        log.warning("There is no %s, so senses will use the templates of the default set.", paths["pd"])
     templates = {stage: groups for stage, groups in templates.items() if groups}
     path = folder / RECIPE_FILE
     try:

@@ -71,8 +71,8 @@ class FeatureSet:
         return whole, [name for name in names if name not in whole]
 
     def own_or_usual(self, stage: str) -> dict[str, list[str]]:
-        """A set that leaves out pi or the reranker gets the usual templates, and one without ai gets those of ac."""
-        if stage in self.templates or stage in ("pd", "ac"):
+        """A set that leaves out a stage gets the usual templates for it. Without ai, it gets those of ac."""
+        if stage in self.templates or stage == "ac":
             return self.templates.get(stage, {})
         if stage == "ai":
             return self.own_or_usual("ac")

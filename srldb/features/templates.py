@@ -3,7 +3,7 @@
 import hashlib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.resources import files
@@ -42,11 +42,10 @@ class Template:
         """The relation of `context` that the expression stands in."""
         return self.scope if self.built_in else f"own {self.scope}"
 
-    @property
-    def sql(self) -> str:
+    def sql(self, relations: Mapping[str, str]) -> str:
         """A user's subquery over `words` gets those of the row's own sentence."""
         if not self.built_in and re.search(r"\bwords\b", self.expression, re.IGNORECASE):
-            return f"({_OWN_WORDS} SELECT ({self.expression}\n))"
+            return f"({relations['own words']} SELECT ({self.expression}\n))"
         return f"({self.expression}\n)"
 
     def as_dict(self) -> dict[str, Any]:
@@ -59,7 +58,7 @@ class Template:
     @property
     def digest(self) -> str:
         """Changes whenever the values could, so that stored instances are never stale."""
-        parts = [self.kind, self.expression, context()["nodes"], context()[self.rows]]
+        parts = [self.kind, self.sql(context()), context()["nodes"], context()[self.rows]]
         return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 
@@ -69,7 +68,11 @@ def context() -> dict[str, str]:
     folder = files(__package__) / "sql"
     texts = {name: (folder / f"{name}.sql").read_text("utf-8") for name in ("nodes", *SCOPES, "own")}
     own = texts.pop("own")
-    return texts | {f"own {scope}": own.replace("/* pairs */", _OWN_PAIRS[scope]) for scope in SCOPES}
+    return (
+        texts
+        | {"own words": _OWN_WORDS}
+        | {f"own {scope}": own.replace("/* pairs */", _OWN_PAIRS[scope]) for scope in SCOPES}
+    )
 
 
 def read_definitions(folder: str) -> dict[str, Any]:
@@ -106,10 +109,10 @@ def resolve(name: str, catalogue: Mapping[str, Template]) -> list[Template]:
     return [catalogue[part] for part in parts]
 
 
-def scope_query(rows: str, templates: Iterable[Template]) -> str:
+def scope_query(relations: Mapping[str, str], templates: Sequence[Template]) -> str:
     """A scope's query with a column per template after its keys."""
     columns = []
     for each in templates:
         kind, name = "VARCHAR" if each.kind == "single" else "VARCHAR[]", each.name if each.built_in else "#value"
-        columns.append(f', CAST({each.sql} AS {kind}) AS "{name}"')
-    return rows.replace("/* templates */", "\n".join(columns))
+        columns.append(f', CAST({each.sql(relations)} AS {kind}) AS "{name}"')
+    return relations[templates[0].rows].replace("/* templates */", "\n".join(columns))

@@ -13,6 +13,13 @@ def fingerprints(session: Session) -> dict[str, str]:
     return {row["name"]: row["fingerprint"] for row in session.rows(sa.select(tables.lexicons).order_by("name"))}
 
 
+def of_model(session: Session, sha256: str | None) -> str | None:
+    """The stored lexicon that the model with this checksum was trained with."""
+    wanted = sa.select(tables.models.c.lexicon_fingerprint).where(tables.models.c.sha256 == sha256)
+    names = sa.select(tables.lexicons.c.name).where(tables.lexicons.c.fingerprint.in_(wanted)).order_by("name")
+    return next(iter(session.column(names)), None)
+
+
 def require(session: Session, name: str) -> None:
     if name not in (known := fingerprints(session)):
         raise UnknownNameError.among("lexicon", name, known, "`srldb lexicon import PATH --name NAME` adds one.")

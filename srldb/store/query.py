@@ -42,6 +42,20 @@ class Result(list[Row]):
         row_type = type("Row", (Row,), {"__slots__": (), "_fields": self.columns})
         super().__init__(map(row_type, rows))
 
+    def to_pandas(self) -> Any:
+        try:
+            import pandas
+        except ModuleNotFoundError as error:
+            raise SrldbError("A data frame needs pandas: pip install pandas") from error
+        return pandas.DataFrame([*map(tuple, self)], columns=list(self.columns))
+
+    df = to_pandas  # as in DuckDB
+
+    def _repr_html_(self) -> str:
+        from ..drawing import pages
+
+        return pages().get_template("result.html").render(columns=self.columns, rows=self[:100], total=len(self))
+
     def dicts(self) -> list[dict[str, Any]]:
         """A name that the query repeats gets a number, so that no cell is lost."""
         names: list[str] = []

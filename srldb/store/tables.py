@@ -103,7 +103,7 @@ runs = _table(
 outcomes = _table(
     "outcomes",
     run_id=_INT, sentence=_INT, predicate=_INT, argument=_INT, kind=_TEXT, gold=_TEXT, predicted=_TEXT,
-    probability=_DOUBLE, deprel_path=_TEXT, pruned=_FLAG,
+    probability=_DOUBLE, deprel_path=_TEXT, path_correct=_FLAG, lemma_frequency=_INT, lost_at=_TEXT, near_miss=_FLAG,
 )  # fmt: skip
 pools = _table(
     "pools",

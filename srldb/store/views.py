@@ -43,7 +43,11 @@ def definitions() -> dict[str, View]:
     folder = files(__package__) / "views"
     texts = {path.name.removesuffix(".sql"): path.read_text("utf-8") for path in folder.iterdir()}
     frame = texts.pop("scope_features")
-    views = {name: _parse(text) for name, text in sorted(texts.items())}
+    # A view comes after the one that it reads.
+    views = {"outcomes": _parse(texts.pop("outcomes"))}
+    for name, text in sorted(texts.items()):
+        view = _parse(text)
+        views[name] = view._replace(columns=view.columns or views["outcomes"].columns)  # SELECT * names none
     return views | {f"{scope}_features": _scope_view(scope, frame) for scope in SCOPES}
 
 
@@ -56,7 +60,7 @@ def _parse(text: str) -> View:
 def _scope_view(scope: Scope, frame: str) -> View:
     """The templates' own SQL, over the stored corpora in place of a batch."""
     templates = [each for each in built_in_templates().values() if each.scope == scope]
-    rows = scope_query(context()[scope], [each for each in templates if each.name != SENSE])
+    rows = scope_query(context(), [each for each in templates if each.name != SENSE])
     columns = {name: _COMMON[name] for name in ["corpus", "layer", "sentence", *_KEYS[scope]]}
     columns |= {each.name: each.description for each in templates}
     tables = {"corpus": "s", "layer": "s", "sentence": "s", SENSE: "p"}

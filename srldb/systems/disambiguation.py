@@ -20,6 +20,7 @@ from ..features.sets import ANY_POS
 from ..features.space import BIAS, FeatureSpace, conjunction_value
 from . import liblinear
 from .calibration import calibrated, fit_calibration, log_odds
+from .decisions import Answer, Decision
 from .options import Options
 from .stage import SVM_SCALE, Classifier, Fits, pos_groups, training_groups
 from .system import TrainingSet, Weights
@@ -42,6 +43,7 @@ class Candidates(NamedTuple):
     owner: Ints  # of each candidate: an index into `predicates`
     sense: Ints
     seen: Ints  # how often in training
+    score: Floats
     log_probability: Floats
 
 
@@ -78,7 +80,7 @@ class Disambiguator:
                 scores = np.asarray(product[owners, counts.indices], dtype=np.float64).ravel()
                 scores += 1e-6 * np.log(counts.data)  # the commoner sense wins a tie
                 log_p = log_softmax_within(owners, self.scale * scores)
-                yield Candidates(group, at, owners, counts.indices, counts.data, log_p)
+                yield Candidates(group, at, owners, counts.indices, counts.data, scores, log_p)
 
     def choose(self, instances: Instances, predicates: Ints) -> Choice:
         sense = np.full(len(predicates), -1)
@@ -110,6 +112,20 @@ class Disambiguator:
             known = np.append(given.sense.astype(bool), False)[at]
             senses[known], probabilities[known] = given.sense[at[known]], 1.0
         return senses, probabilities
+
+    def explain(self, instances: Instances, predicate: Ints, chosen: str) -> Decision:
+        for each in self.candidates(instances, predicate):
+            source = instances.source(Rows.of_predicates(predicate))
+            terms = self.groups[each.group].classifier.contributions(source, each.owner.tolist(), each.sense.tolist())
+            answers = (
+                Answer(self.senses[sense], float(np.exp(log_p)), float(score), self.senses[sense] == chosen, own)
+                for sense, log_p, score, own in zip(each.sense, each.log_probability, each.score, terms, strict=True)
+            )
+            return Decision.among("pd", "Which sense?", answers)
+        return Decision("pd", f"Training never saw this lemma, so {chosen} is a guess.", [])
+
+    def lemma_counts(self) -> dict[str, int]:
+        return dict(zip(self.lemmas.to_pylist(), self.groups[ANY_POS].counts.sum(axis=1).A1.tolist(), strict=True))
 
     def calibrated_on(self, held_out: Sequence[tuple[Choice, Strings]]) -> "Disambiguator":
         """Given the folds' choices, each with the gold senses."""

@@ -185,6 +185,8 @@ class Model:
         """Like `label`, a batch at a time."""
         if not 0 <= min_probability <= 1:
             raise SrldbError(f"A probability is from 0 to 1, not {min_probability}.")
+        if protocol := self.system.options.protocol:
+            log.warning("%s learnt under the %s protocol: verbs and numbered roles only.", self.reference, protocol)
         decoding, scheme, marks = None, SchemeCheck(self), 0
         for given in in_batches(sentences):
             batch = [sentence for sentence in given if not sentence.fault]

@@ -9,6 +9,7 @@ from scipy.special import betaincinv
 from ..arrays import Floats, Ints, Mask
 from ..features.column import positions_in
 from ..features.instances import Instances, Rows
+from .decisions import Decision
 from .options import Options
 from .system import TrainingSet
 
@@ -55,6 +56,12 @@ class Pruner:
             positions_in(self.relations, relation.values)[relation.codes],
         ]
         return kept
+
+
+def explain(pruner: Pruner | None, instances: Instances, row: Rows) -> Decision | None:
+    if pruner and not pruner.keeps(instances, row)[0]:
+        return Decision("pruning", "Paths of this kind hardly ever held an argument, so no classifier was asked.", [])
+    return None
 
 
 def reads(options: Options) -> set[str]:

@@ -16,6 +16,7 @@ from ..features.sets import ANY_POS
 from ..features.space import BIAS, FeatureSpace
 from . import liblinear
 from .calibration import fit_scale
+from .decisions import Answer, Contribution
 from .options import Options
 from .system import TrainingSet, Weights
 from .workers import Workers
@@ -65,6 +66,18 @@ class Classifier:
         product = self.space.transform(source) @ self._operand
         return np.asarray(product.toarray() if sparse.issparse(product) else product)
 
+    def contributions(self, source: Source, rows: Iterable[int], labels: Iterable[int]) -> list[list[Contribution]]:
+        """For each of these rows with its label: the weights that are summed, the greatest first."""
+        matrix = self.space.transform(source)
+        active = np.bincount(matrix.indices, minlength=len(self.space)) > 0
+        features = self.space.keeping(active).describe().to_pylist()
+        present, weights = matrix[:, active].toarray(), self.weights[active].toarray()
+        terms = (present[row] * weights[:, label] for row, label in zip(rows, labels, strict=True))
+        return [
+            [Contribution(**features[at], weight=float(own[at])) for at in np.argsort(-own, kind="stable") if own[at]]
+            for own in terms
+        ]
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -90,6 +103,21 @@ class Stage:
         """For a stage that answers yes or no: how much yes outscores no."""
         scores = self.scores(instances, rows).astype(np.float64)
         return scores[:, 1] - scores[:, 0]
+
+    def answers(self, instances: Instances, row: Rows, chosen: str | None) -> list[Answer]:
+        """Those of the classifier that decides this one row."""
+        (group,) = (group for group, members in pos_groups(self.classifiers, instances, row).items() if members[0])
+        classifier, source = self.classifiers[group], instances.source(row)
+        count, probabilities = len(classifier.labels), np.exp(self.log_probabilities(instances, row)[0])
+        own = (
+            classifier.labels,
+            classifier.scores(source)[0],
+            classifier.contributions(source, [0] * count, range(count)),
+        )
+        return [
+            Answer(self.labels[label], float(probabilities[label]), float(score), self.labels[label] == chosen, terms)
+            for label, score, terms in zip(*own, strict=True)
+        ]
 
     def fitted_scale(self, scores: Floats, labels: Ints) -> float:
         """The scale that suits these held-out scores and their right labels."""

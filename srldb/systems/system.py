@@ -15,6 +15,7 @@ from ..corpus.splits import draws, folds_of
 from ..features.instances import Instances, Rows
 from ..features.sets import FeatureSet
 from ..lexicon import Lexicon
+from .decisions import Decision
 from .options import Decoding, Options
 from .workers import Workers
 
@@ -73,6 +74,8 @@ class Labelling(NamedTuple):
     semantics: Semantics
     candidates: Rows  # the pairs that pruning let through
     pool: pa.Table | None = None  # the propositions that were weighed, if `keep_pool` asked for them
+    # In evaluation with a reranker: each labelled argument of the pool, with the share of propositions that have it.
+    weighed: Semantics | None = None
 
 
 class Weights(NamedTuple):
@@ -125,5 +128,16 @@ class System(Protocol):
     def label(
         self, instances: Instances, predicates: Ints, decoding: Decoding, gold: Semantics | None
     ) -> Labelling: ...
+
+    def explain_predicate(self, instances: Instances, word: int) -> Decision:
+        """Why `find_predicates` takes this word, or leaves it."""
+
+    def explain(
+        self, instances: Instances, semantics: Semantics, argument: int | None, decoding: Decoding
+    ) -> list[Decision]:
+        """The decisions that gave this one predicate its semantics; with a word, those about that candidate."""
+
+    def lemma_counts(self) -> dict[str, int]:
+        """How often training saw each lemma as a predicate."""
 
     def weights(self) -> Iterator[Weights]: ...

@@ -12,9 +12,10 @@ from ...arrays import Floats, Ints
 from ...corpus.columns import Semantics
 from ...exceptions import SrldbError
 from ...features.instances import Instances, Rows
-from ...features.sets import ANY_POS, FeatureSet, built_in_sets
+from ...features.sets import ANY_POS, FeatureSet
 from ...features.templates import SENSE
 from .. import predicate_identification, pruning
+from ..decisions import Answer, Contribution, Decision
 from ..disambiguation import LEMMA, Disambiguator
 from ..options import Decoding, Options
 from ..pruning import Pruner, candidates
@@ -62,7 +63,7 @@ class Crf:
 
     @classmethod
     def complete(cls, feature_set: FeatureSet, options: Options) -> FeatureSet:
-        usual = {stage: built_in_sets()["default"].templates[stage] for stage in ("pi", "pd")}
+        usual = {stage: feature_set.own_or_usual(stage) for stage in ("pi", "pd")}
         return replace(feature_set, templates=usual | feature_set.with_recipe(reranker="none").templates)
 
     @classmethod
@@ -101,6 +102,33 @@ class Crf:
             marginals[at, labels[at]].astype(np.float64),
         )
         return Labelling(semantics, rows)
+
+    def explain_predicate(self, instances: Instances, word: int) -> Decision:
+        return predicate_identification.explain(self.pi, instances, word)
+
+    def explain(
+        self, instances: Instances, semantics: Semantics, argument: int | None, decoding: Decoding
+    ) -> list[Decision]:
+        predicate = semantics.predicate
+        if argument is None:
+            return [self.pd.explain(instances, predicate, semantics.sense[0])]
+        row = Rows(predicate, np.array([argument]))
+        if pruned := pruning.explain(self.pruner, instances, row):
+            return [pruned]
+        rows, path, marginals = self.chains(instances, predicate)
+        at, source, count = int(np.searchsorted(rows.argument, argument)), instances.source(row), len(self.labels)
+        moves = {f"after {self.labels[label]}": self.transitions[label] for label in path[max(at - 1, 0) : at]}
+        moves |= {f"before {self.labels[label]}": self.transitions[:, label] for label in path[at + 1 : at + 2]}
+        scores, answers = self.states.scores(source)[0] + sum(moves.values()), []
+        for label, terms in enumerate(self.states.contributions(source, [0] * count, range(count))):
+            terms += [Contribution(TRANSITION, name, float(own[label])) for name, own in moves.items() if own[label]]
+            terms.sort(key=lambda term: -term.weight)
+            probability, chosen = float(marginals[at, label]), bool(label == path[at])
+            answers.append(Answer(self.labels[label], probability, float(scores[label]), chosen, terms))
+        return [Decision.among("crf", "Which label, between its neighbours on the best path?", answers)]
+
+    def lemma_counts(self) -> dict[str, int]:
+        return self.pd.lemma_counts()
 
     def weights(self) -> Iterator[Weights]:
         yield from self.pi.weights("pi")

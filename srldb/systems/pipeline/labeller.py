@@ -9,11 +9,12 @@ import numpy as np
 
 from ...arrays import Floats, Ints, best_of_each, offsets_of
 from ...corpus.columns import Semantics
-from ...features.instances import Instances
+from ...features.instances import Instances, Rows
 from ...features.sets import STAGES, FeatureSet
 from ...features.templates import SENSE
 from .. import predicate_identification, pruning
 from ..calibration import calibrated, log_odds
+from ..decisions import Answer, Decision
 from ..disambiguation import LEMMA, Disambiguator
 from ..options import Decoding, Options
 from ..pruning import Pruner, candidates
@@ -76,14 +77,7 @@ class Pipeline:
         reranker = self.reranker if decoding.reranker else None
         wide = reranker or decoding.oracle or decoding.keep_pool
         rows = candidates(self.pruner, instances, predicates)
-        pool = Pool.generate(
-            self.ac.labels,
-            predicates,
-            rows,
-            self.ai.scale * self.ai.margins(instances, rows),
-            partial(self.ac.log_probabilities, instances),
-            (self.options.ai_beam, self.options.ac_beam) if wide else (1, 1),
-        )
+        pool = self._pool(instances, predicates, rows, wide=bool(wide))
         local = log_local(pool, reranker.kind if reranker else "softmax")
         if reranker:
             final = log_final(pool, reranker.kind, reranker.scores(pool, instances), self.options.alpha)
@@ -106,7 +100,52 @@ class Pipeline:
             probabilities[entries],
         )
         table = pool.table(instances.syntax.token, local, final, chosen) if decoding.keep_pool else None
-        return Labelling(semantics, rows, table)
+        return Labelling(
+            semantics, rows, table, pool.weighed(senses) if gold and (reranker or decoding.oracle) else None
+        )
+
+    def _pool(self, instances: Instances, predicates: Ints, rows: Rows, *, wide: bool) -> Pool:
+        return Pool.generate(
+            self.ac.labels,
+            predicates,
+            rows,
+            self.ai.scale * self.ai.margins(instances, rows),
+            partial(self.ac.log_probabilities, instances),
+            (self.options.ai_beam, self.options.ac_beam) if wide else (1, 1),
+        )
+
+    def explain_predicate(self, instances: Instances, word: int) -> Decision:
+        return predicate_identification.explain(self.pi, instances, word)
+
+    def explain(
+        self, instances: Instances, semantics: Semantics, argument: int | None, decoding: Decoding
+    ) -> list[Decision]:
+        predicate = semantics.predicate
+        if argument is None:
+            decisions = [self.pd.explain(instances, predicate, semantics.sense[0])]
+        else:
+            row, label = Rows(predicate, np.array([argument])), semantics.label_of(argument)
+            if pruned := pruning.explain(self.pruner, instances, row):
+                return [pruned]
+            decisions = [
+                Decision.among("ai", "Is it an argument?", self.ai.answers(instances, row, "yes" if label else "no")),
+                Decision.among("ac", "If it is one, with which label?", self.ac.answers(instances, row, label)),
+            ]
+        if not (self.reranker and decoding.reranker):
+            return decisions
+        pool = self._pool(instances, predicate, candidates(self.pruner, instances, predicate), wide=True)
+        scores, syntax = self.reranker.scores(pool, instances), instances.syntax
+        final = np.exp(log_final(pool, self.reranker.kind, scores, self.options.alpha))
+        forms, answers = syntax.words["form"].to_pylist(), []
+        for number, terms in enumerate(self.reranker.contributions(pool, instances)):
+            own = [(pool.argument[at], pool.labels[pool.label[at]]) for at in pool.entries_of(np.array([number]))]
+            name = ", ".join(f"{label} {forms[word]} ({syntax.token[word]})" for word, label in own) or "no argument"
+            chosen = own == list(zip(semantics.argument, semantics.label, strict=True))
+            answers.append(Answer(name, float(final[number]), float(scores[number]), chosen, terms))
+        return [*decisions, Decision.among("reranker", "Which proposition of the pool?", answers)]
+
+    def lemma_counts(self) -> dict[str, int]:
+        return self.pd.lemma_counts()
 
     def weights(self) -> Iterator[Weights]:
         yield from self.pi.weights("pi")

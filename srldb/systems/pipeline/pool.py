@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import log_expit
 
-from ...arrays import Floats, Ints, Mask, best_of_each, find, offsets_of, owners_of, ranges
+from ...arrays import Floats, Ints, Mask, Strings, best_of_each, find, offsets_of, owners_of, ranges
 from ...corpus.columns import Semantics
 from ...features.instances import Rows
 from .beam import best_argument_sets, best_labellings
@@ -123,6 +123,13 @@ class Pool:
         """For each entry, the probability of all the propositions that share it."""
         inverse = self.distinct_entries[1]
         return np.asarray(np.bincount(inverse, np.exp(log_probabilities)[self.proposition])[inverse], dtype=np.float64)
+
+    def weighed(self, senses: Strings) -> Semantics:
+        """Each labelled argument once. Its probability is the share of its predicate's propositions that have it."""
+        first, inverse = self.distinct_entries
+        owner, labels = self.owner[self.proposition[first]], np.array(self.labels, dtype=object)[self.label[first]]
+        shares = np.bincount(inverse) / np.bincount(self.owner)[owner]
+        return Semantics(self.predicates, senses, owner, self.argument[first], labels, None, shares)
 
     def matches(self, gold: Semantics) -> tuple[Ints, Ints]:
         """How many labels each entry has, and how many of them are right. ACT|PAT has two."""

@@ -5,7 +5,7 @@ The sums are never written out: each labelled argument is scored once, however m
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +15,7 @@ from scipy.special import log_expit
 from ...arrays import Floats, log_softmax_within, offsets_of
 from ...features.instances import Instances
 from ...features.sets import RerankerKind
+from ..decisions import Contribution
 from ..stage import Classifier
 from ..system import Weights
 from .global_features import propositions
@@ -58,6 +59,21 @@ class Reranker:
         summed = np.bincount(pool.proposition, arguments[entry], minlength=len(pool))
         whole = self.proposition.scores(propositions(pool, instances, self.core_labels))[:, 0]
         return np.asarray(summed + whole + (local_features(pool) * self.local).sum(axis=1))
+
+    def contributions(self, pool: Pool, instances: Instances) -> list[list[Contribution]]:
+        """The terms of each proposition's score. Those of an argument say which it is."""
+        entries, wholes = range(len(pool.label)), range(len(pool))
+        source, local = instances.source(pool.rows), local_features(pool) * self.local
+        terms = self.proposition.contributions(propositions(pool, instances, self.core_labels), wholes, [0] * len(pool))
+        for own, values in zip(terms, local.tolist(), strict=True):
+            own += [
+                Contribution(name, None, value) for name, value in zip(LOCAL_FEATURES, values, strict=True) if value
+            ]
+        for classifier, labels in ((self.ai, pool.label * 0), (self.ac, pool.label)):
+            for entry, own in enumerate(classifier.contributions(source, entries, labels.tolist())):
+                name = f"{pool.labels[pool.label[entry]]} at {instances.syntax.token[pool.argument[entry]]}"
+                terms[pool.proposition[entry]] += [replace(term, template=f"{name}: {term.template}") for term in own]
+        return [sorted(own, key=lambda term: -term.weight) for own in terms]
 
     def weights(self, labels: list[str]) -> Iterator[Weights]:
         yield Weights.of("reranker", "ai", self.ai.space.describe(), None, self.ai.weights)

@@ -1,0 +1,207 @@
+"""errors, compare, explain and report."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from srldb.analysis.run_names import conditions, model_name
+
+from .common import Db, Json, Seed, open_store
+from .printing import show, show_json, show_records, show_table
+
+if TYPE_CHECKING:
+    from srldb.analysis.errors import ErrorSummary
+    from srldb.systems.decisions import Decision
+
+Run = Annotated[int, Argument(help="The number of a run.")]
+
+_DIMENSIONS = "label, predicate_pos, lemma, path, distance, sentence_length, lemma_frequency or path_correct"
+_GROUPS = 30
+_ANSWERS = 4  # of a decision
+
+
+def errors(
+    run: Run,
+    by: Annotated[str | None, Option(metavar="DIMENSION", help=f"Score the arguments by {_DIMENSIONS}.")] = None,
+    kind: Annotated[str | None, Option(help="Only errors of this kind, such as label, missed or sense.")] = None,
+    label: Annotated[str | None, Option(help="Only where this is the gold or the predicted label or sense.")] = None,
+    lemma: Annotated[str | None, Option(help="Only predicates with this lemma.")] = None,
+    where: Annotated[str | None, Option(help="A SQL condition over the errors view.")] = None,
+    suspects: Annotated[bool, Option("--suspects", help="List where a sure model disagrees with the corpus.")] = False,
+    min_probability: Annotated[
+        float | None, Option(min=0, max=1, help="Only answers this probable. Default with --suspects: 0.9.")
+    ] = None,
+    lexicon: Annotated[str | None, Option(help="Describe the roles from this. Default: the model's.")] = None,
+    limit: Annotated[int | None, Option(min=0, help="Rows to show. Default: 10, or 30 groups or suspects.")] = None,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Sum up a run's errors, with what correcting them is worth and examples; or score it by group."""
+    store = open_store(db)
+    if by is not None:
+        if kind or suspects or min_probability is not None:
+            raise typer.BadParameter("Scores count right answers too, so --by takes only --label, --lemma and --where.")
+        groups = store.breakdown(run, by, label=label, lemma=lemma, where=where).dicts()
+        show_json(groups[:limit]) if json else _show_groups(groups, by, _GROUPS if limit is None else limit)
+        return
+    summary = store.errors(
+        run,
+        kind=kind,
+        label=label,
+        lemma=lemma,
+        where=where,
+        suspects=suspects,
+        min_probability=min_probability,
+        lexicon=lexicon,
+        limit=(_GROUPS if suspects else 10) if limit is None else limit,
+    )
+    filtered = suspects or any(each is not None for each in (kind, label, lemma, where, min_probability))
+    if json:
+        show_json(summary)
+    elif not summary.errors:
+        show(f"No error of run {run} passes the filter." if filtered else f"Run {run} has no errors.")
+    elif suspects:
+        show(f"Run {run} is sure of {summary.errors:,} answers that the corpus disagrees with. The surest:")
+        show_examples(summary.examples)
+    else:
+        _show_summary(summary, filtered)
+
+
+def _show_groups(groups: Sequence[Mapping[str, Any]], dimension: str, limit: int) -> None:
+    if not groups:
+        show("No argument passes the filter.")
+        return
+    header = [dimension, "support", "predicted", "correct", "precision", "recall", "F1"]
+    show_table(header, ([*group.values()] for group in groups[:limit]))
+    if len(groups) > limit:
+        show(f"\nThese are the largest {limit} of {len(groups):,} groups. --limit shows more.")
+
+
+def _show_summary(summary: "ErrorSummary", filtered: bool) -> None:
+    show(f"Run {summary.run} has {summary.errors:,} errors{' that pass the filter' if filtered else ''}.\n")
+    show_records(summary.kinds, ["kind", "errors"])
+    show("\nThe commonest confusions:\n")
+    show_records(summary.confusions, ["kind", "gold", "predicted", "errors"])
+    if not filtered:
+        show("\nIf they were corrected, one kind after another:\n")
+        show_table(["fix", "errors", "ArgF1", "gain", "SemF1", "gain"], ([*row.values()] for row in summary.fixes))
+    if summary.losses:
+        show("\nWhere the right argument was lost:\n")
+        show_table(["step", "errors", "%"], ([*row.values()] for row in summary.losses))
+    if summary.examples:
+        show("\nExamples, with the *predicate* and the [argument]:")
+        show_examples(summary.examples)
+        first = summary.examples[0]
+        place = " ".join(str(first[name]) for name in ("sentence", "predicate", "argument") if first[name])
+        show(
+            f"\nNext: srldb errors {summary.run} --by path"
+            + f", or srldb explain {summary.run} {place}" * bool(summary.losses)
+        )
+
+
+def show_examples(examples: Sequence[Mapping[str, Any]]) -> None:
+    for each in examples:
+        gold, predicted = (
+            (each[side] or "nothing") + (f": {each[f'{side}_role']}" if each.get(f"{side}_role") else "")
+            for side in ("gold", "predicted")
+        )
+        place = ", ".join(f"{name} {each[name]}" for name in ("sentence", "predicate", "argument") if each[name])
+        sure = f" ({each['probability']:.2f})" if each["probability"] else ""
+        show(f"\n  {each['marked']}\n    gold {gold}, predicted {predicted}{sure}; {place}")
+
+
+def compare(
+    a: Run,
+    b: Annotated[int, Argument(help="The number of another run on the same corpus.")],
+    resamples: Annotated[int, Option(min=1, help="Of the bootstrap.")] = 10_000,
+    seed: Seed = 0,
+    limit: Annotated[int, Option(min=0, help="Examples of what B fixed, and of what it broke.")] = 3,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Test whether run B differs from run A, and show where. Each difference is B minus A."""
+    found = open_store(db).compare(a, b, resamples=resamples, seed=seed, limit=limit)
+    if json:
+        show_json(found.as_dict())
+        return
+    for name, run in (("A", found.a), ("B", found.b)):
+        show(f"{name}: " + ", ".join([f"run {run['run']}", f"{model_name(run)} on {run['corpus']}", *conditions(run)]))
+    show()
+    measures = {"ArgF1": found.arg_f1, "PredF1": found.pred_f1, "SemF1": found.sem_f1}
+    rows = [(name, *each[:5], f"{each.p_value:.4f}") for name, each in measures.items()]
+    show_table(["measure", "A", "B", "B - A", "95% low", "high", "p"], rows)
+    verdict = "could be chance" if found.arg_f1.p_value >= 0.05 else "is unlikely to be chance"
+    show(f"\nThe difference in ArgF1 {verdict} (paired bootstrap over sentences, {resamples:,} resamples).")
+    if changed := [[*row.values()] for row in found.labels if row["delta"]]:
+        show("\nThe commonest labels whose F1 changed:\n")
+        show_table(["label", "gold", "A", "B", "B - A"], changed[:15])
+    show(f"\nB fixed {found.fixed:,} errors of A.")
+    show_examples(found.fixed_examples)
+    show(f"\nB made {found.broken:,} new errors.")
+    show_examples(found.broken_examples)
+    _show_changes(found.options, found.templates)
+
+
+def _show_changes(options: Mapping[str, list[Any]], templates: Mapping[str, Any] | None) -> None:
+    if options:
+        show()
+        show_table(["differs", "A", "B"], [(name, *map(str, values)) for name, values in options.items()])
+    for change, entries in (templates or {}).items():
+        names = dict.fromkeys(
+            each if change == "redefined" else f"{each['stage']}:{each['template']}" for each in entries
+        )
+        if names:
+            rest = f" and {len(names) - 12} more" if len(names) > 12 else ""
+            show(f"\nTemplates {change} in B: {' '.join([*names][:12])}{rest}")
+
+
+def explain(
+    run: Run,
+    sentence: Annotated[int, Argument(help="The number of the sentence.")],
+    predicate: Annotated[int, Argument(help="The position of the predicate.")],
+    argument: Annotated[int | None, Argument(help="The position of a word, to explain its label.")] = None,
+    top: Annotated[int, Option(min=0, help="Features to show for and against. --json has them all.")] = 3,
+    model: Annotated[str | None, Option(help="The model's file, if the run's model is not in the store.")] = None,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Show the answers that competed for a predicate or an argument, and the features behind their scores."""
+    found = open_store(db).explain(run, sentence, predicate, argument, model=model)
+    if json:
+        show_json(found)
+        return
+    show(f"{found.marked}\ngold {found.gold or 'nothing'}, predicted {found.predicted or 'nothing'}")
+    for decision in found.decisions:
+        _show_decision(decision, found.gold, top)
+
+
+def _show_decision(decision: "Decision", gold: str | None, top: int) -> None:
+    show(f"\n{decision.stage}: {decision.question}")
+    is_pool = decision.stage == "reranker"
+    for rank, each in enumerate(decision.answers):
+        if rank >= _ANSWERS and not (is_pool or each.chosen or each.answer == gold):
+            continue
+        show(f"{'>' if each.chosen else ' '} {each.probability:6.1%}  score {each.score:+.2f}  {each.answer}")
+        terms = each.contributions if rank < 2 or each.chosen or each.answer == gold else []
+        pushing = [term for term in terms[:top] if term.weight > 0]
+        pulling = [term for term in terms[max(len(terms) - top, 0) :] if term.weight < 0]
+        for term in (*pushing, *pulling):
+            show(f"{term.weight:+22.2f}  {term.template}{'' if term.value is None else f' = {term.value}'}")
+        if rest := len(terms) - len(pushing) - len(pulling):
+            show(f"{each.score - sum(term.weight for term in (*pushing, *pulling)):+22.2f}  {rest} more features")
+
+
+def report(
+    run: Run,
+    output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
+    other: Annotated[int | None, Argument(help="A second run, to set against the first.")] = None,
+    limit: Annotated[int, Option(min=0, help="The most propositions with errors to draw.")] = 2_000,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Write one HTML file, which works offline, with a run's scores, charts and errors."""
+    open_store(db).report(run, other, output=output, limit=limit)
+    show_json({"report": output}) if json else show(f"Wrote {output}.")

@@ -1,0 +1,134 @@
+"""From a run's score to its causes. Every figure is a query over the views, which users can run themselves."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..exceptions import UnknownNameError
+from ..lexicon import role_label
+from ..store import query, views
+from ..store.query import Result
+from ..store.session import Session
+
+KINDS = ("label", "missed", "spurious", "sense", "missed_predicate", "spurious_predicate")
+DIMENSIONS = (
+    "label", "predicate_pos", "lemma", "path", "distance", "sentence_length", "lemma_frequency", "path_correct"
+)  # fmt: skip
+_SHORT_NAMES = {"pos": "predicate_pos", "length": "sentence_length", "frequency": "lemma_frequency"}
+_COLUMN_NAMES = {"pred_pos": "predicate_pos", "pred_lemma": "lemma", "deprel_path": "path", "parser": "path_correct"}
+_CONTEXT = 8  # tokens shown on each side of an example
+
+# Each reads `{errors}`, and the report shows them as they are.
+BY_KIND = "SELECT kind, count(*) AS errors FROM {errors} GROUP BY kind ORDER BY errors DESC, kind"
+CONFUSIONS = """SELECT kind, gold, predicted, count(*) AS errors FROM {errors}
+GROUP BY ALL ORDER BY errors DESC, kind, gold, predicted"""
+LOSSES = """SELECT lost_at, count(*) AS errors, 100 * count(*) / sum(count(*)) OVER () AS share
+FROM {errors} AND argument IS NOT NULL AND lost_at IS NOT NULL
+GROUP BY lost_at ORDER BY list_position(['pi', 'pruning', 'classifier', 'beam', 'reranker'], lost_at)"""
+FIXES = "SELECT fix, errors, arg_f1, arg_gain, sem_f1, sem_gain FROM fixes WHERE run = {run} ORDER BY step"
+BREAKDOWN = """SELECT value, gold, predicted, correct, precision, recall, f1 FROM breakdowns
+WHERE run = {run} AND dimension = '{dimension}' ORDER BY rank"""
+
+Record = dict[str, Any]
+
+
+def run_record(session: Session, run: int) -> Record:
+    """A row of the `runs` view, with the fingerprint of its corpus."""
+    rows = query.run(session, "SELECT runs.*, fingerprint FROM runs JOIN corpora USING (corpus) ORDER BY run").dicts()
+    for row in rows:
+        if row["run"] == run:
+            return row
+    latest = ", ".join(str(row["run"]) for row in rows[-5:])
+    advice = f"The latest are {latest}, and `srldb runs` lists them all." if rows else "`srldb eval` makes one."
+    raise UnknownNameError(f"There is no run {run}. {advice}")
+
+
+def dimension_named(name: str) -> str:
+    spelt = name.replace("-", "_")
+    spelt = (_SHORT_NAMES | _COLUMN_NAMES).get(spelt, spelt)
+    if spelt not in DIMENSIONS:
+        raise UnknownNameError.among("dimension", name, DIMENSIONS)
+    return spelt
+
+
+@dataclass(frozen=True)
+class Filter:
+    kind: str | None = None
+    label: str | None = None  # gold or predicted
+    lemma: str | None = None
+    where: str | None = None
+    min_probability: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind not in (None, *KINDS):
+            raise UnknownNameError.among("kind of error", str(self.kind), KINDS)
+
+    def ask(self, session: Session, run: int, sql: str) -> Result:
+        """The rows of a query that reads the run's outcomes which pass, as `chosen`."""
+        chosen = f"""FROM (FROM outcomes WHERE run = $1) AS errors
+            WHERE ($2 IS NULL OR kind = $2) AND ($3 IS NULL OR $3 IN (gold, predicted))
+                AND ($4 IS NULL OR pred_lemma = $4) AND ($5 IS NULL OR probability >= $5)
+                AND ({self.where or "true"}\n)"""
+        parameters = [run, self.kind, self.label, self.lemma, self.min_probability]
+        return query.run(session, f"WITH chosen AS ({chosen}) FROM ({sql})", parameters)
+
+
+@dataclass(frozen=True)
+class ErrorSummary:
+    """`fixes` is of the whole run, and the rest is of the errors that pass the filter."""
+
+    run: int
+    errors: int
+    kinds: list[Record]
+    confusions: list[Record]
+    losses: list[Record]
+    fixes: list[Record]
+    examples: list[Record]
+
+
+def summary(
+    session: Session, run: int, chosen: Filter, limit: int, roles: dict[str, dict[str, str]], *, surest: bool
+) -> ErrorSummary:
+    """The examples take one from each of the commonest confusions in turn, or else the surest errors first."""
+    errors, corpus = "chosen WHERE kind <> 'correct'", run_record(session, run)["corpus"]
+    kinds, confusions, losses = (
+        chosen.ask(session, run, sql.format(errors=errors)).dicts() for sql in (BY_KIND, CONFUSIONS, LOSSES)
+    )
+    turns = "row_number() OVER (alike ORDER BY sentence, predicate, argument), count(*) OVER alike DESC"
+    examples = chosen.ask(
+        session,
+        run,
+        f"""SELECT * EXCLUDE (run, model, version, corpus) FROM {errors} WINDOW alike AS (PARTITION BY gold, predicted)
+        ORDER BY {"probability DESC" if surest else turns}, sentence, predicate, argument LIMIT {int(limit)}""",
+    ).dicts()
+    for example in examples:
+        for side in ("gold", "predicted"):
+            own = roles.get(example[f"{side}_sense"], {}) if example["argument"] else {}
+            example[f"{side}_role"] = own.get(role_label(example[side] or ""))
+    fixes = query.run(session, FIXES.format(run=run)).dicts()
+    total = sum(each["errors"] for each in kinds)
+    return ErrorSummary(run, total, kinds, confusions[:limit], losses, fixes, marked(session, corpus, examples))
+
+
+def breakdown(session: Session, run: int, dimension: str, chosen: Filter) -> Result:
+    groups = f"WITH outcomes AS (FROM chosen) FROM ({views.definitions()['breakdowns'].query})"
+    sql = BREAKDOWN.format(run=run, dimension=dimension_named(dimension))
+    return chosen.ask(session, run, f"WITH breakdowns AS ({groups}) {sql}")
+
+
+def marked(session: Session, corpus: str, examples: list[Record]) -> list[Record]:
+    """The examples, each with the words around it: *the predicate* and [the argument]."""
+    sql = """SELECT sentence, list(form ORDER BY token) FROM tokens
+        WHERE corpus = ? AND sentence IN (SELECT unnest(?::INTEGER[])) GROUP BY sentence"""
+    sentences = {row[0]: row[1] for row in query.run(session, sql, [corpus, [each["sentence"] for each in examples]])}
+    return [
+        each | {"marked": mark(sentences[each["sentence"]], each["predicate"], each["argument"])} for each in examples
+    ]
+
+
+def mark(forms: list[str], predicate: int, argument: int | None) -> str:
+    words, ends = [*forms], (predicate, argument or predicate)
+    words[predicate - 1] = f"*{words[predicate - 1]}*"
+    if argument:
+        words[argument - 1] = f"[{words[argument - 1]}]"
+    first, last = max(min(ends) - 1 - _CONTEXT, 0), max(ends) + _CONTEXT
+    return " ".join(["..."] * (first > 0) + words[first:last] + ["..."] * (last < len(words)))

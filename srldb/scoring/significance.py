@@ -1,0 +1,47 @@
+"""The paired bootstrap over sentences."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+_CELLS = 2_000_000  # drawn at once
+
+
+class Difference(NamedTuple):
+    """In points of F1. `delta` is B minus A, and `low` and `high` bound its 95% interval."""
+
+    a: float
+    b: float
+    delta: float
+    low: float
+    high: float
+    p_value: float
+
+
+def resampled(counts: Ints, resamples: int, seed: int) -> Floats:
+    """The column sums of corpora that are drawn, with replacement, from these rows of sentences."""
+    # Sentences with equal counts are drawn as one kind, which takes a fraction of the time.
+    kinds, sizes = np.unique(counts, axis=0, return_counts=True)
+    generator, step = np.random.default_rng(seed), max(_CELLS // len(kinds), 1)
+    draws = (
+        generator.multinomial(len(counts), sizes / len(counts), min(step, resamples - done))
+        for done in range(0, resamples, step)
+    )
+    return np.concatenate([each.astype(np.float64) @ kinds for each in draws])
+
+
+def difference(observed: Ints, samples: Floats) -> Difference:
+    """The last axis of both holds the gold, predicted and correct counts of A, and then of B."""
+    (a, b), (sampled_a, sampled_b) = ((_f1(each[..., :3]), _f1(each[..., 3:])) for each in (observed, samples))
+    deltas = sampled_b - sampled_a
+    low, high = np.percentile(deltas, [2.5, 97.5])
+    # Two-sided: twice the share of resamples on the rarer side of zero.
+    rarer = min(np.count_nonzero(deltas <= 0), np.count_nonzero(deltas >= 0))
+    p_value = min(2 * (rarer + 1) / (len(deltas) + 1), 1.0)
+    return Difference(float(a), float(b), float(b - a), float(low), float(high), float(p_value))
+
+
+def _f1(counts: Ints | Floats) -> Floats:
+    return np.asarray(200 * counts[..., 2] / np.maximum(counts[..., 0] + counts[..., 1], 1), dtype=np.float64)

@@ -1,0 +1,38 @@
+-- Every gold or predicted dependency of every run, right or wrong: a row for each sense and for each argument label.
+-- On one token equal labels match first, and the rest pair up as label errors, so that the rows add up to the scores.
+-- Lemmas, tags and relations are those of the layer that was read.
+
+SELECT
+    r.id AS run,
+    r.model AS model,
+    r.version AS version,
+    c.name AS corpus,
+    o.sentence AS sentence,
+    o.predicate AS predicate,
+    o.argument AS argument, -- The position of the head of the argument, from 1; NULL in the row of a sense.
+    o.kind AS kind, -- correct; sense, missed, spurious or label; or missed_predicate or spurious_predicate.
+    o.gold AS gold, -- The gold sense or label.
+    o.predicted AS predicted, -- The predicted sense or label.
+    if(r.layer = 'gold', p.lemma, p.plemma) AS pred_lemma, -- The lemma of the predicate.
+    a.form AS arg_form, -- The form of the argument.
+    if(r.layer = 'gold', a.deprel, a.pdeprel) AS arg_deprel, -- The relation of the argument to its head.
+    o.deprel_path AS deprel_path, -- The DeprelPath from predicate to argument.
+    abs(o.argument - o.predicate) AS distance, -- How many tokens apart predicate and argument are.
+    s.text AS text, -- The text of the sentence.
+    o.probability AS probability, -- The probability that the model gave its answer.
+    if(r.layer = 'gold', p.pos, p.ppos) AS pred_pos, -- The POS tag of the predicate.
+    senses.gold AS gold_sense, -- The gold sense of the predicate.
+    senses.predicted AS predicted_sense, -- The predicted sense of the predicate.
+    s.length AS sentence_length, -- In tokens.
+    o.lemma_frequency AS lemma_frequency, -- How often training saw the lemma as a predicate; NULL for another system.
+    o.path_correct AS path_correct, -- Whether the gold tree has the same DeprelPath; NULL without a gold tree.
+    o.near_miss AS near_miss, -- Whether this is one of a missed and a spurious argument with one label, on neighbours in the tree or the text.
+    o.lost_at AS lost_at -- The step that lost the right answer: pi, pd, pruning, beam or reranker, or classifier in a run without a pool. NULL for another system.
+FROM stored_outcomes AS o
+JOIN stored_runs AS r ON r.id = o.run_id
+JOIN stored_corpora AS c ON c.id = r.corpus_id
+JOIN stored_outcomes AS senses
+    ON senses.run_id = o.run_id AND senses.sentence = o.sentence AND senses.predicate = o.predicate AND senses.argument IS NULL
+JOIN stored_sentences AS s ON s.corpus_id = c.id AND s.sentence = o.sentence
+JOIN stored_tokens AS p ON p.corpus_id = c.id AND p.sentence = o.sentence AND p.token = o.predicate
+LEFT JOIN stored_tokens AS a ON a.corpus_id = c.id AND a.sentence = o.sentence AND a.token = o.argument
