@@ -1,10 +1,12 @@
 import hashlib
 import io
+import json
 import random
 import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import srldb
@@ -81,3 +83,70 @@ def test_the_sql_in_a_model_cannot_read_files(model):
     templates = [replace(each, expression=reading, kind="single") for each in model.description.templates]
     with pytest.raises(srldb.SrldbError, match="disabled"):
         load(repacked(model, templates=templates)).label(srldb.read(srldb.sample.SAMPLE))
+
+
+def forged(model, change=lambda document: None, method=zipfile.ZIP_DEFLATED):
+    """A changed file whose checksum is right."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(model.blob)) as old, zipfile.ZipFile(packed, "w", method) as new:
+        document = json.loads(old.read("model.json"))
+        change(document)
+        for name in old.namelist():
+            new.writestr(name, json.dumps(document) if name == "model.json" else old.read(name))
+        new.comment = b"0" * 64
+    body = packed.getvalue()[:-64]
+    return body + hashlib.sha256(body).hexdigest().encode()
+
+
+def first_array(value):
+    members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return value if isinstance(value, dict) and "dtype" in value else next(filter(None, map(first_array, members)), None)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [{"shape": [2**30]}, {"shape": [-1]}, {"shape": [2**32, 2**32]}, {"shape": [0, 2**40]}, {"offset": 2**70}, {"dtype": "object"}],
+    ids=str,
+)
+def test_an_array_that_claims_more_than_the_file_holds_is_refused(model, claim):
+    with pytest.raises(srldb.ModelFileError, match="damaged"):
+        load(forged(model, lambda document: first_array(document).update(claim)))
+
+
+@pytest.mark.parametrize("claim", [{"templates": None}, {"context": {"nodes": 1}}, {"tagsets": {"pos": [[]]}}], ids=str)
+def test_a_value_of_the_wrong_type_is_refused(model, claim):
+    with pytest.raises(srldb.ModelFileError, match="damaged"):
+        load(forged(model, lambda document: document["description"].update(claim)))
+
+
+def test_a_compression_whose_output_has_no_bound_is_refused(model):
+    assert load(forged(model)).description == model.description
+    with pytest.raises(srldb.ModelFileError, match="damaged"):
+        load(forged(model, method=zipfile.ZIP_BZIP2))
+
+
+def test_arrays_that_share_their_bytes_count_towards_the_limit(monkeypatch):
+    monkeypatch.setattr(model_file, "MAX_UNPACKED", 20_000)
+    archive = model_file.Archive(model_file.pack({"zeros": np.zeros(2_000, np.int64)}), "m")
+    assert len(archive.restore("zeros", np.ndarray)) == 2_000
+    with pytest.raises(srldb.ModelFileError, match="limit for a model"):
+        archive.restore("zeros", np.ndarray)
+
+
+@pytest.mark.parametrize("relation", ["nodes", "path"])
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "COPY words TO 'out.csv'",
+        "SELECT 1; COPY words TO 'out.csv'",
+        "EXPLAIN ANALYZE COPY words TO 'out.csv'",
+        "FROM read_text('m.srlmodel')",
+        "FROM enable_logging(storage = 'file', storage_path = 'logs')",
+        "LOAD './m.srlmodel'",
+    ],
+)
+def test_the_context_in_a_model_cannot_write_read_files_or_load_extensions(model, relation, sql):
+    altered = load(repacked(model, context=model.description.context | {relation: sql}))
+    with pytest.raises(srldb.SrldbError, match=r"read-only|exactly one|disabled"):
+        altered.label(list(srldb.read(srldb.sample.SAMPLE))[:2])
+    assert [path.name for path in Path().iterdir()] == ["m.srlmodel"]

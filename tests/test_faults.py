@@ -1,0 +1,235 @@
+"""Real processes that are killed, interrupted, out of disk, or at work on one store together."""
+
+import os
+import resource
+import shutil
+import signal
+import sys
+from contextlib import ExitStack
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import pytest
+from processes import started, wait_until
+
+import srldb
+from srldb import scratch
+from srldb.sample import SAMPLE
+from srldb.store.database import Database
+from srldb.systems import liblinear
+from srldb.systems.crf import crfsuite
+
+TRAIN = ["train", "c", "--name", "m", "--features", "thesis-en", "--no-reranker"]
+WRITES = {
+    "import": ["import", SAMPLE, "--name", "c", "--replace"],
+    "train": [*TRAIN, "--jobs", 1],
+    "eval": ["eval", "m", "c"],
+    "compact": ["db", "compact"],
+}
+each_write = pytest.mark.parametrize("arguments", WRITES.values(), ids=WRITES)
+linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+@pytest.fixture(scope="module")
+def small_file(tmp_path_factory):
+    store = srldb.open(tmp_path_factory.mktemp("small") / "srl.duckdb")
+    store.add_corpus(list(srldb.read(SAMPLE))[:20], "c")
+    store.train("c", name="m", features="thesis-en", reranker=False, jobs=1)
+    return store.path
+
+
+@pytest.fixture
+def small(store, small_file):
+    shutil.copy(small_file, store.path)
+    return store
+
+
+def row_counts(store):
+    with Database(store.path).reading() as session:
+        return {table: rows for table, (rows, _) in session.contents().items()}
+
+
+def reset(store, small_file):
+    Path("srl.duckdb.wal").unlink(missing_ok=True)
+    shutil.copy(small_file, store.path)
+
+
+def names():
+    return {path.name for path in Path().iterdir()}
+
+
+def kill_at(step):
+    """Kill this process before its Nth call to DuckDB or the file system in a writing session; at 0, count them."""
+    steps, session = count(1), Database.session
+
+    def watch(frame, event, function):
+        if event == "c_call" and function.__name__ in ("execute", "commit", "close", "replace", "fsync", "rmdir"):
+            if isinstance(function.__self__, str):
+                return
+            number = next(steps)
+            if number == step:
+                os.kill(os.getpid(), signal.SIGKILL)
+            if not step:
+                os.write(2, b"step\n")
+
+    def watched(self, file, *, read_only):
+        if not read_only:
+            sys.setprofile(watch)
+        return session(self, file, read_only=read_only)
+
+    Database.session = watched
+
+
+def limit_files(size, action):
+    """A write past this size fails, as on a full disk, or with SIG_DFL kills the process in the middle of it."""
+    signal.signal(signal.SIGXFSZ, action)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+@each_write
+def test_a_killed_or_failed_write_leaves_the_whole_record_or_none(small, small_file, arguments):
+    before = row_counts(small)
+    with started(*arguments, prepare=partial(kill_at, 0)) as whole:
+        assert whole.status() == 0
+    after, last = row_counts(small), whole.err.count("step\n")
+    faults = [(partial(kill_at, step), {-signal.SIGKILL}) for step in {last // 2, last - 7, last - 5, last - 3}]
+    faults += [(partial(limit_files, 1_000, signal.SIG_IGN), {1})]
+    faults += [(partial(limit_files, 1_000_000, signal.SIG_IGN), {0, 1})]
+    faults += [(partial(limit_files, size, signal.SIG_DFL), {-signal.SIGXFSZ}) for size in (2_000, 1_000_000)]
+    for fault, statuses in faults:
+        reset(small, small_file)
+        with started(*arguments, prepare=fault) as command:
+            assert command.status() in statuses, (fault, command.err)
+        assert "Traceback" not in command.err
+        assert row_counts(small) in ([after] if command.status() == 0 else [before, after]), fault
+        assert small.check().problems == [], fault
+    small.compact()
+    assert names() == {"srl.duckdb"}
+
+
+@pytest.mark.parametrize("action", [signal.SIG_IGN, signal.SIG_DFL], ids=["full", "killed"])
+def test_a_store_or_an_output_that_cannot_be_finished_does_not_appear(small, action):
+    Path("out").write_text("earlier")
+    for arguments in (["import", SAMPLE, "--db", "new"], ["db", "backup", "new"], ["export", "c", "-o", "out"]):
+        with started(*arguments, prepare=partial(limit_files, 5_000, action)) as command:
+            assert command.status() == (1 if action == signal.SIG_IGN else -signal.SIGXFSZ)
+        assert action == signal.SIG_DFL or "Free some space" in command.err
+    assert bool(small.check().leftovers) == (action == signal.SIG_DFL)
+    small.alias_model("m", "best")
+    assert names() == {"srl.duckdb", "out"} and Path("out").read_text() == "earlier"
+
+
+def test_the_scratch_of_a_running_process_is_left_alone(small):
+    with scratch.path_in(Path.cwd()) as path:
+        path.touch()
+        with started("db", "compact") as command:
+            assert command.status() == 0
+        assert path.exists()
+
+
+def test_two_trainings_started_together_both_land(small):
+    with started(*WRITES["train"]) as one, started(*WRITES["train"], "--seed", 1) as other:
+        assert one.status() == other.status() == 0
+    assert [row["version"] for row in small.models()] == [1, 2, 3]
+
+
+def test_no_write_is_lost_to_a_compaction_or_a_backup(small):
+    commands = [["db", "compact"], ["model", "alias", "m", "a"], ["db", "backup", "copy"], ["db", "compact"]]
+    commands += [["model", "alias", "m", alias] for alias in "bc"]
+    with ExitStack() as stack:
+        running = [stack.enter_context(started(*each, prepare=be_patient)) for each in commands]
+        assert [each.status() for each in running] == [0] * len(commands)
+    assert small.models()[0]["aliases"] == ["a", "b", "c"]
+    assert names() == {"srl.duckdb", "copy"} and srldb.open("copy").check().ok
+
+
+def be_patient():
+    Database.__init__.__defaults__ = (60,)
+
+
+def endless_fit():
+    """Says on standard error that a fit has begun, and makes it one that never leaves C."""
+    train = liblinear.c.liblinear.train
+
+    def stuck(*arguments):
+        os.write(2, b"busy")
+        while True:
+            liblinear.c.liblinear.sleep(1000) if train(*arguments) else None
+
+    liblinear.c.liblinear.train = stuck
+
+
+def endless_crf():
+    def stuck(self, message):
+        if message.startswith("***** Iteration #"):
+            os.write(2, b"busy")
+            signal.pause()
+
+    crfsuite._Trainer.message = stuck
+
+
+def announce_query():
+    from srldb.store import query
+
+    check = query.require_query
+    query.require_query = lambda sql: (check(sql), os.write(2, b"busy"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "prepare"),
+    [
+        (["sql", "SELECT sum(hash(a.range + b.range)) FROM range(1e7::INT) a, range(1e7::INT) b"], announce_query),
+        (WRITES["train"], endless_fit),
+        (["train", "c", "--system", "crf", "--jobs", 1], endless_crf),
+    ],
+    ids=["query", "liblinear", "crfsuite"],
+)
+def test_ctrl_c_ends_a_command_quietly_and_leaves_nothing(small, arguments, prepare):
+    with started(*arguments, prepare=prepare) as command:
+        wait_until(lambda: command.log.exists() and "busy" in command.err)
+        assert small.sql("SELECT count(*) FROM models") == [(1,)]  # no writer's lock is held meanwhile
+        os.kill(command.pid, signal.SIGINT)
+        assert command.status() == 130
+    assert command.err.endswith("busy") and names() == {"srl.duckdb"}
+
+
+def test_ctrl_c_gives_the_cursor_back(small):
+    screen, terminal = os.openpty()
+    with started(*WRITES["train"], prepare=on_a_terminal, log=Path(os.ttyname(terminal))) as command:
+        shown = b""
+        while b"busy" not in shown:
+            shown += os.read(screen, 4096)
+        os.kill(command.pid, signal.SIGINT)
+        assert command.status() == 130
+    os.write(terminal, b"end")
+    while not shown.endswith(b"end"):
+        shown += os.read(screen, 4096)
+    os.close(terminal)
+    os.close(screen)
+    assert 0 <= shown.rfind(b"\x1b[?25l") < shown.rfind(b"\x1b[?25h")
+
+
+def on_a_terminal():
+    os.environ["TERM"] = "xterm"
+    endless_fit()
+
+
+@linux
+@pytest.mark.parametrize(
+    ("arguments", "send", "number", "status"),
+    [
+        (TRAIN, os.kill, signal.SIGINT, 130),
+        (TRAIN, os.killpg, signal.SIGINT, 130),
+        (TRAIN, os.kill, signal.SIGKILL, -signal.SIGKILL),
+    ],
+    ids=["parent", "terminal", "killed"],
+)
+def test_no_worker_outlives_its_command(small, arguments, send, number, status):
+    with started(*arguments, "--jobs", 2) as command:
+        wait_until(lambda: sum("LokyProcess" in each for each in command.family()) == 2)
+        send(command.pid, number)
+        assert command.status() == status
+        wait_until(lambda: not command.family())
+    assert number == signal.SIGKILL or command.err == ""
