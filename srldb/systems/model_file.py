@@ -93,7 +93,7 @@ class Archive:
         origin, arguments = typing.get_origin(kind), typing.get_args(kind)
         if origin in (types.UnionType, typing.Union):
             return None if data is None else self._restore(data, arguments[0])
-        if data is None or not isinstance(data, _JSON_TYPES.get(origin or kind, object)):
+        if data is None or not issubclass(type(data), _JSON_TYPES.get(origin or kind, object)):
             raise self._damaged
         if dataclasses.is_dataclass(kind) and isinstance(kind, type):
             hints = typing.get_type_hints(kind)

@@ -47,7 +47,9 @@ class Workers:
 
 def in_processes(calls: Iterable[Any], jobs: int | None, **options: Any) -> Iterator[Any]:
     """joblib's results of delayed calls, from workers that leave Ctrl-C to this process and end when it does."""
-    parallel = joblib.Parallel(jobs or -1, batch_size=1, initializer=_end_with, initargs=(os.getpid(),), **options)
+    parallel: Callable[[Iterable[Any]], Iterable[Any]] = joblib.Parallel(
+        jobs or -1, batch_size=1, initializer=_end_with, initargs=(os.getpid(),), **options
+    )
     if joblib.effective_n_jobs(jobs or -1) == 1:
         return iter(parallel(calls))
     _start_trackers()
