@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from srldb.analysis.run_names import conditions, model_name
+from srldb.analysis.run_names import conditions, counted, model_name, spelt
 
 from .common import Db, Json, Seed, open_store
 from .printing import show, show_json, show_records, show_table
@@ -64,7 +64,7 @@ def errors(
     elif not summary.errors:
         show(f"No error of run {run} passes the filter." if filtered else f"Run {run} has no errors.")
     elif suspects:
-        show(f"Run {run} is sure of {summary.errors:,} answers that the corpus disagrees with. The surest:")
+        show(f"Run {run} is sure of {counted(summary.errors, 'answer')} that the corpus disagrees with. The surest:")
         show_examples(summary.examples)
     else:
         _show_summary(summary, filtered)
@@ -77,14 +77,15 @@ def _show_groups(groups: Sequence[Mapping[str, Any]], dimension: str, limit: int
     header = [dimension, "support", "predicted", "correct", "precision", "recall", "F1"]
     show_table(header, ([*group.values()] for group in groups[:limit]))
     if len(groups) > limit:
-        show(f"\nThese are the largest {limit} of {len(groups):,} groups. --limit shows more.")
+        show(f"\nThese are the first {limit} of {len(groups):,} groups. --limit shows more.")
 
 
 def _show_summary(summary: "ErrorSummary", filtered: bool) -> None:
-    show(f"Run {summary.run} has {summary.errors:,} errors{' that pass the filter' if filtered else ''}.\n")
+    show(f"Run {summary.run} has {counted(summary.errors, 'error')}{' within the filter' if filtered else ''}.\n")
     show_records(summary.kinds, ["kind", "errors"])
-    show("\nThe commonest confusions:\n")
-    show_records(summary.confusions, ["kind", "gold", "predicted", "errors"])
+    if summary.confusions:
+        show("\nThe commonest confusions:\n")
+        show_records(summary.confusions, ["kind", "gold", "predicted", "errors"])
     if not filtered:
         show("\nIf they were corrected, one kind after another:\n")
         show_table(["fix", "errors", "ArgF1", "gain", "SemF1", "gain"], ([*row.values()] for row in summary.fixes))
@@ -98,7 +99,7 @@ def _show_summary(summary: "ErrorSummary", filtered: bool) -> None:
         place = " ".join(str(first[name]) for name in ("sentence", "predicate", "argument") if first[name])
         show(
             f"\nNext: srldb errors {summary.run} --by path"
-            + f", or srldb explain {summary.run} {place}" * bool(summary.losses)
+            + f", or srldb explain {summary.run} {place}" * summary.explainable
         )
 
 
@@ -138,9 +139,9 @@ def compare(
     if changed := [[*row.values()] for row in found.labels if row["delta"]]:
         show("\nThe commonest labels whose F1 changed:\n")
         show_table(["label", "gold", "A", "B", "B - A"], changed[:15])
-    show(f"\nB fixed {found.fixed:,} errors of A.")
+    show(f"\nB fixed {counted(found.fixed, 'error')} of A.")
     show_examples(found.fixed_examples)
-    show(f"\nB made {found.broken:,} new errors.")
+    show(f"\nB made {counted(found.broken, 'new error')}.")
     show_examples(found.broken_examples)
     _show_changes(found.options, found.templates)
 
@@ -148,7 +149,7 @@ def compare(
 def _show_changes(options: Mapping[str, list[Any]], templates: Mapping[str, Any] | None) -> None:
     if options:
         show()
-        show_table(["differs", "A", "B"], [(name, *map(str, values)) for name, values in options.items()])
+        show_table(["differs", "A", "B"], [(name, *map(spelt, values)) for name, values in options.items()])
     for change, entries in (templates or {}).items():
         names = dict.fromkeys(
             each if change == "redefined" else f"{each['stage']}:{each['template']}" for each in entries
@@ -181,6 +182,8 @@ def explain(
 def _show_decision(decision: "Decision", gold: str | None, top: int) -> None:
     show(f"\n{decision.stage}: {decision.question}")
     is_pool = decision.stage == "reranker"
+    if is_pool:
+        show("  (Each probability joins the reranker's score with the pipeline's probability.)")
     for rank, each in enumerate(decision.answers):
         if rank >= _ANSWERS and not (is_pool or each.chosen or each.answer == gold):
             continue

@@ -11,6 +11,8 @@ import jinja2
 
 from .corpus.sentence import Layer, Sentence
 
+_SHORT = 5  # letters that fit under the shortest arc
+
 
 class Arc(NamedTuple):
     head: int
@@ -57,6 +59,15 @@ def arcs(layer: Layer) -> list[Arc]:
     return drawn
 
 
+def room(drawn: Iterable[Arc]) -> dict[int, int]:
+    """The letters that a word must be wide, if the arc to its neighbour has a long name."""
+    letters: dict[int, int] = {}
+    for arc in drawn:
+        if abs(arc.head - arc.dependent) == 1 and len(arc.deprel) > _SHORT:
+            letters |= {token: max(letters.get(token, 0), len(arc.deprel)) for token in arc[:2]}
+    return letters
+
+
 def by_token(roles: Iterable[Role]) -> list[list[Role]]:
     grouped: dict[int, list[Role]] = {}
     for role in roles:
@@ -66,7 +77,8 @@ def by_token(roles: Iterable[Role]) -> list[list[Role]]:
 
 def draw(forms: Sequence[str], layer: Layer, lanes: Sequence[Lane]) -> str:
     """It needs sentence.css."""
-    return pages().get_template("sentence.html").render(forms=forms, arcs=arcs(layer), lanes=lanes, by_token=by_token)
+    drawn, template = arcs(layer), pages().get_template("sentence.html")
+    return template.render(forms=forms, arcs=drawn, room=room(drawn), lanes=lanes, by_token=by_token)
 
 
 def in_notebook(sentence: Sentence) -> str:

@@ -83,13 +83,14 @@ class ErrorSummary:
     losses: list[Record]
     fixes: list[Record]
     examples: list[Record]
+    explainable: bool  # whether `explain` can look into the run's model as it is stored
 
 
 def summary(
     session: Session, run: int, chosen: Filter, limit: int, roles: dict[str, dict[str, str]], *, surest: bool
 ) -> ErrorSummary:
     """The examples take one from each of the commonest confusions in turn, or else the surest errors first."""
-    errors, corpus = "chosen WHERE kind <> 'correct'", run_record(session, run)["corpus"]
+    errors, record = "chosen WHERE kind <> 'correct'", run_record(session, run)
     kinds, confusions, losses = (
         chosen.ask(session, run, sql.format(errors=errors)).dicts() for sql in (BY_KIND, CONFUSIONS, LOSSES)
     )
@@ -106,11 +107,16 @@ def summary(
             example[f"{side}_role"] = own.get(role_label(example[side] or ""))
     fixes = query.run(session, FIXES.format(run=run)).dicts()
     total = sum(each["errors"] for each in kinds)
-    return ErrorSummary(run, total, kinds, confusions[:limit], losses, fixes, marked(session, corpus, examples))
+    explainable = bool(record["version"]) and not (record["folds"] or record["oracle"])
+    examples = marked(session, record["corpus"], examples)
+    return ErrorSummary(run, total, kinds, confusions[:limit], losses, fixes, examples, explainable)
 
 
 def breakdown(session: Session, run: int, dimension: str, chosen: Filter) -> Result:
-    groups = f"WITH outcomes AS (FROM chosen) FROM ({views.definitions()['breakdowns'].query})"
+    # Under a label filter, the other label of a confusion is no part of the scores.
+    sides = ", ".join(f"if({side} = coalesce($3, {side}), {side}, NULL) AS {side}" for side in ("gold", "predicted"))
+    view = views.definitions()["breakdowns"].query
+    groups = f"WITH outcomes AS (SELECT * REPLACE ({sides}) FROM chosen) FROM ({view})"
     sql = BREAKDOWN.format(run=run, dimension=dimension_named(dimension))
     return chosen.ask(session, run, f"WITH breakdowns AS ({groups}) {sql}")
 

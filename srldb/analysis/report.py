@@ -15,7 +15,7 @@ from ..store.session import Session
 from . import errors
 from .comparison import Comparison
 from .errors import Record
-from .run_names import conditions, model_name
+from .run_names import conditions, counted, model_name, spelt
 
 _BARS = 12  # groups in a chart
 _LABELS = 14  # of the heat map
@@ -48,7 +48,7 @@ class Card(NamedTuple):
 
     sentence: int
     predicate: int
-    errors: list[list[object]]  # the run, kind, gold and predicted of each, for the filters
+    errors: list[list[object]]  # the run, kind, gold, predicted and change of each, for the filters
     drawing: Markup
 
 
@@ -86,6 +86,8 @@ def render(session: Session, numbers: list[int], comparison: Comparison | None, 
             comparison=comparison,
             titles=_TITLES,
             bars=_BARS,
+            counted=counted,
+            spelt=spelt,
             cards=cards,
             total=total,
             kinds=[kind for kind in errors.KINDS if any(kind == error[1] for card in cards for error in card.errors)],
@@ -99,6 +101,7 @@ def _lineage(session: Session, run: Record) -> Record:
         FROM models WHERE model = ? AND version = ?"""
     lineage = next(iter(query.run(session, sql, [run["model"], run["version"]]).dicts()), {})
     options = json.loads(lineage.pop("parameters", "{}"))
+    options.pop("system", None)
     lineage["options"] = ", ".join(f"{name}={value}" for name, value in options.items() if value not in (None, []))
     return {name: value for name, value in (lineage | {"sha256": run["sha256"]}).items() if value}
 
@@ -107,7 +110,7 @@ def _heat_map(rows: Result) -> Record:
     """The labels that take part in most errors, in the order of their names. None is no argument."""
     confused: Counter[str] = Counter()
     for gold, predicted, count in rows:
-        confused.update({label: count * (gold != predicted) for label in (gold, predicted) if label})
+        confused.update({label: count for label in (gold, predicted) if label and gold != predicted})
     labels = [*sorted(label for label, _ in confused.most_common(_LABELS)), None]
     counts = {(gold, predicted): count for gold, predicted, count in rows}
     most = max((count for (gold, predicted), count in counts.items() if gold != predicted), default=1)
@@ -135,11 +138,19 @@ def _cards(session: Session, runs: list[Record], limit: int) -> tuple[list[Card]
         sentence, predicate = rows[0][:2]
         forms, heads, deprels = trees[sentence]
         drawing = draw(forms, Layer.empty(len(forms))._replace(head=heads, deprel=deprels), _lanes(rows, numbers))
-        wrong: list[list[object]] = [
-            [row.run, row.kind, row.gold, row.predicted] for row in rows if row.kind != "correct"
-        ]
-        cards.append(Card(sentence, predicate, wrong, Markup(drawing)))
+        cards.append(Card(sentence, predicate, _filtered_on(rows, numbers[0]), Markup(drawing)))
     return cards, len(propositions)
+
+
+def _filtered_on(rows: list[Row], first: int) -> list[list[object]]:
+    wrong = [row for row in rows if row.kind != "correct"]
+
+    def change(error: Row) -> str:
+        if any(row.run != error.run and (row.argument, row.gold) == (error.argument, error.gold) for row in wrong):
+            return "kept"
+        return "fixed" if error.run == first else "broken"
+
+    return [[row.run, row.kind, row.gold, row.predicted, change(row)] for row in wrong]
 
 
 def _lanes(rows: list[Row], runs: list[int]) -> list[Lane]:

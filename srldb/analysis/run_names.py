@@ -1,4 +1,4 @@
-"""How a row of the `runs` view is named to people."""
+"""How runs and their settings are named to people."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,6 +6,16 @@ from typing import Any
 
 def model_name(run: Mapping[str, Any]) -> str:
     return f"{run['model']}:{run['version']}" if run["version"] else str(run["model"])
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def spelt(setting: object) -> str:
+    if isinstance(setting, bool):
+        return "yes" if setting else "no"
+    return "none" if setting is None else str(setting)
 
 
 def conditions(run: Mapping[str, Any]) -> list[str]:
