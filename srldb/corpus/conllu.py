@@ -51,6 +51,7 @@ def ten_columns(block: Block, format: str) -> Table:
         if (len(row) > 10 and not NO_SEMANTICS.issuperset(row[10:])) or (len(row) > 9 and row[8] == "Y"):
             cause = f"the file is being read as {format}, but this row holds other semantics or surplus columns."
             raise table.fault(at, f"{cause} {_NAME_THE_FORMAT}")
+    table.refuse_stray_tab(len(COLUMNS))
     return table
 
 

@@ -37,7 +37,10 @@ def table_of(block: Block, wanted: Sequence[str], needed: Sequence[str]) -> Tabl
         if not NO_SEMANTICS.issuperset(cell.strip(" ") for cell in row[len(own) :]):
             raise block.fault(at, f"the row has a cell that no column owns: {count}")
         block.short_rows += len(row) < len(own)
-    return Table(replace(block, rows=[arranged(row, own, wanted) for row in block.rows]), len(wanted))
+    rows = [arranged(row, own, wanted) + row[len(own) :] for row in block.rows]
+    table = Table(replace(block, rows=rows), len(wanted))
+    table.refuse_stray_tab(len(wanted))
+    return table
 
 
 def declared_rows(declared: Declared, written: dict[str, Column]) -> list[str]:

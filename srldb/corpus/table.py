@@ -1,11 +1,11 @@
 """A block read as columns, with the checks that all formats share."""
 
 import re
-from collections.abc import Sequence
-from statistics import mode
+from collections.abc import Callable, Sequence
+from statistics import median_low, mode
 
 from ..exceptions import FormatError
-from .blocks import MAX_TOKENS, TOO_LONG, Block
+from .blocks import MAX_TOKENS, TOO_LONG, Block, cell_of
 from .sentence import Argument, Cells, Node, Predicate
 
 EMPTY = frozenset(["", "_"])
@@ -73,6 +73,14 @@ class Table:
             cause = f"the row is cut off before {what}: it has {self.widths[row]} of {cells} columns."
             raise self.fault(row, cause)
 
+    def refuse_stray_tab(self, needed: int, is_shifted: Callable[[list[str]], bool] = lambda row: False) -> None:
+        """A tab too many shifts a row's cells. Padding differs: it is blank, or most rows have it."""
+        usual = median_low(self.widths)
+        for at, row in enumerate(self.rows if usual < self.width else ()):
+            if len(row) > usual and (any(row[max(usual, needed) :]) or is_shifted(row)):
+                cause = "this row has more columns than the others, so its cells may be shifted."
+                raise self.fault(at, f"{cause} Remove the stray tab or the surplus cell.")
+
     def raw(self, column: int) -> Sequence[str]:
         return self._columns[column] if column < self.width else [""] * self.length
 
@@ -131,8 +139,10 @@ class Table:
                 rows[len(columns)],
                 f"the sentence has fewer label columns ({len(columns)}) than predicates ({len(rows)}).",
             )
+        needed = sense_column + 1 + len(rows)
+        self.refuse_stray_tab(needed if rows else sense_column, lambda row: _shows_misc(row, sense_column))
         if any(columns):
-            self.block.short_rows = sum(width <= sense_column + len(rows) for width in self.widths)
+            self.block.short_rows = sum(width < needed for width in self.widths)
         columns += [[]] * (len(rows) - len(columns))
         return [
             Predicate(row + 1, None if senses[row] in NO_SENSE else senses[row], _arguments(labels))
@@ -145,6 +155,12 @@ class Table:
             if cell != "Y" and cell not in NO_SEMANTICS:
                 raise self.fault(row, f"column {column + 1} (FILLPRED) must be Y or empty, not '{cell[:40]}'.")
         return [cell == "Y" for cell in cells]
+
+
+def _shows_misc(row: list[str], sense_column: int) -> bool:
+    """Whether the sense cell holds an entry of MISC, such as SpaceAfter=No, or the end of one."""
+    before, sense = (cell_of(row, column) for column in (sense_column - 1, sense_column))
+    return sense not in NO_SENSE and "." not in sense and "=" in before + sense
 
 
 def _filled(column: Sequence[str]) -> list[tuple[int, str]]:

@@ -1,7 +1,7 @@
 import gzip
 
 import pytest
-from strategies import HEAD, LABELLED, SENSE, TEXTS, read_text, saved, tabbed, with_cell, with_rows
+from strategies import ENTRY_TEXTS, HEAD, LABELLED, SENSE, TEXTS, read_text, saved, tabbed, with_cell, with_rows
 
 import srldb
 
@@ -72,6 +72,23 @@ def test_a_row_cut_off_before_its_syntax_ends(layout):
 @each_labelled_layout
 def test_a_row_cut_off_before_its_sense(layout):
     assert_refused(with_rows(TEXTS[layout], lambda row: row[: SENSE[layout]] if row[0] == "1" else row), 1, "cut off")
+
+
+@each_labelled_layout
+def test_a_stray_tab_that_would_move_a_label_to_the_next_predicate(layout):
+    text = with_cell(TEXTS[layout], 1, SENSE[layout] + 2, "_")
+    assert_refused(with_cell(text, 1, SENSE[layout] - 2, "nsubj\t"), 1, "stray tab")
+
+
+@pytest.mark.parametrize(("deps", "misc"), [("2:nsubj\t", "SpaceAfter=No"), ("2:nsubj", "SpaceAfter=\tNo")])
+def test_a_stray_tab_that_would_make_a_sense_of_misc(deps, misc):
+    assert_refused(with_cell(with_cell(TEXTS["up1-english"], 1, 9, misc), 1, 8, deps), 1, "stray tab")
+
+
+@pytest.mark.parametrize("text", [TEXTS["conllu"], ENTRY_TEXTS["fipb"], ENTRY_TEXTS["up2-merged"]])
+def test_a_stray_tab_in_a_layout_with_no_label_columns(text):
+    with pytest.raises(srldb.FormatError, match="columns"):
+        read_text(with_cell(with_cell(text, 1, 8, "_"), 1, 7, "ns\tubj"))
 
 
 @each_layout
