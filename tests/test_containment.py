@@ -2,13 +2,14 @@
 
 import csv
 import io
+from functools import partial
 from pathlib import Path
 
 import pytest
 from srldb_cli import printing
 
 import srldb
-from srldb.features.extractor import Extractor
+from srldb.features import extractor
 
 NAME = """x'"); DROP TABLE stored_runs; -- [bold] %s ? $1 {0}"""
 
@@ -27,10 +28,16 @@ def test_a_name_stays_data_in_every_statement(cli, trained):
     assert trained.sql("SELECT run FROM runs") == [(1,)]
 
 
-@pytest.mark.parametrize("command", [["runs"], ["corpus", "subset", "sample", "--name", "part"]], ids=["runs", "subset"])
+@pytest.mark.parametrize(
+    "command", [["runs"], ["corpus", "subset", "sample", "--name", "part"]], ids=["runs", "subset"]
+)
 @pytest.mark.parametrize(
     "where",
-    ["true); COPY corpora TO 'out.csv'; SELECT (1", "EXISTS (FROM read_text('own.txt'))", "EXISTS (FROM enable_logging())"],
+    [
+        "true); COPY corpora TO 'out.csv'; SELECT (1",
+        "EXISTS (FROM read_text('own.txt'))",
+        "EXISTS (FROM enable_logging())",
+    ],
 )
 def test_a_condition_is_contained(cli, trained, command, where):
     Path("own.txt").write_text("own")
@@ -54,6 +61,7 @@ def test_no_cell_or_heading_of_a_csv_is_a_formula(cli, trained):
     assert header[0] == "'=A1" and [cell[0] for cell in row] == [*"'''''-"]
 
 
-def test_template_sql_has_bounded_memory_and_no_disk():
-    with pytest.raises(srldb.SrldbError, match=r"Out of Memory|maximum|too large"):
-        Extractor([])._run("SELECT len(list_resize([1::HUGEINT], 400_000_000))")
+def test_template_sql_has_bounded_memory_and_no_disk(monkeypatch):
+    monkeypatch.setattr(extractor, "contain", partial(extractor.contain, memory="60MB"))
+    with pytest.raises(srldb.SrldbError, match="Out of Memory"):
+        extractor.Extractor([])._run("CREATE TABLE large AS SELECT hash(range) FROM range(20_000_000)")

@@ -1,24 +1,21 @@
 """Real processes that are killed, interrupted, out of disk, or at work on one store together."""
 
 import os
-import resource
 import shutil
 import signal
 import sys
 from contextlib import ExitStack
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 import pytest
+from faults import announce_query, be_patient, endless_crf, endless_fit, kill_at, limit_files, on_a_terminal
 from processes import started, wait_until
 
 import srldb
 from srldb import scratch
 from srldb.sample import SAMPLE
 from srldb.store.database import Database
-from srldb.systems import liblinear
-from srldb.systems.crf import crfsuite
 
 TRAIN = ["train", "c", "--name", "m", "--features", "thesis-en", "--no-reranker"]
 WRITES = {
@@ -59,35 +56,6 @@ def names():
     return {path.name for path in Path().iterdir()}
 
 
-def kill_at(step):
-    """Kill this process before its Nth call to DuckDB or the file system in a writing session; at 0, count them."""
-    steps, session = count(1), Database.session
-
-    def watch(frame, event, function):
-        if event == "c_call" and function.__name__ in ("execute", "commit", "close", "replace", "fsync", "rmdir"):
-            if isinstance(function.__self__, str):
-                return
-            number = next(steps)
-            if number == step:
-                os.kill(os.getpid(), signal.SIGKILL)
-            if not step:
-                os.write(2, b"step\n")
-
-    def watched(self, file, *, read_only):
-        if not read_only:
-            sys.setprofile(watch)
-        return session(self, file, read_only=read_only)
-
-    Database.session = watched
-
-
-def limit_files(size, action):
-    """A write past this size fails, as on a full disk, or with SIG_DFL kills the process in the middle of it."""
-    signal.signal(signal.SIGXFSZ, action)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-
-
 @each_write
 def test_a_killed_or_failed_write_leaves_the_whole_record_or_none(small, small_file, arguments):
     before = row_counts(small)
@@ -112,8 +80,12 @@ def test_a_killed_or_failed_write_leaves_the_whole_record_or_none(small, small_f
 @pytest.mark.parametrize("action", [signal.SIG_IGN, signal.SIG_DFL], ids=["full", "killed"])
 def test_a_store_or_an_output_that_cannot_be_finished_does_not_appear(small, action):
     Path("out").write_text("earlier")
-    for arguments in (["import", SAMPLE, "--db", "new"], ["db", "backup", "new"], ["export", "c", "-o", "out"]):
-        with started(*arguments, prepare=partial(limit_files, 5_000, action)) as command:
+    for *arguments, size in (
+        ["import", SAMPLE, "--db", "new", 20_000],
+        ["db", "backup", "new", 20_000],
+        ["export", "c", "-o", "out", 2_000],
+    ):
+        with started(*arguments, prepare=partial(limit_files, size, action)) as command:
             assert command.status() == (1 if action == signal.SIG_IGN else -signal.SIGXFSZ)
         assert action == signal.SIG_DFL or "Free some space" in command.err
     assert bool(small.check().leftovers) == (action == signal.SIG_DFL)
@@ -143,38 +115,6 @@ def test_no_write_is_lost_to_a_compaction_or_a_backup(small):
         assert [each.status() for each in running] == [0] * len(commands)
     assert small.models()[0]["aliases"] == ["a", "b", "c"]
     assert names() == {"srl.duckdb", "copy"} and srldb.open("copy").check().ok
-
-
-def be_patient():
-    Database.__init__.__defaults__ = (60,)
-
-
-def endless_fit():
-    """Says on standard error that a fit has begun, and makes it one that never leaves C."""
-    train = liblinear.c.liblinear.train
-
-    def stuck(*arguments):
-        os.write(2, b"busy")
-        while True:
-            liblinear.c.liblinear.sleep(1000) if train(*arguments) else None
-
-    liblinear.c.liblinear.train = stuck
-
-
-def endless_crf():
-    def stuck(self, message):
-        if message.startswith("***** Iteration #"):
-            os.write(2, b"busy")
-            signal.pause()
-
-    crfsuite._Trainer.message = stuck
-
-
-def announce_query():
-    from srldb.store import query
-
-    check = query.require_query
-    query.require_query = lambda sql: (check(sql), os.write(2, b"busy"))
 
 
 @pytest.mark.parametrize(
@@ -209,11 +149,6 @@ def test_ctrl_c_gives_the_cursor_back(small):
     os.close(terminal)
     os.close(screen)
     assert 0 <= shown.rfind(b"\x1b[?25l") < shown.rfind(b"\x1b[?25h")
-
-
-def on_a_terminal():
-    os.environ["TERM"] = "xterm"
-    endless_fit()
 
 
 @linux

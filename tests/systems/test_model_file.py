@@ -100,12 +100,21 @@ def forged(model, change=lambda document: None, method=zipfile.ZIP_DEFLATED):
 
 def first_array(value):
     members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return value if isinstance(value, dict) and "dtype" in value else next(filter(None, map(first_array, members)), None)
+    return (
+        value if isinstance(value, dict) and "dtype" in value else next(filter(None, map(first_array, members)), None)
+    )
 
 
 @pytest.mark.parametrize(
     "claim",
-    [{"shape": [2**30]}, {"shape": [-1]}, {"shape": [2**32, 2**32]}, {"shape": [0, 2**40]}, {"offset": 2**70}, {"dtype": "object"}],
+    [
+        {"shape": [2**30]},
+        {"shape": [-1]},
+        {"shape": [2**32, 2**32]},
+        {"shape": [0, 2**40]},
+        {"offset": 2**70},
+        {"dtype": "object"},
+    ],
     ids=str,
 )
 def test_an_array_that_claims_more_than_the_file_holds_is_refused(model, claim):
