@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Ints
 from ..exceptions import SrldbError
 from ..scoring.significance import Difference, difference, resampled
 from ..store import query
@@ -100,7 +101,7 @@ def _examples(session: Session, corpus: str, errors: list[Record], limit: int) -
     return marked(session, corpus, errors[:: max(len(errors) // max(limit, 1), 1)][:limit])
 
 
-def _counts(session: Session, first: int, second: int) -> Any:
+def _counts(session: Session, first: int, second: int) -> Ints:
     """A row per sentence: the gold, predicted and correct arguments of A and of B, and then the same of senses."""
     columns = [
         f"count(*) FILTER (run_id = {run} AND argument IS {level} AND {counted})"
@@ -108,7 +109,8 @@ def _counts(session: Session, first: int, second: int) -> Any:
         for run in ("$1", "$2")
         for counted in ("gold IS NOT NULL", "predicted IS NOT NULL", "kind = 'correct'")
     ]
-    sql = f"SELECT {', '.join(columns)} FROM stored_outcomes WHERE run_id IN ($1, $2) GROUP BY sentence"
+    sql = f"""SELECT {", ".join(columns)} FROM stored_outcomes WHERE run_id IN ($1, $2)
+        GROUP BY sentence ORDER BY sentence"""
     return np.array(session.duckdb.execute(sql, [first, second]).fetchall())
 
 

@@ -6,8 +6,6 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 
-_CELLS = 2_000_000  # drawn at once
-
 
 class Difference(NamedTuple):
     """In points of F1. `delta` is B minus A, and `low` and `high` bound its 95% interval."""
@@ -22,14 +20,11 @@ class Difference(NamedTuple):
 
 def resampled(counts: Ints, resamples: int, seed: int) -> Floats:
     """The column sums of corpora that are drawn, with replacement, from these rows of sentences."""
-    # Sentences with equal counts are drawn as one kind, which takes a fraction of the time.
-    kinds, sizes = np.unique(counts, axis=0, return_counts=True)
-    generator, step = np.random.default_rng(seed), max(_CELLS // len(kinds), 1)
-    draws = (
-        generator.multinomial(len(counts), sizes / len(counts), min(step, resamples - done))
-        for done in range(0, resamples, step)
-    )
-    return np.concatenate([each.astype(np.float64) @ kinds for each in draws])
+    generator, size, columns = np.random.default_rng(seed), len(counts), counts.T.astype(np.float64, order="C")
+    sums = np.empty((resamples, len(columns)))
+    for row in sums:
+        row[:] = columns @ np.bincount(generator.integers(size, size=size), minlength=size)
+    return sums
 
 
 def difference(observed: Ints, samples: Floats) -> Difference:

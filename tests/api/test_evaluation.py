@@ -54,7 +54,9 @@ def test_a_run_tells_which_arguments_pruning_lost(store, data):
     store.import_corpus(with_cells("few.conllu", "odd.conllu", punctuation_as_arguments))
     run = store.evaluate("de", "odd")
     assert run.settings.pruned > 0
-    assert store.sql("SELECT kind, count(*) FROM errors WHERE lost_at = 'pruning' GROUP BY ALL") == [("missed", run.settings.pruned)]
+    assert store.sql("SELECT kind, count(*) FROM errors WHERE lost_at = 'pruning' GROUP BY ALL") == [
+        ("missed", run.settings.pruned)
+    ]
 
 
 @pytest.mark.parametrize("name", ["m", "elsewhere"])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from srldb import SrldbError
@@ -15,6 +17,13 @@ def test_every_entry_of_a_built_in_set_suits_its_stage(name):
 def test_the_fallback_of_a_split_stage_has_the_templates_of_both_halves():
     groups = built_in_sets()["thesis-en"].groups("ai")
     assert set(groups["*"]) == {*groups["N"], *groups["V"]} != set(groups["V"])
+
+
+def test_a_stage_that_is_left_out_gets_the_default_templates_and_an_empty_one_stays_empty():
+    japanese, default = built_in_sets()["thesis-ja"], built_in_sets()["default"]
+    without = replace(japanese, templates={stage: own for stage, own in japanese.templates.items() if stage != "pd"})
+    assert not any(japanese.own_or_usual("pd").values())
+    assert without.own_or_usual("pd") == default.templates["pd"]
 
 
 def test_an_added_template_goes_to_every_group_and_names_the_set():
