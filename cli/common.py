@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from srldb.corpus.sentence import LayerName
+from srldb.progress import silent
 
 from .terminal import show_progress
 
@@ -28,6 +29,9 @@ NoReranker = Annotated[bool, typer.Option("--no-reranker", help="Use the local c
 Replace = Annotated[bool, typer.Option("--replace", help="Replace other content under the same name.")]
 Seed = Annotated[int, typer.Option(help="The seed of everything random.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use. Default: one per core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, in place of local processes.")
+]
 Add = Annotated[list[str] | None, typer.Option(metavar="STAGE:TEMPLATE", help="One more template; repeatable.")]
 CoreLabels = Annotated[
     str | None, typer.Option(help="A regular expression for the core labels, in place of the set's.")
@@ -53,10 +57,10 @@ def named_store(db: Path | None) -> Path | None:
     return db or _named_store
 
 
-def open_store(db: Path | None) -> "Store":
+def open_store(db: Path | None, *, progress: bool = True) -> "Store":
     from srldb import Store
 
-    return Store(named_store(db), progress=show_progress)
+    return Store(named_store(db), progress=show_progress if progress else silent)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""import, export, and corpus list|show|split|subset|remove."""
+"""import, export, annotate, and corpus list|show|split|subset|remove."""
 
 import sys
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ def show_corpora(corpora: Sequence["Corpus"], json: bool = False) -> None:
     if json:
         show_json(records)
         return
-    optional = [name for name in ("language", "labelled_by") if any(record[name] for record in records)]
+    optional = [name for name in ("language", "labelled_by", "parser") if any(record[name] for record in records)]
     show_records(records, ["corpus", "format", "sentences", "tokens", "predicates", "arguments", *optional])
 
 
@@ -74,6 +74,21 @@ def export(
 ) -> None:
     """Write a corpus."""
     open_store(db).export_corpus(corpus, output if output and str(output) != "-" else sys.stdout, format)
+
+
+def annotate(
+    corpus: CorpusName,
+    spacy: Annotated[str, Option(metavar="PIPELINE", help="The name or the folder of a spaCy pipeline.")],
+    name: Annotated[str, Option(help="The name of the copy.")],
+    replace: Replace = False,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Store a copy of a corpus with a spaCy pipeline's syntax as its predicted layer.
+
+    A model that is trained on the copy can label raw text.
+    """
+    show_corpora([open_store(db).annotate(corpus, spacy, name, replace=replace)], json)
 
 
 @app.command("list")

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from srldb.features.sets import STAGES, Pruning, RerankerKind
 
-from .common import Add, CoreLabels, Db, Jobs, Json, Layer, OnlyCorpus, Seed, open_store
+from .common import Add, CoreLabels, Db, Jobs, Json, Layer, OnlyCorpus, Scheduler, Seed, open_store
 from .printing import show, show_fields, show_json, show_table
 
 if TYPE_CHECKING:
@@ -109,6 +109,7 @@ def select(
     seed: Seed = 0,
     layer: Layer = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
@@ -129,6 +130,7 @@ def select(
         seed=seed,
         layer=layer,
         jobs=jobs,
+        scheduler=scheduler,
     )
     if json:
         show_json(selected.as_dict())

@@ -38,6 +38,7 @@ def root(
 app.command("demo")(demo.demo)
 app.command("import")(corpus.import_)
 app.command("export")(corpus.export)
+app.command("annotate")(corpus.annotate)
 app.command("train")(train.train)
 app.command("parse")(parse.parse)
 app.command("eval")(evaluate.evaluate)

@@ -1,6 +1,7 @@
 """parse."""
 
 import sys
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -13,11 +14,12 @@ from .common import (
     Db,
     Encoding,
     ExpectSha256,
+    Jobs,
     Json,
     Layer,
     NoReranker,
-    Output,
     Replace,
+    Scheduler,
     Syntax,
     open_store,
 )
@@ -26,12 +28,21 @@ from .terminal import say
 
 
 def parse(
-    input: Annotated[str, Argument(help="A file, - for standard input, or a stored corpus.")],
+    input: Annotated[list[str], Argument(help="Files, folders, - for standard input, or a stored corpus.")],
     model: Annotated[str, Option(help=REFERENCE_HELP)],
-    output: Output = None,
-    format: Annotated[OutputFormat | None, Option(help="The format to write. Default: that of the input.")] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="A file, or for many inputs a folder, where a stopped job goes on."),
+    ] = None,
+    format: Annotated[
+        OutputFormat | None, Option(help="The format to write. Default: readable on a terminal, else the input's.")
+    ] = None,
+    text: Annotated[bool, Option("--text", help="The input is raw text, for spaCy to split and parse.")] = False,
+    spacy: Annotated[
+        str | None, Option(metavar="PIPELINE", help="The name or folder of a spaCy pipeline. Default: the model's.")
+    ] = None,
     predicates: Annotated[
-        Literal["auto", "given", "find"], Option(help="auto finds them in plain CoNLL-U, else takes the marked ones.")
+        Literal["auto", "given", "find"], Option(help="auto finds them in plain CoNLL-U and text, else takes marks.")
     ] = "auto",
     save_as: Annotated[str | None, Option(help="Store the output as this corpus, marked as a model's.")] = None,
     replace: Replace = False,
@@ -44,6 +55,8 @@ def parse(
     syntax: Syntax = None,
     skip_invalid: Annotated[bool, Option("--skip-invalid", help="Pass faulty sentences through unlabelled.")] = False,
     expect_sha256: ExpectSha256 = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
@@ -51,11 +64,16 @@ def parse(
     to_stdout = str(output) == "-" or (output is None and save_as is None)
     if json and to_stdout:
         raise typer.BadParameter("--json prints a summary, so the sentences need -o FILE or --save-as.")
-    parsed = open_store(db).parse(
+    if to_stdout and sys.stdout.isatty() and not submission:
+        format = format or "readable"
+    # A bar would be drawn over the sentences.
+    parsed = open_store(db, progress=not (to_stdout and sys.stdout.isatty())).parse(
         input,
         model,
         sys.stdout if to_stdout else output,
         format=format,
+        text=text,
+        spacy=spacy,
         input_format=input_format,
         encoding=encoding,
         syntax=syntax,
@@ -68,6 +86,8 @@ def parse(
         replace=replace,
         submission=submission,
         expect_sha256=expect_sha256,
+        jobs=jobs,
+        scheduler=scheduler,
     )
     if json:
         show_json(parsed)
@@ -76,4 +96,5 @@ def parse(
             f"Labelled {parsed.sentences:,} sentences: "
             f"{parsed.predicates:,} predicates, {parsed.arguments:,} arguments."
             + (f" Faulty and left unlabelled: {parsed.skipped:,}." if parsed.skipped else "")
+            + (f" Files that were done already: {parsed.resumed:,} of {parsed.files:,}." if parsed.resumed else "")
         )

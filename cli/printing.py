@@ -8,7 +8,9 @@ from dataclasses import asdict, is_dataclass
 from decimal import Decimal
 from typing import Any, TextIO
 
-from .terminal import printable, stop_progress
+from srldb.printable import printable
+
+from .terminal import stop_progress
 
 RICH_ROWS = 300  # Rich takes seconds to lay out more
 

@@ -2,21 +2,15 @@
 
 import logging
 import os
-import re
 import sys
 from typing import TYPE_CHECKING
+
+from srldb.printable import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
-
 _bar: "Progress | None" = None
-
-
-def printable(text: str) -> str:
-    """A corpus's control characters are shown, never obeyed by the terminal."""
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def say(message: str) -> None:

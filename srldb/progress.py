@@ -13,11 +13,11 @@ def silent(task: str, done: int, total: int | None) -> None:
     """Report nothing."""
 
 
-def counted(items: Iterable[T], task: str, progress: Progress) -> Iterator[T]:
+def counted(items: Iterable[T], task: str, progress: Progress, total: int | None = None) -> Iterator[T]:
     """The items, reported as they pass."""
     done = 0
     for done, item in enumerate(items, 1):
         if done % 250 == 0:
-            progress(task, done, None)
+            progress(task, done, total)
         yield item
     progress(task, done, done)

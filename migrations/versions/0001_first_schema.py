@@ -34,6 +34,8 @@ def upgrade() -> None:
         sa.Column("has_predicted_layer", sa.Boolean),
         sa.Column("has_senses", sa.Boolean),
         sa.Column("labelled_by", sa.String),
+        sa.Column("parser", sa.String),
+        sa.Column("parser_version", sa.String),
         sa.Column("superseded", sa.Boolean),
         sa.Column("created_at", sa.DateTime),
     )
@@ -46,6 +48,8 @@ def upgrade() -> None:
         sa.Column("length", sa.Integer),
         sa.Column("predicates", sa.Integer),
         sa.Column("source", sa.String),
+        sa.Column("document", sa.String),
+        sa.Column("start_char", sa.BigInteger),
     )
     op.create_table(
         "stored_tokens",
@@ -85,6 +89,9 @@ def upgrade() -> None:
         sa.Column("probability", sa.Double),
         sa.Column("span_first", sa.Integer),
         sa.Column("span_last", sa.Integer),
+        sa.Column("text", sa.String),
+        sa.Column("start_char", sa.BigInteger),
+        sa.Column("end_char", sa.BigInteger),
     )
     op.create_table(
         "stored_lexicons",
@@ -194,6 +201,8 @@ def upgrade() -> None:
         sa.Column("parameters", sa.String),
         sa.Column("libraries", sa.String),
         sa.Column("lexicon_fingerprint", sa.String),
+        sa.Column("parser", sa.String),
+        sa.Column("parser_version", sa.String),
         sa.Column("size_bytes", sa.BigInteger),
         sa.Column("sha256", sa.String),
         sa.Column("created_at", sa.DateTime),

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ..corpus.reader import Paths, Reader, listed
-from ..corpus.sentence import Sentence
+from ..corpus.sentence import Parser, Sentence
 from ..corpus.splits import draws
 from ..corpus.writer import write
 from ..exceptions import SrldbError
 from ..files import PathLike
 from ..progress import counted
-from ..store import corpora, query, statistics
+from ..store import corpora, query, settings, statistics
 from ..store.corpora import Corpus
 from ..store.staging import Staged
+from ..text.parser import load_pipeline
 from .base import Base
 
 log = logging.getLogger(__name__)
@@ -141,6 +142,25 @@ class Corpora(Base):
         with self._database.reading() as session:
             record = corpora.get(session, corpus)
             return record.as_dict() | statistics.of(session, record)
+
+    def annotate(self, corpus: str, spacy: PathLike, name: str, *, replace: bool = False) -> Corpus:
+        """Store a copy of a corpus whose predicted layer is filled by a spaCy pipeline, given by name or folder."""
+        record = self.corpus(corpus)
+        folder = str(Path(spacy).resolve()) if Path(spacy).is_dir() else None
+        pipeline = load_pipeline(folder or str(spacy))
+        sentences = counted(pipeline.annotate(self.sentences(corpus)), "Parsing", self._progress, record.sentences)
+        copy = self.add_corpus(
+            sentences, name, language=record.language, labelled_by=record.labelled_by, replace=replace
+        )
+        with self._database.writing() as session:  # a model holds no path, so the store remembers it
+            settings.put(session, f"spacy:{pipeline.parser}", folder)
+        return copy
+
+    def _pipeline_folder(self, parser: Parser | None) -> str | None:
+        if not parser or not self._database.exists():
+            return None
+        with self._database.reading() as session:
+            return settings.get(session, f"spacy:{parser}")
 
     def split_corpus(
         self, corpus: str, *, dev: float = 0.1, test: float = 0.1, seed: int = 0, replace: bool = False

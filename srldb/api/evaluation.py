@@ -16,8 +16,8 @@ from ..store.corpora import Corpus
 from ..store.query import Result
 from ..store.runs import Run, Settings
 from ..store.staging import Staged
-from ..systems.model import SchemeCheck
 from ..systems.options import Decoding
+from ..systems.scheme import SchemeCheck, tags_of
 from .corpora import name_of
 from .models import Models, Reference
 
@@ -56,7 +56,8 @@ class Evaluation(Models):
             if predicates == "find":
                 raise SrldbError("The tosik protocol gives the predicates, so they cannot be found.")
             gold, gold_senses = restrict(syntax, gold)[0], True
-        SchemeCheck(model).add(syntax)
+        model.check_parser(record.parser_of(layer))
+        SchemeCheck(model.reference, model.description.tagsets, model.parser).add(tags_of(syntax))
         decoding = Decoding(predicates == "find", reranker, oracle, gold_senses, store_pool)
         output, done = Output(syntax, gold), 0
         output.count_lemmas(model.system.lemma_counts())

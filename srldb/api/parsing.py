@@ -1,19 +1,29 @@
-"""Labelling files and stored corpora."""
+"""Labelling files, folders, raw text and stored corpora."""
 
+import hashlib
 import logging
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from typing import TextIO
 
-from ..corpus.conll09 import as_submission
-from ..corpus.reader import Paths, Reader
-from ..corpus.sentence import LayerName, Sentence
-from ..corpus.writer import write
+from ..bulk import inputs
+from ..bulk.inputs import File, Input
+from ..bulk.job import Job
+from ..bulk.outputs import Folder, OneOutput, is_folder
+from ..corpus.reader import Paths, Reader, listed
+from ..corpus.sentence import LayerName
+from ..corpus.writer import Output, format_for
 from ..exceptions import SrldbError, UnknownNameError
 from ..files import PathLike
-from ..progress import counted
 from ..store import corpora
+from ..store.corpora import Corpus
+from ..systems.cluster import executor_for
+from ..systems.model import Model
+from ..systems.request import Request
+from ..text.parser import load_pipeline
 from .models import Models, Reference
 
 log = logging.getLogger(__name__)
@@ -25,31 +35,24 @@ class Parsed:
 
     model: str
     sha256: str
-    sentences: int = 0
-    predicates: int = 0
-    arguments: int = 0
-    skipped: int = 0  # faulty sentences, which are not among the labelled ones
-
-    def counting(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        for sentence in sentences:
-            if sentence.fault:
-                self.skipped += 1
-                log.warning("Sentence %d is not labelled: %s", self.sentences + self.skipped, sentence.fault)
-            else:
-                self.sentences += 1
-            self.predicates += len(sentence.predicates)
-            self.arguments += sum(len(predicate.arguments) for predicate in sentence.predicates)
-            yield sentence
+    sentences: int
+    predicates: int
+    arguments: int
+    skipped: int  # faulty sentences, which are not among the labelled ones
+    files: int
+    resumed: int  # the files that an earlier run had finished, which are counted too
 
 
 class Parsing(Models):
     def parse(
         self,
-        input: PathLike,
+        input: Paths,
         model: Reference,
-        output: PathLike | TextIO | None = None,
+        output: Output | None = None,
         *,
         format: str | None = None,
+        text: bool = False,
+        spacy: PathLike | None = None,
         input_format: str | None = None,
         encoding: str = "utf-8",
         syntax: Paths | None = None,
@@ -62,53 +65,96 @@ class Parsing(Models):
         replace: bool = False,
         submission: bool = False,
         expect_sha256: str | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
     ) -> Parsed:
-        """Label a file, `-` or a stored corpus, into `output` and into the corpus `save_as`.
+        """Label files, folders, `-` or a stored corpus, into `output` and into the corpus `save_as`.
 
-        With an exported model and files on both sides, no store is needed.
-        With `skip_invalid`, a faulty sentence keeps its place in the output, unlabelled.
+        With an exported model and files on both sides, no store is needed. With `text`, the input is raw text for
+        the model's spaCy pipeline, or for `spacy`. With `skip_invalid`, a faulty sentence keeps its place in the
+        output, unlabelled. If `output` is a folder, each file gets one there, and those that are done are skipped.
         """
         if output is None and save_as is None:
             raise SrldbError("Give an output or a corpus to save as. `model.label` returns the sentences instead.")
         if submission and format not in (None, "conll09"):
             raise SrldbError(f"A submission is always conll09, so it cannot be {format}.")
+        if spacy is not None and not text:
+            raise SrldbError("--spacy goes with --text. For a corpus's own tokens, use `srldb annotate`.")
+        if text and (predicates == "given" or layer or input_format or syntax):
+            raise SrldbError(
+                "Text has no marks or syntax: --predicates given, --layer, --input-format and --syntax do not apply."
+            )
         if save_as is not None:
             corpora.check_name(save_as)
-        model = self.model(model, expect_sha256=expect_sha256)
-        from_file = model.version is None
-        if from_file and isinstance(output, str | Path) and Path(output).resolve() == Path(model.reference).resolve():
-            raise SrldbError(f"{output} is the model itself, and would be overwritten. Name another file.")
+        format = format_for(output, "conll09" if submission else format) if output is not None else None
+        request, reader = Request(predicates, layer, reranker, min_probability), Reader(encoding, syntax, skip_invalid)
+        model, paths = self.model(model, expect_sha256=expect_sha256), listed(input)
         log.info("Model: %s", model)
-        parsed = Parsed(model.reference, model.sha256)
-        labelled: Iterable[Sentence] = model.stream(
-            self._input(input, input_format, Reader(encoding, syntax, skip_invalid)),
-            predicates=predicates,
-            layer=layer,
-            reranker=reranker,
-            min_probability=min_probability,
-        )
-        labelled = parsed.counting(counted(labelled, "Labelling sentences", self._progress))
-        if output is not None:
-            labelled = list(labelled) if save_as is not None else labelled
-            written = (
-                (as_submission(each, layer or each.default_layer) for each in labelled) if submission else labelled
-            )
-            write(written, self.checked_output(output), "conll09" if submission else format)
-        if save_as is not None:
-            old = self._find_corpus(input) if isinstance(input, str) else None
-            language = old.language if old else None
-            valid = (sentence for sentence in labelled if not sentence.fault)
-            self.add_corpus(valid, save_as, language=language, labelled_by=model.reference, replace=replace)
-            if parsed.skipped:
-                log.warning("A corpus holds no faulty sentence, so '%s' lacks %d.", save_as, parsed.skipped)
-        return parsed
+        corpus = None if text else self._stored_input(paths)
+        files, parser = [] if corpus else inputs.files_of(paths), None
+        sources: list[Callable[[], Input]]
+        if corpus:
+            parser = corpus.parser_of(layer)
+            sources = [partial(inputs.stored_corpus, self.sentences(corpus.name), request)]
+        elif text:
+            pipeline = model.pipeline_source(spacy, self._pipeline_folder(model.parser))
+            parser = load_pipeline(pipeline).parser
+            sources = [partial(inputs.text_file, file, encoding, pipeline, request) for file in files]
+        else:
+            sources = [partial(inputs.corpus_file, file, reader, input_format, request) for file in files]
+        model.check_parser(parser)
+        self._check_output(output, model, paths, text=text)
 
-    def _input(self, input: PathLike, format: str | None, reader: Reader) -> Iterator[Sentence]:
-        """A file wins over a corpus of the same name."""
-        is_file = input == "-" or (Path(input).exists() and not Path(input).is_dir())
-        if is_file or not isinstance(input, str) or not self._database.exists():
-            return reader.in_place(input, format, marks_only=True)
-        names = [corpus.name for corpus in self.corpora()]
-        if input not in names:
-            raise UnknownNameError.among("file or corpus", input, names)
-        return self.sentences(input)
+        sink = OneOutput(output, format)
+        if is_folder(output, many=len(files) > 1 or any(file.in_folder for file in files)):
+            assert isinstance(output, str | os.PathLike)
+            _check_apart(output, files)
+            settings = model.sha256, request, format, parser, input_format, encoding, listed(syntax), submission
+            digest = hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
+            sink = Folder(output, format, files, digest, text=text)
+        job = Job(model, sources, sink, self._progress, predicates == "auto", submission, save_as is not None)
+        with executor_for(scheduler, jobs) as executor:
+            if save_as is None:
+                deque(job.run(executor), maxlen=0)
+            else:
+                language = corpus.language if corpus else None
+                labelled = job.run(executor)
+                self.add_corpus(labelled, save_as, language=language, labelled_by=model.reference, replace=replace)
+        if save_as is not None and job.counts.skipped:
+            log.warning("A corpus holds no faulty sentence, so '%s' lacks %d.", save_as, job.counts.skipped)
+        return Parsed(model.reference, model.sha256, **asdict(job.counts), files=len(files), resumed=job.resumed)
+
+    def _stored_input(self, paths: Sequence[PathLike]) -> Corpus | None:
+        """A file wins over a corpus of the same name, and a corpus over a folder; ./name is always the folder."""
+        if not paths:
+            raise SrldbError("There is no input to label.")
+        name = paths[0]
+        is_file = name == "-" or (Path(name).exists() and not Path(name).is_dir())
+        if len(paths) > 1 or is_file or not isinstance(name, str) or ("/" in name and Path(name).is_dir()):
+            return None
+        if not self._database.exists():
+            return None
+        stored = {corpus.name: corpus for corpus in self.corpora()}
+        if name not in stored and not Path(name).is_dir():
+            raise UnknownNameError.among("file or corpus", name, stored)
+        return stored.get(name)
+
+    def _check_output(self, output: Output | None, model: Model, paths: Sequence[PathLike], *, text: bool) -> None:
+        if not isinstance(output, str | os.PathLike):
+            return
+        place = Path(self.checked_output(output)).resolve()
+        if model.version is None and place == Path(model.reference).resolve():
+            raise SrldbError(f"{output} is the model itself, and would be overwritten. Name another file.")
+        for path in paths:
+            if Path(path).is_dir() and place.is_relative_to(Path(path).resolve()):
+                raise SrldbError(f"{output} is inside the input {path}, and would be read as a part of it.")
+            if (text or len(paths) > 1) and place == Path(path).resolve():
+                raise SrldbError(f"{output} is an input, and would be overwritten. Name another file.")
+
+
+def _check_apart(folder: PathLike, files: Sequence[File]) -> None:
+    for file in files:
+        if file.path == "-":
+            raise SrldbError("Standard input has no name for a file in a folder. Write to one file.")
+        if Path(file.path).resolve().is_relative_to(Path(folder).resolve()):
+            raise SrldbError(f"{folder} holds the input {file.path}, which could be overwritten. Name another folder.")

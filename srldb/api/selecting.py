@@ -13,7 +13,7 @@ from ..selection.search import Method, Step
 from ..selection.selector import Selector, with_chosen
 from ..store import feature_sets, selections
 from ..store.instances import Content
-from ..systems.executor import Processes
+from ..systems.cluster import executor_for
 from ..systems.options import Options
 from ..systems.pipeline.labeller import Pipeline
 from ..systems.system import TrainingSet
@@ -52,11 +52,13 @@ class Selecting(Features):
         seed: int = 0,
         layer: str | None = None,
         jobs: int | None = None,
+        scheduler: str | None = None,
     ) -> Selected:
         """Search for the templates of these stages, and store the set as `name`. A stopped search goes on.
 
         With `start`, the search adds to that set. Without, it begins with nothing, and the recipe and the
         other stages are those of `default`. `pos` holds POS prefixes, and `budget` is in seconds.
+        With `scheduler`, the trials run on that Dask cluster.
         """
         stages, pos = ([each] if isinstance(each, str) else each for each in (stages, pos))
         pos = list(dict.fromkeys(prefix or ANY_POS for prefix in pos))
@@ -96,13 +98,14 @@ class Selecting(Features):
                 return Selected(finished, steps)
         if steps:
             log.info("Going on after %d finished rounds.", len({(step.stage, step.step) for step in steps}))
-        instances, gold, _ = self._instances(record, content, parts)
-        data, workers = TrainingSet.of(instances, gold, seed), Workers(jobs, self._progress)
-        selector = Selector(data, first, pools, pos, method, folds, options, workers, Processes(jobs))
-        for trials in selector.rounds(steps, budget):
-            with self._patient_database.writing() as session:
-                selections.add_round(session, name, record.name, settings, trials)
-            steps += trials
+        with executor_for(scheduler, jobs) as executor:
+            instances, gold, _ = self._instances(record, content, parts)
+            data, workers = TrainingSet.of(instances, gold, seed), Workers(jobs, self._progress)
+            selector = Selector(data, first, pools, pos, method, folds, options, workers, executor)
+            for trials in selector.rounds(steps, budget):
+                with self._patient_database.writing() as session:
+                    selections.add_round(session, name, record.name, settings, trials)
+                steps += trials
         selected = with_chosen(first, steps)
         with self._patient_database.writing() as session:
             feature_sets.put(session, selected)

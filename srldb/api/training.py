@@ -110,7 +110,8 @@ class Training(Features, Evaluation, Review):
             data = replace(data, corpus_gold=gold, sentences=sentences)
         held_out = _cross_validation_folds(data, cv) if cv is not None else []
 
-        model = Model.trained(system.train(data, complete, chosen, workers), data, complete, *content)
+        trained = system.train(data, complete, chosen, workers)
+        model = Model.trained(trained, data, complete, *content, record.parser_of(content.layer))
         model = self._register(model, name, record, feature_set)
         dev_run = self.evaluate(model, dev, layer=layer) if dev is not None else None
         if not held_out:

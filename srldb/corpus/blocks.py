@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from ..exceptions import FormatError, SrldbError
 from ..files import PathLike
@@ -31,7 +31,7 @@ _FROM_A_SPREADSHEET = {
     ): "the columns are separated by commas or semicolons. Save the file with tabs.",
     re.compile(r'"(#|\d+"$)'): "the cells are in quotes, as a spreadsheet saves them. Save the file without quoting.",
 }
-_UNDECODED = re.compile("[\udc80-\udcff\x00]")
+UNDECODED = re.compile("[\udc80-\udcff\x00]")
 
 
 @dataclass(slots=True)
@@ -69,6 +69,23 @@ class Block:
         self.lines += comments
         comments.clear()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """For a worker, which splits the lines again in less time than their cells would take to travel."""
+        state = self.comments, self.numbers, self.spaced, self.declaration, self.syntax, self.error
+        return _unpickled, (self.file, "\n".join(self.lines), *state)
+
+
+def _unpickled(file: str, text: str, comments: list[str], *state: Any) -> Block:
+    lines, known = text.split("\n"), set(comments)
+    rows = [_cells(line) for line in lines if line not in known]
+    return Block(file, lines, comments, rows, *state)
+
+
+def _cells(line: str) -> list[str]:
+    cells = line.split("\t")
+    cells[-1] = cells[-1].rstrip(" ")
+    return cells
+
 
 def declared_columns(line: str) -> tuple[str, ...]:
     match = DECLARATION.match(line)
@@ -93,21 +110,14 @@ def stored_block(source: str, file: str = "a stored sentence") -> Block:
 
 
 def _read_lines(path: PathLike, encoding: str) -> Iterator[str]:
-    name = display_name(path)
-    try:
-        with _open(path, encoding) as stream:
-            for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 1), ""), 1):
-                if len(line) > MAX_LINE // 4 and len(line.encode(errors="replace")) > MAX_LINE:
-                    raise FormatError(name, number, "the line is longer than 1 MB, which is the limit.")
-                yield line
-    except UnicodeError as error:
-        raise FormatError(name, None, _not_in(encoding)) from error
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise FormatError(name, None, f"cannot be read: {cause}.") from error
+    with open_text(path, encoding) as stream:
+        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE // 4 and len(line.encode(errors="replace")) > MAX_LINE:
+                raise FormatError(display_name(path), number, "the line is longer than 1 MB, which is the limit.")
+            yield line
 
 
-def _not_in(encoding: str) -> str:
+def not_in(encoding: str) -> str:
     return (
         f"these bytes are not {encoding} text. "
         "Name the file's encoding with --encoding, such as latin-1, cp1252 or utf-16."
@@ -115,24 +125,28 @@ def _not_in(encoding: str) -> str:
 
 
 @contextmanager
-def _open(path: PathLike, encoding: str) -> Iterator[TextIO]:
+def open_text(path: PathLike, encoding: str, newline: str | None = None) -> Iterator[TextIO]:
+    """A file, a .gz file, or standard input for `-`. Bad bytes pass as surrogates, so that their line can be named."""
     try:
         io.TextIOWrapper(io.BytesIO(), encoding)
     except LookupError:
         raise SrldbError(f"There is no encoding '{encoding}'. Try utf-8, latin-1 or utf-16.") from None
-    # Bad bytes pass as surrogates, so that their line can be named.
-    if path == "-":
-        stream = io.TextIOWrapper(sys.stdin.buffer, encoding, "surrogateescape")
-        try:
-            yield stream
-        finally:
-            stream.detach()
-    elif Path(path).suffix == ".gz":
-        with gzip.open(path, "rt", encoding=encoding, errors="surrogateescape") as unpacked:
-            yield unpacked
-    else:
-        with Path(path).open(encoding=encoding, errors="surrogateescape") as plain:
-            yield plain
+    try:
+        if path == "-":
+            stream = io.TextIOWrapper(sys.stdin.buffer, encoding, "surrogateescape", newline)
+            try:
+                yield stream
+            finally:
+                stream.detach()
+        else:
+            opener = gzip.open if Path(path).suffix == ".gz" else open
+            with opener(path, "rt", encoding=encoding, errors="surrogateescape", newline=newline) as file:
+                yield file
+    except UnicodeError as error:
+        raise FormatError(display_name(path), None, not_in(encoding)) from error
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise FormatError(display_name(path), None, f"cannot be read: {cause}.") from error
 
 
 def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", lenient: bool = False) -> Iterator[Block]:
@@ -153,8 +167,8 @@ def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", le
         if not line or line.isspace():
             ended = True
             continue
-        if ("\x00" in line or not line.isascii()) and _UNDECODED.search(line):
-            error = error or noted(number, _not_in(encoding))
+        if ("\x00" in line or not line.isascii()) and UNDECODED.search(line):
+            error = error or noted(number, not_in(encoding))
         cells = line.split("\t")
         # Where ID is not the first column, a row may begin with the word #.
         if line[0] == "#" and not (id_column and _ANY_ID.fullmatch(cell_of(cells, id_column))):

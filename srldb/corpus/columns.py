@@ -3,10 +3,11 @@
 A `word` is the index of a token among all the tokens of these sentences.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,8 @@ import pyarrow as pa
 from ..arrays import Floats, Ints, Mask, Strings, offsets_of, owners_of, ranks_within
 from ..exceptions import SrldbError
 from .sentence import Argument, LayerName, Predicate, Sentence
+
+T = TypeVar("T")
 
 WORD_SCHEMA = pa.schema(
     [(name, pa.string()) for name in ("form", "lemma", "pos", "upos", "feats")]
@@ -179,13 +182,14 @@ def _listed(probabilities: Floats | None, length: int) -> list[float | None]:
     return [None] * length if probabilities is None else list(probabilities.tolist())
 
 
-def in_batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    batch, tokens = [], 0
-    for sentence in sentences:
-        batch.append(sentence)
-        tokens += len(sentence)
-        if tokens >= BATCH_TOKENS:
+def in_batches(items: Iterable[T], limit: int = BATCH_TOKENS, size: Callable[[Any], int] = len) -> Iterator[list[T]]:
+    """A batch closes when its items' sizes reach the limit. A sentence's size is its number of tokens."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += size(item)
+        if total >= limit:
             yield batch
-            batch, tokens = [], 0
+            batch, total = [], 0
     if batch:
         yield batch

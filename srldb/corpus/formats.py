@@ -21,7 +21,7 @@ LAYOUTS = {
     for layout in (CONLL09, UP1_ENGLISH, UP1_OTHER, UP2_MERGED, UP2_STAND_OFF, FIPB, CONLLU, CONLLU_PLUS)
 }
 Format = Literal["conll09", "up1", "up2", "fipb", "conllu"]
-OutputFormat = Literal["conll09", "up1", "up2", "up2-merged", "fipb", "conllu"]
+OutputFormat = Literal["conll09", "up1", "up2", "up2-merged", "fipb", "conllu", "jsonl", "parquet", "readable"]
 FORMATS: tuple[str, ...] = get_args(Format)
 # The layouts whose columns are told by `# global.columns` alone.
 DECLARED = (UP2_MERGED, UP2_STAND_OFF, CONLLU_PLUS)

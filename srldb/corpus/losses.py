@@ -21,6 +21,9 @@ class Losses:
     def add(self, kind: str, example: str = "") -> None:
         self._lost.setdefault(kind, example)
 
+    def update(self, later: "Losses") -> None:
+        self._lost = later._lost | self._lost
+
     def fitted(self, sentence: Sentence, layout: Layout) -> Sentence:
         """The sentence with senses and labels that the layout can spell."""
         if layout.name == sentence.layout and sentence.source is not None:

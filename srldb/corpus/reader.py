@@ -3,14 +3,14 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..exceptions import FormatError, SrldbError
 from ..files import PathLike
 from .blocks import Block, cell_of, display_name, read_blocks, stored_block
 from .formats import DECLARED, LAYOUTS, declared_layout, detect
 from .layout import Layout
-from .sentence import Declared, Layer, Origin, Sentence
+from .sentence import Declared, Layer, LayerName, Origin, Sentence
 from .table import NODE_ID
 from .treebank import Treebank
 from .up2 import UP2_STAND_OFF
@@ -52,7 +52,7 @@ class Reader:
     """How the files of one command are read."""
 
     def __init__(self, encoding: str = "utf-8", syntax: Paths | None = None, skip_invalid: bool = False) -> None:
-        self._encoding, self._skip_invalid = encoding, skip_invalid
+        self.encoding, self.skip_invalid = encoding, skip_invalid
         paths = listed(syntax)
         self._treebank = Treebank(paths, encoding, lenient=skip_invalid) if paths else None
         self._stdin_uses = paths.count("-")
@@ -71,40 +71,22 @@ class Reader:
 
     def in_place(self, path: PathLike, format: str | None = None, *, marks_only: bool = False) -> Iterator[Sentence]:
         """Every sentence. With `skip_invalid`, a faulty one keeps its place and has a `fault`."""
+        layout, blocks = self.blocks(path, format)
+        oddities = Oddities()
+        for block in blocks:
+            sentence = sentence_of(block, layout, marks_only=marks_only, lenient=self.skip_invalid)
+            oddities.add(sentence)
+            yield sentence
+        oddities.warn()
+
+    def blocks(self, path: PathLike, format: str | None = None) -> tuple[Layout, Iterator[Block]]:
+        """A file's layout, and its blocks, each of which `sentence_of` can read alone."""
         self._stdin_uses += path == "-"
         if self._stdin_uses > 1:
             raise SrldbError("Only one of the files can be standard input.")
         name = display_name(path)
-        layout, blocks = detect(read_blocks(path, self._encoding, lenient=self._skip_invalid), name, format)
-        treebank = self._treebank_for(layout, name)
-        short_rows, first_short, quoted = 0, 0, False
-        columns: tuple[str, ...] = ()
-        for block in blocks:
-            columns = columns or block.columns
-            try:
-                _check_block(block, layout, columns)
-                block.syntax = treebank.syntax_of(block) if treebank else None
-                sentence = _sentence(block, layout, marks_only)
-            except FormatError as fault:
-                if not self._skip_invalid:
-                    raise
-                yield _faulty(block, layout, fault)
-                continue
-            if not quoted and not _QUOTED.isdisjoint(sentence.forms):
-                quoted = True
-                log.warning("%s: %s", sentence.place, _QUOTED_WARNING)
-            yield sentence
-            short_rows += block.short_rows
-            if block.short_rows and not first_short:
-                first_short = block.numbers[0]
-        if short_rows:
-            log.warning(
-                "%s: %d rows lack label cells at their end, which were read as empty "
-                "(the first is in the sentence at line %d).",
-                name,
-                short_rows,
-                first_short,
-            )
+        layout, blocks = detect(read_blocks(path, self.encoding, lenient=self.skip_invalid), name, format)
+        return layout, _checked(blocks, layout, self._treebank_for(layout, name))
 
     def _treebank_for(self, layout: Layout, name: str) -> Treebank | None:
         if layout is not UP2_STAND_OFF:
@@ -115,6 +97,69 @@ class Reader:
             raise FormatError(name, 1, "this is stand-off up2, with no syntax. Name its UD file with --syntax.")
         self._treebank.load()  # a fault of the whole UD file is not one to skip
         return self._treebank
+
+
+@dataclass
+class Oddities:
+    """What a file is read in spite of, gathered for one warning of each kind."""
+
+    quoted: str | None = None  # the place of the first word in quotes
+    short_rows: int = 0
+    first_short: Origin | None = None
+
+    def add(self, sentence: Sentence) -> None:
+        if not sentence.origin or sentence.fault:
+            return
+        if not self.quoted and not _QUOTED.isdisjoint(sentence.forms):
+            self.quoted = sentence.place
+        if sentence.origin.short_rows:
+            self.short_rows += sentence.origin.short_rows
+            self.first_short = self.first_short or sentence.origin
+
+    def update(self, later: "Oddities") -> None:
+        self.quoted, self.first_short = self.quoted or later.quoted, self.first_short or later.first_short
+        self.short_rows += later.short_rows
+
+    def warn(self) -> None:
+        if self.quoted:
+            log.warning("%s: %s", self.quoted, _QUOTED_WARNING)
+        if self.first_short:
+            log.warning(
+                "%s: %d rows lack label cells at their end, which were read as empty "
+                "(the first is in the sentence at line %d).",
+                self.first_short.file,
+                self.short_rows,
+                self.first_short.line,
+            )
+
+
+def _checked(blocks: Iterator[Block], layout: Layout, treebank: Treebank | None) -> Iterator[Block]:
+    columns: tuple[str, ...] = ()
+    for block in blocks:
+        columns = columns or block.columns
+        try:
+            _check_block(block, layout, columns)
+            block.syntax = treebank.syntax_of(block) if treebank else None
+        except FormatError as fault:
+            block.error = fault
+        yield block
+
+
+def sentence_of(
+    block: Block, layout: Layout, *, marks_only: bool, lenient: bool, layer: LayerName | None = None
+) -> Sentence:
+    """When `lenient`, a faulty block gives a sentence with a `fault`. To lack a tree in `layer` is a fault."""
+    try:
+        if block.error:
+            raise block.error
+        sentence = _sentence(block, layout, marks_only)
+        if layer and not sentence.layer(layer).has_tree:
+            raise block.fault(0, f"it has no {layer} tree. Try --layer {sentence.default_layer}.")
+    except FormatError as fault:
+        if not lenient:
+            raise
+        return _faulty(block, layout, fault)
+    return sentence
 
 
 def reread(source: str, layout_name: str) -> Sentence:
@@ -143,7 +188,7 @@ def _sentence(block: Block, layout: Layout, marks_only: bool) -> Sentence:
         sentence,
         layout=layout.name,
         source=block.source,
-        origin=Origin(block.file, block.numbers[0]),
+        origin=Origin(block.file, block.numbers[0], block.short_rows),
         declared=Declared(block.declaration, block.columns, block.comments, block.rows) if block.declaration else None,
     )
 

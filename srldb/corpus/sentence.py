@@ -1,5 +1,6 @@
 """The one model of a sentence that every format reads into and writes from."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,9 @@ Cells = Sequence[str | None]
 
 _SENT_ID = re.compile(r"#\s*sent_id(?:\s*=\s*|\s+)(.*\S)")
 _TEXT = re.compile(r"#\s*(?:text\s*=|sentence-text:)\s*(.*\S)")
+_DOCUMENT = re.compile(r"# document = (.+)")
+_START = re.compile(r"# start_char = ([0-9]{1,15})$")
+_EXACT_TEXT = re.compile(r'# exact_text = ("(?:[^"\\\x00-\x1f]|\\["\\fnrt]|\\u00[0-9a-f]{2})*")$')
 
 
 def checked_layer(name: str) -> LayerName:
@@ -26,6 +30,24 @@ def _comment(pattern: re.Pattern[str], comments: Sequence[str]) -> str | None:
 
 def sent_id_in(comments: Sequence[str]) -> str | None:
     return _comment(_SENT_ID, comments)
+
+
+def excerpt_comments(document: str, start: int, text: str) -> list[str]:
+    """Comments that keep a sentence's place in its document, and its own white space, in any format."""
+    line = " ".join(text.split())
+    exact = [] if line == text else [f"# exact_text = {json.dumps(text, ensure_ascii=False)}"]
+    place = [f"# document = {document}", f"# start_char = {start}", f"# sent_id = {document}:{start}"]
+    return [*place, f"# text = {line}", *exact]
+
+
+class Parser(NamedTuple):
+    """A spaCy pipeline."""
+
+    name: str
+    version: str
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}"
 
 
 class Layer(NamedTuple):
@@ -61,6 +83,10 @@ class Argument(NamedTuple):
     label: str
     probability: float | None = None
     span: tuple[int, int] | None = None  # its first and last token
+    text: str | None = None  # its phrase, which is the document's text[start:end]
+    start: int | None = None
+    end: int | None = None
+    description: str | None = None  # of the role, from the model's lexicon
 
 
 class Predicate(NamedTuple):
@@ -99,6 +125,7 @@ class Origin(NamedTuple):
 
     file: str
     line: int
+    short_rows: int = 0  # how many of its rows lacked label cells
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +145,7 @@ class Sentence:
     declared: Declared | None = field(default=None, compare=False, repr=False)
     # A faulty sentence that keeps its place in a file has only its forms, comments and source.
     fault: FormatError | None = field(default=None, compare=False, repr=False)
+    parser: Parser | None = field(default=None, compare=False, repr=False)  # what made the default layer
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -128,7 +156,18 @@ class Sentence:
 
     @property
     def text(self) -> str:
+        if exact := _comment(_EXACT_TEXT, self.comments):
+            return str(json.loads(exact))
         return _comment(_TEXT, self.comments) or " ".join(self.forms)
+
+    @property
+    def document(self) -> str | None:
+        return _comment(_DOCUMENT, self.comments)
+
+    @property
+    def start(self) -> int:
+        """Where `text` begins in its document, in characters. It is 0 for a sentence with no document."""
+        return int(_comment(_START, self.comments) or 0)
 
     @property
     def default_layer(self) -> LayerName:
@@ -143,6 +182,18 @@ class Sentence:
 
     def layer(self, name: LayerName) -> Layer:
         return self.gold if checked_layer(name) == "gold" else self.predicted
+
+    def tags(self, predicate: Predicate) -> list[str]:
+        """A BIO tag for each token: B-V for the predicate, and B-ARG0, I-ARG0 and so on over its phrases."""
+        tags, labels = ["O"] * len(self), predicate.labels_by_head()
+        for argument in predicate.arguments:
+            first, last = argument.span or (argument.head, argument.head)
+            label = "|".join(labels[argument.head])
+            tags[first - 1 : last] = [f"B-{label}", *[f"I-{label}"] * (last - first)]
+        tags[predicate.token - 1] = "B-V"
+        if predicate.token < len(self) and tags[predicate.token][0] == "I":
+            tags[predicate.token] = "B" + tags[predicate.token][1:]
+        return tags
 
     def _repr_html_(self) -> str:
         from ..drawing import in_notebook

@@ -1,42 +1,151 @@
-"""Writing sentences to files."""
+"""Writing sentences to files. A batch is rendered apart from being written, so that another process can do it."""
 
 import gzip
 import io
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO, get_args
+from typing import NamedTuple, TextIO, get_args
 
-from ..exceptions import UnknownNameError
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..exceptions import SrldbError, UnknownNameError
 from ..files import PathLike, replacing
 from .blocks import declared_columns
+from .columns import in_batches
+from .conll09 import CONLL09
 from .conllu import COLUMNS, CONLLU
 from .conllu_plus import declared_rows, rearranged
 from .formats import DECLARED, LAYOUTS, OutputFormat, layouts_of
 from .layout import Layout
 from .losses import Losses
+from .readable import readable
+from .records import ROWS, as_rows, json_line
 from .sentence import Sentence
 from .up1 import UP1_ENGLISH
 from .up2 import UP2_STAND_OFF
 
+Output = PathLike | TextIO
 
-def write(sentences: Iterable[Sentence], output: PathLike | TextIO, format: str | None = None) -> None:
-    """Write sentences to a path or a stream, by default in the format that they came in."""
+_ROW_GROUP = 100_000
+
+
+class Rendered(NamedTuple):
+    content: list[str] | pa.Table  # a text for each sentence, or rows
+    sentences: int
+    losses: Losses
+
+
+class Target(NamedTuple):
+    """What to write."""
+
+    name: str  # of a layout, or jsonl, parquet or readable
+    colour: bool = False
+
+    @classmethod
+    def of(cls, own: Layout, format: str | None, output: Output) -> "Target":
+        """For sentences that are at home in the layout `own`."""
+        if format is None or format == own.format:
+            return cls(own.name)
+        if format in LAYOUTS or format in ("jsonl", "parquet"):
+            return cls(format)
+        if format == "readable":
+            return cls(format, isinstance(output, io.IOBase) and output.isatty() and not os.environ.get("NO_COLOR"))
+        return cls(layouts_of(format)[0].name)
+
+    @property
+    def holds_spans(self) -> bool:
+        return self.name not in LAYOUTS or LAYOUTS[self.name].format == "up2"
+
+    def render(self, sentences: Sequence[Sentence]) -> Rendered:
+        losses = Losses()
+        if self.name == "parquet":
+            content = as_rows(sentences)
+        elif self.name == "jsonl":
+            content = list(map(json_line, sentences))
+        elif self.name == "readable":
+            content = [readable(each, colour=self.colour) for each in sentences]
+        else:
+            # The source of a stand-off sentence goes on with its syntax, which belongs in another file.
+            content = [_text(each, LAYOUTS[self.name], losses).partition("\n\n")[0] for each in sentences]
+        return Rendered(content, len(sentences), losses)
+
+
+def format_for(output: Output | None, format: str | None) -> str | None:
+    """The format that was asked for, or else the one that a .jsonl or .parquet suffix names."""
     if format is not None and format not in get_args(OutputFormat):
         raise UnknownNameError.among("format", format, get_args(OutputFormat))
-    layout, columns, losses = None, None, Losses()
-    with _opened(output) as stream:
-        for sentence in sentences:
-            layout = layout or _target(sentence, format)
-            # The source of a stand-off sentence goes on with its syntax, which belongs in another file.
-            text = _text(sentence, layout, losses).partition("\n\n")[0]
-            if columns is None:
+    if format is None and isinstance(output, str | os.PathLike):
+        suffix = Path(Path(output).name.removesuffix(".gz")).suffix[1:]
+        format = suffix if suffix in ("jsonl", "parquet") else None
+    if format == "parquet" and not isinstance(output, str | os.PathLike):
+        raise SrldbError("Parquet is written to a file. Name one with -o.")
+    return format
+
+
+def write(sentences: Iterable[Sentence], output: Output, format: str | None = None) -> None:
+    """Write sentences to a path or a stream, by default in the format that they came in."""
+    format, batches = format_for(output, format), in_batches(sentences)
+    first = next(batches, [])
+    target = Target.of(own_layout(first[0]) if first else CONLLU, format, output)
+    with writing(output, target) as add:
+        add(target.render(first))
+        for batch in batches:
+            add(target.render(batch))
+
+
+@contextmanager
+def writing(output: Output, target: Target) -> Iterator[Callable[[Rendered], None]]:
+    """A function that adds to the output. A file takes its name only if the block succeeds."""
+    if target.name == "parquet":
+        assert isinstance(output, str | os.PathLike)
+        with _writing_rows(output) as add_rows:
+            yield add_rows
+        return
+    layout, losses = LAYOUTS.get(target.name), Losses()
+    columns: Sequence[str] | None = None
+
+    def add(rendered: Rendered) -> None:
+        nonlocal columns
+        losses.update(rendered.losses)
+        for text in rendered.content:
+            if layout and columns is None:
                 columns = declared_columns(text) or (COLUMNS if layout.columns else ())
-            else:
+            elif columns is not None:
                 text = _under(columns, text, losses)
-            stream.write(text + "\n\n")
+            stream.write(text + ("\n" if target.name == "jsonl" else "\n\n"))
+        stream.flush()
+
+    with _opened(output) as stream:
+        yield add
     if layout:
         losses.warn(layout)
+
+
+@contextmanager
+def _writing_rows(path: PathLike) -> Iterator[Callable[[Rendered], None]]:
+    from pyarrow import parquet  # which no other output need wait for
+
+    waiting, sentences = [ROWS.empty_table()], 0
+
+    def add(rendered: Rendered) -> None:
+        nonlocal waiting, sentences
+        rows: pa.Table = rendered.content
+        waiting.append(rows.set_column(1, "sentence", pc.add(rows["sentence"], sentences)))
+        sentences += rendered.sentences
+        if sum(map(len, waiting)) >= _ROW_GROUP:
+            writer.write_table(pa.concat_tables(waiting))
+            waiting = [ROWS.empty_table()]
+
+    with (
+        replacing(path) as new,
+        new.open("wb") as file,
+        parquet.ParquetWriter(file, ROWS, compression="zstd") as writer,
+    ):
+        yield add
+        writer.write_table(pa.concat_tables(waiting))
 
 
 def _text(sentence: Sentence, layout: Layout, losses: Losses) -> str:
@@ -44,6 +153,8 @@ def _text(sentence: Sentence, layout: Layout, losses: Losses) -> str:
         if sentence.layout == CONLLU.name and layout is UP1_ENGLISH:
             return sentence.source.partition("\n")[2] if declared_columns(sentence.source) else sentence.source
         losses.add("all but the words of the faulty sentences")
+    if sentence.parser and sentence.gold.has_tree and sentence.predicted.has_tree and layout is not CONLL09:
+        losses.add("the predicted layer")
     return lines_of(losses.fitted(sentence, layout), layout)
 
 
@@ -62,7 +173,11 @@ def _under(columns: Sequence[str], text: str, losses: Losses) -> str:
 def own_layout(sentence: Sentence) -> Layout:
     """The layout that a sentence came in, or the nearest one if that cannot hold its predicates."""
     layout = LAYOUTS[sentence.layout]
-    return UP1_ENGLISH if layout.format == "conllu" and (sentence.source is None or sentence.fault) else layout
+    return with_semantics(layout) if sentence.source is None or sentence.fault else layout
+
+
+def with_semantics(layout: Layout) -> Layout:
+    return UP1_ENGLISH if layout.format == "conllu" else layout
 
 
 def lines_of(sentence: Sentence, layout: Layout) -> str:
@@ -89,15 +204,8 @@ def lines_of(sentence: Sentence, layout: Layout) -> str:
     return "\n".join([*declaration, *sentence.comments, *rows])
 
 
-def _target(sentence: Sentence, format: str | None) -> Layout:
-    own = own_layout(sentence)
-    if format is None or format == own.format:
-        return own
-    return LAYOUTS.get(format) or layouts_of(format)[0]
-
-
 @contextmanager
-def _opened(output: PathLike | TextIO) -> Iterator[TextIO]:
+def _opened(output: Output) -> Iterator[TextIO]:
     if isinstance(output, io.IOBase) or hasattr(output, "write"):
         yield output  # type: ignore[misc]
         return

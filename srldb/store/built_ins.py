@@ -3,11 +3,9 @@
 import hashlib
 from functools import cache
 
-import sqlalchemy as sa
-
 from ..features.sets import built_in_sets
 from ..features.templates import built_in_templates
-from . import feature_sets, tables, views
+from . import feature_sets, settings, views
 from .session import Session
 
 
@@ -18,9 +16,7 @@ def _digest() -> str:
 
 def refresh(session: Session, *, force: bool = False) -> None:
     """Bring them up to this release. They hold no user's data, so that takes no migration."""
-    own = tables.settings.c.name == "built_ins"
-    if force or session.column(sa.select(tables.settings.c.value).where(own)) != [_digest()]:
+    if force or settings.get(session, "built_ins") != _digest():
         feature_sets.replace_built_ins(session)
         views.create(session)
-        session.delete(tables.settings, own)
-        session.insert(tables.settings, name="built_ins", value=_digest())
+        settings.put(session, "built_ins", _digest())

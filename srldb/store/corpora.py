@@ -12,7 +12,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ..corpus.columns import WORD_SCHEMA, Semantics, Syntax
-from ..corpus.sentence import LayerName, Sentence, checked_layer
+from ..corpus.sentence import LayerName, Parser, Sentence, checked_layer
 from ..exceptions import SrldbError, UnknownNameError
 from . import instances, runs, tables
 from .session import Session, now
@@ -37,6 +37,8 @@ class Corpus:
     has_predicted_layer: bool
     has_senses: bool
     labelled_by: str | None
+    parser: str | None
+    parser_version: str | None
     superseded: bool
     created_at: datetime
 
@@ -51,6 +53,12 @@ class Corpus:
             advice = "Leave --layer out." if self.has_gold_layer or self.has_predicted_layer else "Take a subset of it."
             raise SrldbError(f"The corpus '{self.name}' has no {layer} layer, or some sentences lack it. {advice}")
         return layer
+
+    def parser_of(self, layer: LayerName | None = None) -> Parser | None:
+        """The spaCy pipeline that made the layer, by default the one that is read unless another is asked for."""
+        if not self.parser or (layer == "gold" and self.has_predicted_layer):
+            return None
+        return Parser(self.parser, self.parser_version or "")
 
     def require_semantics(self, purpose: str) -> None:
         if not self.has_senses:
@@ -123,6 +131,8 @@ def put(
         has_predicted_layer=not staged.tokens["phead"].null_count,
         has_senses=staged.predicates["sense"].null_count < len(staged.predicates),
         labelled_by=labelled_by,
+        parser=staged.parser.name if staged.parser else None,
+        parser_version=staged.parser.version if staged.parser else None,
         superseded=False,
         created_at=now(),
     )
@@ -186,7 +196,10 @@ def sentences(session: Session, corpus: Corpus) -> Iterator[Sentence]:
     sources = session.arrow(query, corpus.id)["source"]
     predicates = session.arrow("FROM stored_predicates WHERE corpus_id = ? ORDER BY sentence, predicate", corpus.id)
     query = "FROM stored_arguments WHERE corpus_id = ? ORDER BY sentence, predicate, place"
-    return restored(sources, corpus.layout, predicates, session.arrow(query, corpus.id))
+    arguments = session.arrow(query, corpus.id)
+    query = "FROM stored_tokens WHERE corpus_id = ? AND phead IS NOT NULL ORDER BY sentence, token"
+    tokens = session.arrow(query, corpus.id) if corpus.parser else None
+    return restored(sources, corpus.layout, predicates, arguments, tokens, corpus.parser_of())
 
 
 def sentence(session: Session, corpus: Corpus, number: int) -> Sentence:

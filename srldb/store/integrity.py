@@ -14,7 +14,7 @@ from ..progress import Progress
 from . import corpora, models, tables, views
 from .database import Database
 from .session import Session, quoted
-from .staging import Staged
+from .staging import BESIDE_THE_LINES, Staged
 
 # Columns that no two rows of a table share.
 KEYS = [
@@ -174,9 +174,10 @@ def _corpus_faults(database: Database, corpus: corpora.Corpus) -> list[str]:
     for name, rows in parts.items():
         if len(rows) != getattr(corpus, name):
             faults.append(f"should have {getattr(corpus, name)} {name}, and has {len(rows)}")
-    # A model's probabilities are stored beside the lines, and not in them.
     expected = {
-        getattr(tables, name): rows.select([column for column in rows.column_names if column != "probability"])
+        getattr(tables, name): rows.drop_columns(
+            [each for each in rows.column_names if f"{name}.{each}" in BESIDE_THE_LINES]
+        )
         for name, rows in parts.items()
     }
     return faults + _differing(database, tables.corpora, "corpus_id", corpus.id, expected)

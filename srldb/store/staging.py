@@ -15,25 +15,31 @@ from ..corpus.formats import DECLARED, LAYOUTS
 from ..corpus.layout import Layout
 from ..corpus.losses import Losses
 from ..corpus.reader import reread
-from ..corpus.sentence import Argument, Predicate, Sentence
+from ..corpus.records import from_rows
+from ..corpus.sentence import Argument, Layer, Parser, Predicate, Sentence
+from ..corpus.spans import with_phrases
 from ..corpus.writer import lines_of, own_layout
 from ..exceptions import SrldbError
 
-_TEXT, _INT, _FLOAT = pa.string(), pa.int32(), pa.float64()
+_TEXT, _INT, _BIG, _FLOAT = pa.string(), pa.int32(), pa.int64(), pa.float64()
 _SENTENCES = pa.schema(
     {"sentence": _INT, "sent_id": _TEXT, "text": _TEXT, "length": _INT, "predicates": _INT, "source": _TEXT}
+    | {"document": _TEXT, "start_char": _BIG}
 )
 _PREDICATES = pa.schema({"sentence": _INT, "predicate": _INT, "sense": _TEXT, "probability": _FLOAT})
 _ARGUMENTS = pa.schema(
     {"sentence": _INT, "predicate": _INT, "place": _INT, "argument": _INT, "label": _TEXT, "probability": _FLOAT}
-    | {"span_first": _INT, "span_last": _INT}
+    | {"span_first": _INT, "span_last": _INT, "text": _TEXT, "start_char": _BIG, "end_char": _BIG}
 )
+# What is stored beside a sentence's lines, and need not follow from them under a later release's rules for spans.
+BESIDE_THE_LINES = ["predicates.probability", *(f"arguments.{name}" for name in _ARGUMENTS.names[5:])]
 
 
 @dataclass(frozen=True)
 class Staged:
     layout: Layout
     fingerprint: str
+    parser: Parser | None
     sentences: pa.Table
     tokens: pa.Table
     predicates: pa.Table
@@ -42,7 +48,7 @@ class Staged:
     @classmethod
     def of(cls, sentences: Iterable[Sentence]) -> "Staged":
         layout, digest, parts, first = None, hashlib.sha256(), [], 1
-        losses = Losses()
+        losses, parsers = Losses(), set[Parser | None]()
         for given in in_batches(sentences):
             layout = layout or own_layout(given[0])
             batch = [losses.fitted(sentence, layout) for sentence in given]
@@ -52,43 +58,68 @@ class Staged:
                         f"{sentence.place}: this is {own_layout(sentence).name}, and the corpus is {layout.name}. "
                         "One corpus has one format: import them apart, or convert one with `srldb export --format`."
                     )
-                digest.update(_content(sentence))
+                digest.update(_content(sentence, layout))
+                parsers.add(sentence.parser)
+            if len(parsers) > 1:
+                names = " and ".join(sorted(str(each or "a file") for each in parsers))
+                raise SrldbError(
+                    f"One corpus has one source of syntax, and this would have that of {names}. "
+                    "Join the corpora first, and annotate the whole."
+                )
             parts.append(_tables(batch, first, layout))
             first += len(batch)
         if not layout:
             raise SrldbError("The corpus would have no sentence, so it was not stored.")
         losses.warn(layout)
-        return cls(layout, digest.hexdigest(), *map(pa.concat_tables, zip(*parts, strict=True)))
+        return cls(layout, digest.hexdigest(), parsers.pop(), *map(pa.concat_tables, zip(*parts, strict=True)))
 
     def reread(self) -> Iterator[Sentence]:
-        return restored(self.sentences["source"], self.layout.name, self.predicates, self.arguments)
+        tokens = self.tokens.filter(self.tokens["phead"].is_valid())
+        lines = self.sentences["source"]
+        return restored(lines, self.layout.name, self.predicates, self.arguments, tokens, self.parser)
 
 
-def restored(sources: pa.ChunkedArray, layout: str, predicates: pa.Table, arguments: pa.Table) -> Iterator[Sentence]:
-    """Sentences from their sources. The ordered rows of a model's output add what no file holds: probabilities."""
+def restored(
+    sources: pa.ChunkedArray,
+    layout: str,
+    predicates: pa.Table,
+    arguments: pa.Table,
+    tokens: pa.Table | None,
+    parser: Parser | None,
+) -> Iterator[Sentence]:
+    """Sentences from their sources. Ordered rows add what no file holds: probabilities, and a parser's layer."""
     found: dict[int, list[Predicate]] = {}
     if predicates["probability"].null_count < len(predicates) or arguments["probability"].null_count < len(arguments):
         own: dict[tuple[int, int], list[Argument]] = {}
-        for number, token, _, head, label, probability, first, last in _rows(arguments, _ARGUMENTS):
-            own.setdefault((number, token), []).append(Argument(head, label, probability, first and (first, last)))
+        for number, token, _, head, label, probability, first, last, *phrase in _rows(arguments, _ARGUMENTS):
+            own.setdefault((number, token), []).append(Argument(head, label, probability, (first, last), *phrase))
         for number, token, sense, probability in _rows(predicates, _PREDICATES):
             found.setdefault(number, []).append(Predicate(token, sense, own.get((number, token), []), probability))
+    done = 0
     for number, source in enumerate(sources, 1):
         sentence = reread(source.as_py(), layout)
-        yield replace(sentence, predicates=found[number]) if number in found else sentence
+        if number in found:
+            sentence = replace(sentence, predicates=found[number])
+        if parser and tokens:
+            rows, done = tokens.slice(done, len(sentence)), done + len(sentence)
+            columns = (rows[f"p{name}"].to_pylist() for name in ("lemma", "upos", "pos", "feats", "head", "deprel"))
+            sentence = replace(sentence, predicted=Layer(*columns))
+        yield replace(sentence, parser=parser) if parser else sentence
 
 
 def _rows(table: pa.Table, schema: pa.Schema) -> Iterator[tuple[Any, ...]]:
     return zip(*(table[name].to_pylist() for name in schema.names), strict=True)
 
 
-def _content(sentence: Sentence) -> bytes:
+def _content(sentence: Sentence, layout: Layout) -> bytes:
     """What the fingerprint covers. Changing this would part stored corpora from their files and models."""
+    spans = layout.format == "up2"
     semantics = [
-        (each.token, each.sense, [(*argument[:2], *(argument.span or ())) for argument in each.arguments])
+        (each.token, each.sense, [(*own[:2], *((spans and own.span) or ())) for own in each.arguments])
         for each in sentence.predicates
     ]
-    columns = [sentence.forms, *sentence.gold, *sentence.predicted, sentence.deps, sentence.misc]
+    predicted = sentence.predicted._replace(xpos=sentence.predicted.pos)  # as it is stored
+    columns = [sentence.forms, *sentence.gold, *predicted, sentence.deps, sentence.misc]
     if (declared := sentence.declared) and LAYOUTS[sentence.layout] in DECLARED:
         known = LAYOUTS[sentence.layout].columns
         foreign = [at for at, name in enumerate(declared.columns) if name not in known]
@@ -102,11 +133,13 @@ def _tables(batch: Sequence[Sentence], first: int, layout: Layout) -> tuple[pa.T
     sentences, predicates, arguments = [], [], []
     for number, sentence in enumerate(batch, first):
         source = lines_of(sentence, layout)
-        sentences.append((number, sentence.sent_id, sentence.text, len(sentence), len(sentence.predicates), source))
-        for each in sentence.predicates:
+        document, counts = sentence.document, (len(sentence), len(sentence.predicates))
+        place = (document, sentence.start) if document else (None, None)
+        sentences.append((number, sentence.sent_id, sentence.text, *counts, source, *place))
+        for each in with_phrases(sentence).predicates:
             predicates.append((number, each.token, each.sense, each.probability))
-            for place, (head, label, probability, span) in enumerate(each.arguments):
-                arguments.append((number, each.token, place, head, label, probability, *(span or (None, None))))
+            for at, own in enumerate(each.arguments):
+                arguments.append((number, each.token, at, *own[:3], *(own.span or ()), own.text, own.start, own.end))
     gold = Syntax(layer_columns(batch, "gold"), np.array([len(sentence) for sentence in batch]))
     predicted = layer_columns(batch, "predicted").drop_columns("form")
     tokens = pa.table(
@@ -114,12 +147,8 @@ def _tables(batch: Sequence[Sentence], first: int, layout: Layout) -> tuple[pa.T
         ["sentence", "token", *WORD_SCHEMA.names, *(f"p{name}" for name in predicted.column_names)],
     )
     return (
-        _from_rows(sentences, _SENTENCES),
+        from_rows(sentences, _SENTENCES),
         tokens,
-        _from_rows(predicates, _PREDICATES),
-        _from_rows(arguments, _ARGUMENTS),
+        from_rows(predicates, _PREDICATES),
+        from_rows(arguments, _ARGUMENTS),
     )
-
-
-def _from_rows(rows: Sequence[tuple[object, ...]], schema: pa.Schema) -> pa.Table:
-    return pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))

@@ -29,11 +29,13 @@ corpora = _table(
     id=_INT, name=_TEXT, language=_TEXT, format=_TEXT, layout=_TEXT, fingerprint=_TEXT,
     sentences=_BIG, tokens=_BIG, predicates=_BIG, arguments=_BIG,
     has_gold_layer=_FLAG, has_predicted_layer=_FLAG, has_senses=_FLAG,
-    labelled_by=_TEXT, superseded=_FLAG, created_at=sa.DateTime,
+    labelled_by=_TEXT, parser=_TEXT, parser_version=_TEXT, superseded=_FLAG, created_at=sa.DateTime,
 )  # fmt: skip
 sentences = _table(
-    "sentences", corpus_id=_INT, sentence=_INT, sent_id=_TEXT, text=_TEXT, length=_INT, predicates=_INT, source=_TEXT
-)
+    "sentences",
+    corpus_id=_INT, sentence=_INT, sent_id=_TEXT, text=_TEXT, length=_INT, predicates=_INT, source=_TEXT,
+    document=_TEXT, start_char=_BIG,
+)  # fmt: skip
 tokens = _table(
     "tokens",
     corpus_id=_INT, sentence=_INT, token=_INT, form=_TEXT,
@@ -45,7 +47,7 @@ predicates = _table("predicates", corpus_id=_INT, sentence=_INT, predicate=_INT,
 arguments = _table(
     "arguments",
     corpus_id=_INT, sentence=_INT, predicate=_INT, place=_INT, argument=_INT, label=_TEXT, probability=_DOUBLE,
-    span_first=_INT, span_last=_INT,
+    span_first=_INT, span_last=_INT, text=_TEXT, start_char=_BIG, end_char=_BIG,
 )  # fmt: skip
 
 lexicons = _table("lexicons", name=_TEXT, fingerprint=_TEXT)
@@ -82,8 +84,8 @@ materializations = _table(
 models = _table(
     "models",
     id=_INT, name=_TEXT, version=_INT, system=_TEXT, corpus=_TEXT, corpus_fingerprint=_TEXT, layer=_TEXT,
-    feature_set=_TEXT, parameters=_TEXT, libraries=_TEXT, lexicon_fingerprint=_TEXT, size_bytes=_BIG, sha256=_TEXT,
-    created_at=sa.DateTime,
+    feature_set=_TEXT, parameters=_TEXT, libraries=_TEXT, lexicon_fingerprint=_TEXT, parser=_TEXT,
+    parser_version=_TEXT, size_bytes=_BIG, sha256=_TEXT, created_at=sa.DateTime,
 )  # fmt: skip
 model_chunks = _table("model_chunks", model_id=_INT, chunk=_INT, data=sa.LargeBinary)
 model_features = _table(

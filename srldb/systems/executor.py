@@ -1,24 +1,27 @@
-"""Many small tasks over one large value, which goes to each worker once."""
+"""Many tasks over one large value, which goes to each worker once."""
 
-import pickle
+import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import joblib
+from joblib.externals import loky
 
-from .workers import on_one_thread
+from ..exceptions import SrldbError
+from .workers import check_jobs, end_with, leaving_ctrl_c, on_one_thread
 
 T = TypeVar("T")
+
+_shared: object = None  # in a worker
 
 
 class Map(Protocol):
     def __call__(self, tasks: Iterable[Callable[[Any], T]]) -> Iterator[T]:
-        """The result of each task on the shared value, in order."""
+        """The result of each task on the shared value, in order. Only a few tasks are taken ahead."""
 
 
 class Executor(Protocol):
@@ -29,11 +32,33 @@ class Executor(Protocol):
     def sharing(self, shared: object) -> AbstractContextManager[Map]: ...
 
 
+def in_order(submit: Callable[[Any], Any], workers: int, tasks: Iterable[Any]) -> Iterator[Any]:
+    """The results of the futures that `submit` gives. If taking a task fails, those before it still come."""
+    waiting: deque[Any] = deque()
+    tasks, failure = iter(tasks), None
+    while True:
+        while len(waiting) <= 2 * workers and not failure:
+            try:
+                task = next(tasks)
+            except (StopIteration, SrldbError) as error:
+                failure = error
+            else:
+                waiting.append(submit(task))
+        if not waiting:
+            break
+        yield waiting.popleft().result()
+    if isinstance(failure, SrldbError):
+        raise failure
+
+
 @dataclass(frozen=True)
 class Processes:
     """The cores of this machine."""
 
     jobs: int | None = None  # None is one per core
+
+    def __post_init__(self) -> None:
+        check_jobs(self.jobs)
 
     @property
     def size(self) -> int:
@@ -44,19 +69,29 @@ class Processes:
         if self.size == 1:
             yield lambda tasks: (on_one_thread(partial(task, shared)) for task in tasks)
             return
-        with TemporaryDirectory(prefix="srldb-") as folder:
-            path = Path(folder, "shared.pickle")
-            with path.open("wb") as stream:
-                pickle.dump(shared, stream, pickle.HIGHEST_PROTOCOL)
-            parallel = joblib.Parallel(self.size, return_as="generator", batch_size=1, max_nbytes=None)
-            yield lambda tasks: parallel(joblib.delayed(_run)(task, path) for task in tasks)
+        # loky's workers also start from a notebook, or from a script with no main guard.
+        pool = loky.ProcessPoolExecutor(self.size, initializer=_start, initargs=(os.getpid(), shared), env=_ONE_THREAD)
+
+        def submit(task: Callable[[Any], Any]) -> Any:
+            with leaving_ctrl_c():
+                return pool.submit(_run, task)
+
+        try:
+            yield partial(in_order, submit, self.size)
+        except loky.BrokenProcessPool as error:
+            raise SrldbError("A worker process was killed, perhaps for lack of memory. Try fewer --jobs.") from error
+        finally:
+            pool.shutdown(kill_workers=True)
 
 
-@lru_cache(maxsize=1)
-def _load(path: Path) -> object:
-    with path.open("rb") as stream:
-        return pickle.load(stream)
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-def _run(task: Callable[[Any], T], path: Path) -> T:
-    return on_one_thread(partial(task, _load(path)))
+def _start(parent: int, shared: object) -> None:
+    global _shared
+    _shared = shared
+    end_with(parent)
+
+
+def _run(task: Callable[[Any], T]) -> T:
+    return on_one_thread(partial(task, _shared))

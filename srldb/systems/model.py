@@ -2,8 +2,7 @@
 
 import hashlib
 import logging
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib import metadata
@@ -15,7 +14,8 @@ import pyarrow.compute as pc
 
 from ..arrays import Ints
 from ..corpus.columns import Semantics, Syntax, in_batches
-from ..corpus.sentence import LayerName, Predicate, Sentence
+from ..corpus.sentence import LayerName, Parser, Predicate, Sentence
+from ..corpus.spans import phrased
 from ..exceptions import ModelFileError, SrldbError, UnknownNameError
 from ..features.extractor import Extractor
 from ..features.instances import Instances
@@ -23,20 +23,19 @@ from ..features.sets import FeatureSet
 from ..features.templates import Template, context
 from ..files import PathLike, replacing
 from ..lexicon import role_label
+from ..text.documents import paragraphs
+from ..text.parser import installed_pipelines, load_pipeline, not_installed
 from .crf.labeller import Crf
 from .model_file import MAX_UNPACKED, Archive, pack
 from .options import Decoding
 from .pipeline.labeller import Pipeline
+from .request import Request
+from .scheme import TAGSETS, SchemeCheck, Tags, remedy, tags_of
 from .system import Labelling, System, TrainingSet
 
 log = logging.getLogger(__name__)
 
 SYSTEMS: dict[str, type[System]] = {"pipeline": Pipeline, "crf": Crf}
-PREDICATE_MODES = ("auto", "given", "find")
-
-# Above this share of unknown tags or relations, the input follows another scheme than the model's.
-UNKNOWN_SHARE = 0.1
-_TAGSETS = {"pos": "POS tags", "deprel": "dependency labels"}
 _LIBRARIES = ("srldb", "duckdb", "liblinear-official", "numpy", "python-crfsuite", "scipy")
 
 
@@ -60,6 +59,7 @@ class Description:
     libraries: dict[str, str]
     lexicon_fingerprint: str | None
     roles: dict[str, dict[str, str]]  # the lexicon's descriptions, by roleset and label
+    parser: list[str] | None  # the name and version of the spaCy pipeline whose syntax it learnt from
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,6 +81,25 @@ class Model:
     def has_reranker(self) -> bool:
         return self.system.options.reranker != "none"
 
+    @property
+    def parser(self) -> Parser | None:
+        return Parser(*self.description.parser) if self.description.parser else None
+
+    def check_parser(self, given: Parser | None) -> None:
+        """Warn if the input's syntax comes from another spaCy pipeline than the training corpus's did."""
+        if given and given != self.parser:
+            log.warning(
+                "%s learnt from the syntax of %s, and is given that of %s, so its output %s. %s",
+                self.reference,
+                self.parser or "its corpus",
+                given,
+                "may be worse" if self.parser and self.parser.name == given.name else "will be poor",
+                remedy(given.name),
+            )
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Model.from_blob, (self.blob, self.reference, self.name, self.version)
+
     def role(self, sense: str | None, label: str) -> str | None:
         """What the model's lexicon calls this role, such as giver for ARG0 of give.01."""
         return self.description.roles.get(sense or "", {}).get(role_label(label))
@@ -98,13 +117,21 @@ class Model:
             "corpus_fingerprint": description.corpus_fingerprint,
             "lexicon_fingerprint": description.lexicon_fingerprint,
             "layer": description.layer,
+            "parser": self.parser.name if self.parser else None,
+            "parser_version": self.parser.version if self.parser else None,
             "libraries": description.libraries,
             "templates": description.feature_set.templates,
         }
 
     @classmethod
     def trained(
-        cls, system: System, data: TrainingSet, feature_set: FeatureSet, fingerprint: str, layer: LayerName
+        cls,
+        system: System,
+        data: TrainingSet,
+        feature_set: FeatureSet,
+        fingerprint: str,
+        layer: LayerName,
+        parser: Parser | None,
     ) -> "Model":
         words = data.instances.syntax.words
         description = Description(
@@ -114,10 +141,11 @@ class Model:
             feature_set,
             sorted(data.instances.templates.values(), key=lambda template: template.name),
             context(),
-            {name: sorted(pc.unique(words[name]).fill_null("_").to_pylist()) for name in _TAGSETS},
+            {name: sorted(pc.unique(words[name]).fill_null("_").to_pylist()) for name in TAGSETS},
             {library: metadata.version(library) for library in _LIBRARIES},
             data.lexicon.fingerprint if data.lexicon else None,
             data.lexicon.roles if data.lexicon else {},
+            list(parser) if parser else None,
         )
         return cls(description, system, pack({"description": description, "system": system}), "the new model")
 
@@ -183,71 +211,82 @@ class Model:
         min_probability: float = 0.0,
     ) -> Iterator[Sentence]:
         """Like `label`, a batch at a time."""
-        if not 0 <= min_probability <= 1:
-            raise SrldbError(f"A probability is from 0 to 1, not {min_probability}.")
+        request, scheme = Request(predicates, layer, reranker, min_probability), self.scheme_check()
+        settled, marks = None, 0
+        for batch in in_batches(sentences):
+            if not settled and (first := next((each for each in batch if not each.fault), None)):
+                settled = request.settled(first.layout, first.default_layer)
+                if predicates == "auto":
+                    settled.announce()
+            labelled, tags = self.label_sentences(batch, settled or request)
+            scheme.add(tags)
+            marks += sum(len(each.predicates) for each in labelled)
+            yield from labelled
+        if settled and not marks:
+            settled.warn_of_no_marks()
+
+    def scheme_check(self) -> SchemeCheck:
         if protocol := self.system.options.protocol:
             log.warning("%s learnt under the %s protocol: verbs and numbered roles only.", self.reference, protocol)
-        decoding, scheme, marks = None, SchemeCheck(self), 0
-        for given in in_batches(sentences):
-            batch = [sentence for sentence in given if not sentence.fault]
-            if not batch:
-                yield from given
-                continue
-            decoding = decoding or Decoding(_finds_predicates(predicates, batch[0]), reranker)
-            layer = layer or batch[0].default_layer
-            syntax = Syntax.of(batch, layer)
-            scheme.add(syntax)
-            marked = [
-                start + each.token - 1
-                for start, own in zip(syntax.starts.tolist(), batch, strict=False)
-                for each in own.predicates
+        return SchemeCheck(self.reference, self.description.tagsets, self.parser)
+
+    def label_sentences(self, given: Sequence[Sentence], request: Request) -> tuple[list[Sentence], Tags]:
+        """One batch under a settled request, and the tags that it has. Faulty sentences stay as they are."""
+        batch = [sentence for sentence in given if not sentence.fault]
+        if not batch:
+            return list(given), {}
+        assert request.layer
+        syntax, decoding = Syntax.of(batch, request.layer), Decoding(request.predicates == "find", request.reranker)
+        marked = [
+            start + each.token - 1
+            for start, own in zip(syntax.starts.tolist(), batch, strict=False)
+            for each in own.predicates
+        ]
+        results: list[list[Predicate]] = []
+        for part, own in syntax.batches(np.array(marked, dtype=np.int64), finding=decoding.find_predicates):
+            results += self.label_batch(part, own, decoding).semantics.above(request.min_probability).by_sentence(part)
+        if request.phrases:
+            results = [
+                phrased(each, self._described(own), request.layer) for each, own in zip(batch, results, strict=True)
             ]
-            marks += len(marked)
-            results: list[list[Predicate]] = []
-            for part, own in syntax.batches(np.array(marked, dtype=np.int64), finding=decoding.find_predicates):
-                results += self.label_batch(part, own, decoding).semantics.above(min_probability).by_sentence(part)
-            labelled = map(Sentence.with_predicates, batch, results)
-            yield from (sentence if sentence.fault else next(labelled) for sentence in given)
-        if decoding and not decoding.find_predicates and not marks:
-            log.warning("The input marks no predicate, so nothing was labelled. Try --predicates find.")
+        labelled = map(Sentence.with_predicates, batch, results)
+        return [sentence if sentence.fault else next(labelled) for sentence in given], tags_of(syntax)
 
+    def _described(self, predicates: list[Predicate]) -> list[Predicate]:
+        if not self.description.roles:
+            return predicates
+        return [
+            each._replace(
+                arguments=[own._replace(description=self.role(each.sense, own.label)) for own in each.arguments]
+            )
+            for each in predicates
+        ]
 
-def _finds_predicates(mode: str, first: Sentence) -> bool:
-    if mode not in PREDICATE_MODES:
-        raise UnknownNameError.among("way to get predicates", mode, PREDICATE_MODES)
-    if mode != "auto":
-        return mode == "find"
-    plain = first.layout.startswith("conllu")
-    log.info(
-        "Predicates: %s.",
-        "found by the model, as the input is plain CoNLL-U" if plain else "given by the input's marks",
-    )
-    return plain
+    def label_text(
+        self, text: str, *, spacy: PathLike | None = None, reranker: bool = True, min_probability: float = 0.0
+    ) -> list[Sentence]:
+        """Split and parse a text with the model's spaCy pipeline, or with `spacy`, and label it."""
+        pipeline = load_pipeline(self.pipeline_source(spacy))
+        self.check_parser(pipeline.parser)
+        sentences = pipeline.sentences(paragraphs([text], "text"))
+        return self.label(sentences, predicates="find", reranker=reranker, min_probability=min_probability)
 
-
-class SchemeCheck:
-    """Warns, once each, when much of the input's tags or relations are unknown to the model."""
-
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._counts = {name: Counter[str]() for name in _TAGSETS}
-
-    def add(self, syntax: Syntax) -> None:
-        for name, counts in list(self._counts.items()):
-            found = pc.value_counts(syntax.words[name].fill_null("_"))
-            counts.update(dict(zip(found.field(0).to_pylist(), found.field(1).to_pylist(), strict=True)))
-            known = set(self._model.description.tagsets[name])
-            unknown = Counter({tag: count for tag, count in counts.items() if tag not in known})
-            if unknown.total() > UNKNOWN_SHARE * counts.total():
-                del self._counts[name]
-                log.warning(
-                    "%.0f%% of the input's %s are unknown to %s (such as %s), so its output will be poor. "
-                    "Use the tagger and parser of its training corpus, or train on this scheme.",
-                    100 * unknown.total() / counts.total(),
-                    _TAGSETS[name],
-                    self._model.reference,
-                    ", ".join(tag for tag, _ in unknown.most_common(4)),
-                )
+    def pipeline_source(self, given: PathLike | None, folder: str | None = None) -> str:
+        """The spaCy pipeline to use: the given one, else the recorded one, from `folder` or as it is installed."""
+        if given is not None:
+            return str(Path(given).resolve() if Path(given).is_dir() else given)
+        installed = installed_pipelines()
+        if not self.parser:
+            raise SrldbError(
+                f"{self.reference} learnt from its corpus's own syntax, so it names no spaCy pipeline to parse text. "
+                f"{remedy('PIPELINE')} Or give --spacy a pipeline that follows the corpus's scheme."
+            )
+        if folder and Path(folder).is_dir():
+            return folder
+        # A pipeline is code, so a name in a model's file never leads to a folder or to any other package.
+        if self.parser.name not in installed:
+            raise not_installed(self.parser.name)
+        return self.parser.name
 
 
 def load_model(path: PathLike, *, expect_sha256: str | None = None) -> Model:

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from multiprocessing import resource_tracker
@@ -21,6 +22,11 @@ from ..progress import Progress, silent
 T = TypeVar("T")
 
 
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and jobs < 1:
+        raise SrldbError(f"There must be at least 1 job, not {jobs}.")
+
+
 @dataclass(frozen=True)
 class Workers:
     jobs: int | None = None  # None is one per core
@@ -28,8 +34,7 @@ class Workers:
     prefix: str = ""  # of each task's name
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and self.jobs < 1:
-            raise SrldbError(f"There must be at least 1 job, not {self.jobs}.")
+        check_jobs(self.jobs)
 
     def report(self, task: str, done: int, total: int | None) -> None:
         self.progress(self.prefix + task, done, total)
@@ -48,15 +53,21 @@ class Workers:
 def in_processes(calls: Iterable[Any], jobs: int | None, **options: Any) -> Iterator[Any]:
     """joblib's results of delayed calls, from workers that leave Ctrl-C to this process and end when it does."""
     parallel: Callable[[Iterable[Any]], Iterable[Any]] = joblib.Parallel(
-        jobs or -1, batch_size=1, initializer=_end_with, initargs=(os.getpid(),), **options
+        jobs or -1, batch_size=1, initializer=end_with, initargs=(os.getpid(),), **options
     )
     if joblib.effective_n_jobs(jobs or -1) == 1:
         return iter(parallel(calls))
+    with leaving_ctrl_c():
+        return iter(parallel(calls))
+
+
+@contextmanager
+def leaving_ctrl_c() -> Iterator[None]:
+    """Workers that start in this block inherit its mask, and so print no traceback even while they start."""
     _start_trackers()
-    # Workers inherit the mask, and so print no traceback even while they start.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
-        return iter(parallel(calls))
+        yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
@@ -72,7 +83,7 @@ def _start_trackers() -> None:
         sys.warnoptions.pop()
 
 
-def _end_with(parent: int) -> None:
+def end_with(parent: int) -> None:
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)

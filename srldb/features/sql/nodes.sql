@@ -6,6 +6,7 @@ WITH relations AS (
         deprel,
         lower(deprel) AS relation,
         relation IN ('case', 'mark') AS is_marker,
+        relation IN ('pobj', 'pcomp') AS is_marked, -- by its head, where a preposition heads its phrase
         relation IN ('compound:prt', 'prt', 'svp') AS is_particle,
         regexp_matches(relation, 'subj|^(sbj|suj|sb)$') AS is_subject,
         is_subject OR regexp_matches(
@@ -60,6 +61,6 @@ FROM words AS w
 LEFT JOIN relations AS r ON r.deprel = w.deprel
 LEFT JOIN families AS f ON f.sentence = w.sentence AND f.head = w.token
 LEFT JOIN frames AS c ON c.sentence = w.sentence AND c.head = w.token
-LEFT JOIN words AS m ON m.sentence = w.sentence AND m.token = f.first_marker
+LEFT JOIN words AS m ON m.sentence = w.sentence AND m.token = coalesce(f.first_marker, if(r.is_marked, w.head, NULL))
 LEFT JOIN words AS p ON p.sentence = w.sentence AND p.token = f.first_particle
 WINDOW siblings AS (PARTITION BY w.sentence, w.head ORDER BY w.token)

@@ -14,5 +14,7 @@ SELECT
     m.corpus_fingerprint AS corpus_fingerprint, -- The fingerprint of its training corpus.
     m.lexicon_fingerprint AS lexicon_fingerprint, -- The fingerprint of the lexicon that it was trained with, if any.
     m.layer AS layer,
+    m.parser AS parser, -- The spaCy pipeline that made the syntax that it learnt from, if one did.
+    m.parser_version AS parser_version, -- The version of that pipeline.
     m.libraries AS libraries -- The versions of the libraries that trained it, as JSON.
 FROM stored_models AS m

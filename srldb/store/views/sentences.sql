@@ -6,6 +6,8 @@ SELECT
     s.sent_id AS sent_id, -- The identifier in the comments of the file.
     s.text AS text, -- The text in the comments of the file, or else the forms with spaces between.
     s.length AS tokens, -- The number of tokens.
-    s.predicates AS predicates -- The number of predicates.
+    s.predicates AS predicates, -- The number of predicates.
+    s.document AS document, -- For raw text, the file that it came from.
+    s.start_char AS start_char -- Where the text begins in that document, in characters from 0.
 FROM stored_sentences AS s
 JOIN stored_corpora AS c ON c.id = s.corpus_id

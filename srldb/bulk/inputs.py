@@ -1,0 +1,108 @@
+"""Inputs, cut into parts that a worker can read alone."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..corpus.blocks import Block, display_name
+from ..corpus.columns import in_batches
+from ..corpus.formats import LAYOUTS
+from ..corpus.reader import Reader, sentence_of
+from ..corpus.sentence import LayerName, Sentence
+from ..exceptions import SrldbError
+from ..files import PathLike
+from ..printable import printable
+from ..systems.request import Request
+from ..text.documents import Paragraph, read_paragraphs
+from ..text.parser import load_pipeline
+
+PART_TOKENS = 20_000
+_CHARACTERS_PER_TOKEN = 5
+
+
+class File(NamedTuple):
+    path: PathLike
+    name: str  # within the folder that was given, or else as given
+    in_folder: bool = False
+
+
+class Piece(NamedTuple):
+    sentences: Iterable[Sentence]  # which are read when a worker asks for them
+    tokens: int  # roughly
+
+
+class Input(NamedTuple):
+    layout: str
+    request: Request  # settled
+    pieces: Iterator[Piece]
+
+
+def files_of(paths: Iterable[PathLike]) -> list[File]:
+    """A folder stands for the files in it and below it, in order of name, without the hidden ones."""
+    files = []
+    for path in paths:
+        if path == "-" or not Path(path).is_dir():
+            files.append(File(path, display_name(path)))
+            continue
+        names = (each.relative_to(path) for each in sorted(Path(path).rglob("*")) if not each.is_dir())
+        found = [File(Path(path, name), name.as_posix(), True) for name in names if "/." not in f"/{name.as_posix()}"]
+        if not found:
+            raise SrldbError(f"The folder {path} holds no file.")
+        files += found
+    return files
+
+
+@dataclass(frozen=True)
+class _Blocks:
+    blocks: list[Block]
+    layout: str
+    lenient: bool
+    layer: LayerName | None
+
+    def __iter__(self) -> Iterator[Sentence]:
+        options: dict[str, Any] = {"marks_only": True, "lenient": self.lenient, "layer": self.layer}
+        return (sentence_of(block, LAYOUTS[self.layout], **options) for block in self.blocks)
+
+
+@dataclass(frozen=True)
+class _Paragraphs:
+    paragraphs: list[Paragraph]
+    pipeline: str
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return load_pipeline(self.pipeline).sentences(self.paragraphs)
+
+
+def corpus_file(file: File, reader: Reader, format: str | None, request: Request) -> Input:
+    layout, blocks = reader.blocks(file.path, format)
+    seen, layer = [], request.layer
+    while not layer and (block := next(blocks, None)):
+        seen.append(block)
+        sentence = sentence_of(block, layout, marks_only=True, lenient=reader.skip_invalid)
+        layer = None if sentence.fault else sentence.default_layer
+    batches = in_batches(chain(seen, blocks), PART_TOKENS, lambda block: len(block.rows))
+    pieces = (
+        Piece(_Blocks(batch, layout.name, reader.skip_invalid, layer), sum(len(block.rows) for block in batch))
+        for batch in batches
+    )
+    return Input(layout.name, request.settled(layout.name, layer or "gold"), pieces)
+
+
+def text_file(file: File, encoding: str, pipeline: str, request: Request) -> Input:
+    # The name goes in a comment line, and its bytes need not be text.
+    document = printable(os.fsencode(file.name).decode(errors="replace")).replace("\n", "\\n").replace("\t", "\\t")
+    paragraphs = read_paragraphs(file.path, encoding, document)
+    pieces = (
+        Piece(_Paragraphs(batch, pipeline), sum(len(each.text) for each in batch) // _CHARACTERS_PER_TOKEN)
+        for batch in in_batches(paragraphs, PART_TOKENS * _CHARACTERS_PER_TOKEN, lambda each: len(each.text))
+    )
+    return Input("conllu", request.settled("conllu", "gold"), pieces)
+
+
+def stored_corpus(sentences: Iterator[Sentence], request: Request) -> Input:
+    first = next(sentences)
+    pieces = (Piece(batch, sum(map(len, batch))) for batch in in_batches(chain([first], sentences), PART_TOKENS))
+    return Input(first.layout, request.settled(first.layout, first.default_layer), pieces)

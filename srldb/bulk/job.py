@@ -1,0 +1,119 @@
+"""A whole job of labelling: parts go out to workers, and come back in order to the output."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from ..corpus.reader import Oddities
+from ..corpus.sentence import Sentence
+from ..exceptions import SrldbError
+from ..progress import Progress
+from ..systems.executor import Executor, Processes
+from ..systems.model import Model
+from ..systems.request import Request
+from .inputs import PART_TOKENS, Input, Piece
+from .outputs import OneOutput
+from .task import Counts, Done, Part, Task
+
+log = logging.getLogger(__name__)
+
+_TASK = "Labelling sentences"
+_FEW_TASKS = 3  # take less time in this process than workers take to start
+
+
+@dataclass
+class Job:
+    model: Model
+    inputs: Sequence[Callable[[], Input]]
+    output: OneOutput
+    progress: Progress
+    announce: bool  # how predicates are got
+    submission: bool
+    keep_sentences: bool
+    counts: Counts = field(default_factory=Counts)
+    resumed: int = 0  # inputs that an earlier run had finished
+    _requests: dict[str, Request] = field(default_factory=dict)
+
+    def run(self, executor: Executor) -> Iterator[Sentence]:
+        """Do the job as the iterator is consumed. It gives the sentences if they are to be kept."""
+        scheme, oddities, number = self.model.scheme_check(), Oddities(), 0
+        with self.output:
+            for done in self._results(executor):
+                for within, fault in done.faults:
+                    log.warning("Sentence %d is not labelled: %s", number + within, fault)
+                scheme.add(done.tags)
+                oddities.update(done.oddities)
+                self.output.add(done)
+                self.counts.add(done.counts)
+                number += done.counts.sentences + done.counts.skipped
+                if done.is_last:
+                    oddities.warn()
+                    oddities, number = Oddities(), 0
+                if len(self.inputs) > 1:
+                    self.progress(f"{_TASK}: {self.counts.sentences:,}", done.input, len(self.inputs))
+                else:
+                    self.progress(_TASK, self.counts.sentences, None)
+                yield from done.sentences
+        self.progress(_TASK, 1, 1)
+        if self.counts.sentences and not self.counts.predicates and "given" in self._requests:
+            self._requests["given"].warn_of_no_marks()
+
+    def _results(self, executor: Executor) -> Iterator[Done]:
+        tasks, first = self._tasks(), list[Task]()
+        try:
+            while len(first) <= _FEW_TASKS and (task := next(tasks, None)):
+                first.append(task)
+        except SrldbError as error:
+            tasks = _failing(error)
+        if len(first) <= _FEW_TASKS and isinstance(executor, Processes):
+            executor = Processes(1)
+        with executor.sharing(self.model) as run:
+            for done, failure in run(chain(_taken(first), tasks)):
+                yield from done
+                if failure:
+                    raise failure
+
+    def _tasks(self) -> Iterator[Task]:
+        parts: list[Part] = []
+        failure = None
+        try:
+            for part in self._parts():
+                parts.append(part)
+                if sum(each.piece.tokens + 1 for each in parts) >= PART_TOKENS:
+                    yield Task(parts, self.submission, self.keep_sentences)
+                    parts = []
+        except SrldbError as error:  # the inputs before a faulty one are still labelled
+            failure = error
+        if parts:
+            yield Task(parts, self.submission, self.keep_sentences)
+        if failure:
+            raise failure
+
+    def _parts(self) -> Iterator[Part]:
+        for number, open_input in enumerate(self.inputs):
+            if (earlier := self.output.finished(number)) and not self.keep_sentences:
+                self.counts.add(earlier)
+                self.resumed += 1
+                continue
+            layout, request, pieces = open_input()
+            if self.announce and request.predicates not in self._requests:
+                request.announce()
+            self._requests[request.predicates] = request
+            target = self.output.target(layout)
+            request = replace(request, phrases=not target or target.holds_spans or self.keep_sentences)
+            piece = next(pieces, Piece([], 0))
+            for following in pieces:
+                yield Part(number, piece, False, request, target)
+                piece = following
+            yield Part(number, piece, True, request, target)
+
+
+def _taken(tasks: list[Task]) -> Iterator[Task]:
+    while tasks:
+        yield tasks.pop(0)
+
+
+def _failing(error: SrldbError) -> Iterator[Task]:
+    yield from ()
+    raise error

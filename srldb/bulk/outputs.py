@@ -1,0 +1,106 @@
+"""Where labelled parts go: all to one output, or each input to a file of its own in a folder."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from ..corpus.formats import LAYOUTS
+from ..corpus.writer import Output, Rendered, Target, with_semantics, writing
+from ..exceptions import SrldbError
+from ..files import PathLike
+from .inputs import File
+from .task import Counts, Done
+
+JOURNAL = ".srldb-done.jsonl"
+_SUFFIXES = {"conll09": ".conll", "up2": ".conllup", "up2-merged": ".conllup", "jsonl": ".jsonl", "parquet": ".parquet"}
+
+
+class OneOutput(ExitStack):
+    """It is opened for the first part, and so in the format of the first input."""
+
+    def __init__(self, output: Output | None, format: str | None) -> None:
+        super().__init__()
+        self._output, self._format = output, format
+        self._target: Target | None = None
+        self._add: Callable[[Rendered], None] | None = None
+
+    def finished(self, input: int) -> Counts | None:
+        """What an earlier run of the same job made of this input, if that is still there."""
+        return None
+
+    def target(self, layout: str) -> Target | None:
+        if self._output is not None:
+            self._target = self._target or Target.of(with_semantics(LAYOUTS[layout]), self._format, self._output)
+        return self._target
+
+    def add(self, done: Done) -> None:
+        if self._output is not None and done.target and done.rendered:
+            self._add = self._add or self.enter_context(writing(self._output, done.target))
+            self._add(done.rendered)
+
+
+class Folder(OneOutput):
+    """Each file lands whole, and a journal then records what it was made from, so that a stopped job can go on."""
+
+    def __init__(self, folder: PathLike, format: str | None, files: Sequence[File], job: str, *, text: bool) -> None:
+        super().__init__(folder, format)
+        self._folder, self._files, self._job = Path(folder), files, job
+        self._names = [_output_name(file, format, text=text) for file in files]
+        for name, count in Counter(self._names).most_common(1):
+            if count > 1:
+                raise SrldbError(f"Several inputs would be written to {self._folder / name}. Label them apart.")
+        self._counts, self._stamps = Counts(), dict[int, list[int]]()
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._journal = {}
+        with suppress(FileNotFoundError), (self._folder / JOURNAL).open("rb") as lines:
+            for line in lines:
+                with suppress(ValueError):  # the line that a kill cut short
+                    entry = json.loads(line)
+                    self._journal[entry["file"]] = entry
+
+    def finished(self, input: int) -> Counts | None:
+        self._stamps[input] = _stamp(self._files[input].path)  # before it is read, as it may change meanwhile
+        entry, wanted = self._journal.get(self._names[input], {}), self._entry(input)
+        return Counts(**entry["counts"]) if all(entry.get(key) == wanted[key] for key in wanted) else None
+
+    def _entry(self, input: int) -> dict[str, object]:
+        name = self._names[input]
+        return {"file": name, "job": self._job, "input": self._stamps[input], "bytes": _stamp(self._folder / name)[:1]}
+
+    def target(self, layout: str) -> Target | None:
+        return Target.of(with_semantics(LAYOUTS[layout]), self._format, self._folder)
+
+    def add(self, done: Done) -> None:
+        self._output = path = self._folder / self._names[done.input]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        super().add(done)
+        self._counts.add(done.counts)
+        if done.is_last:
+            self.close()
+            with (self._folder / JOURNAL).open("a", encoding="ascii") as journal:
+                journal.write("\n" + json.dumps(self._entry(done.input) | {"counts": asdict(self._counts)}))
+            self._add, self._counts = None, Counts()
+
+
+def is_folder(output: Output | None, *, many: bool) -> bool:
+    """A folder that exists, or for several inputs a new name with no suffix."""
+    if not isinstance(output, str | os.PathLike) or not many:
+        return False
+    return Path(output).is_dir() or not (Path(output).exists() or Path(output).suffix)
+
+
+def _output_name(file: File, format: str | None, *, text: bool) -> str:
+    """The input's name, with the suffix of the format if that changes."""
+    name = Path(file.name if file.in_folder else Path(file.name).name)
+    if format or text:
+        suffix = ".txt" if format == "readable" else _SUFFIXES.get(format or "", ".conllu")
+        name = name.with_name(name.name.removesuffix(".gz")).with_suffix(suffix)
+    return name.as_posix()
+
+
+def _stamp(path: PathLike) -> list[int]:
+    return [(status := Path(path).stat()).st_size, status.st_mtime_ns] if Path(path).is_file() else []

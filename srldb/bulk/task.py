@@ -1,0 +1,100 @@
+"""What a worker does: read, label and render some parts of the inputs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from ..corpus.conll09 import as_submission
+from ..corpus.reader import Oddities
+from ..corpus.sentence import Sentence
+from ..corpus.writer import Rendered, Target
+from ..exceptions import FormatError, SrldbError
+from ..systems.model import Model
+from ..systems.request import Request
+from ..systems.scheme import Tags
+from .inputs import Piece
+
+
+class Part(NamedTuple):
+    """Consecutive sentences of one input."""
+
+    input: int
+    piece: Piece
+    is_last: bool
+    request: Request
+    target: Target | None
+
+
+@dataclass
+class Counts:
+    sentences: int = 0
+    predicates: int = 0
+    arguments: int = 0
+    skipped: int = 0  # faulty sentences, which are not among the labelled ones
+
+    def add(self, other: "Counts") -> None:
+        self.sentences += other.sentences
+        self.predicates += other.predicates
+        self.arguments += other.arguments
+        self.skipped += other.skipped
+
+
+@dataclass
+class Done:
+    """A part as it comes back."""
+
+    input: int
+    is_last: bool
+    target: Target | None
+    counts: Counts = field(default_factory=Counts)
+    faults: list[tuple[int, FormatError]] = field(default_factory=list)  # by the sentence's number in the part
+    oddities: Oddities = field(default_factory=Oddities)
+    tags: Tags = field(default_factory=dict)
+    rendered: Rendered | None = None
+    sentences: list[Sentence] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Task:
+    """Short inputs share a task, since each batch has a fixed cost."""
+
+    parts: list[Part]
+    submission: bool
+    keep_sentences: bool
+
+    def __call__(self, model: Model) -> tuple[list[Done], SrldbError | None]:
+        """An input that cannot be read ends the task, and the parts before it still come back."""
+        read, failure = [], None
+        try:
+            for part in self.parts:
+                read.append((part, list(part.piece.sentences)))
+        except SrldbError as error:
+            failure = error
+        done: list[Done] = []
+        for request, group in groupby(read, lambda each: each[0].request):
+            done += self._labelled(model, request, list(group))
+        return done, failure
+
+    def _labelled(self, model: Model, request: Request, read: list[tuple[Part, list[Sentence]]]) -> Iterator[Done]:
+        labelled, tags = model.label_sentences([each for _, own in read for each in own], request)
+        remaining = iter(labelled)
+        for part, given in read:
+            sentences, done = (
+                list(islice(remaining, len(given))),
+                Done(part.input, part.is_last, part.target, tags=tags),
+            )
+            tags = {}
+            for number, sentence in enumerate(sentences, 1):
+                done.oddities.add(sentence)
+                if sentence.fault:
+                    done.faults.append((number, sentence.fault))
+            predicates = [each for sentence in sentences for each in sentence.predicates]
+            arguments = sum(len(each.arguments) for each in predicates)
+            done.counts = Counts(len(sentences) - len(done.faults), len(predicates), arguments, len(done.faults))
+            if self.keep_sentences:
+                done.sentences = [each for each in sentences if not each.fault]
+            if self.submission:
+                sentences = [as_submission(each, request.layer or "gold") for each in sentences]
+            done.rendered = part.target.render(sentences) if part.target else None
+            yield done

@@ -1,0 +1,146 @@
+"""An argument's phrase, from its head and the tree. docs/text.md gives the rules with examples.
+
+Relations are matched by the names that the common schemes give them, never by the words of a language.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from .sentence import Argument, LayerName, Predicate, Sentence
+from .surface import Surface
+
+_PUNCTUATION = frozenset(["punct", "p", "punc", "f"])
+_LOOSE = _PUNCTUATION | {"cc"}  # never at the edge of a phrase
+_COPULAS = frozenset(["cop", "aux", "auxpass"])
+# The dependents that a word has as the head of a clause, and not as the head of its own phrase.
+_OF_CLAUSE = _COPULAS | {"nsubj", "nsubjpass", "csubj", "csubjpass", "expl", "mark", "advcl", "parataxis", "discourse"}
+# The predicate of `take a look` hangs by one of these from its support verb, which is an argument by itself.
+_COMPLEMENTS = frozenset(["obj", "dobj", "xcomp", "vc", "nsubjpass"])
+# Where a preposition or a copula heads its phrase, as in spaCy's English trees.
+_UNDER_FUNCTION_WORD = frozenset(["pobj", "pcomp", "attr", "acomp"])
+_PAIRS = {"(": ")", "[": "]", "{": "}", "“": "”", "«": "»", "（": "）", "「": "」", "《": "》", '"': '"'}
+
+
+def with_phrases(sentence: Sentence, layer: LayerName | None = None) -> Sentence:
+    """The sentence with a span, a text and offsets for each argument. The spans that it has are kept."""
+    if all(argument.text is not None for each in sentence.predicates for argument in each.arguments):
+        return sentence
+    return replace(sentence, predicates=phrased(sentence, sentence.predicates, layer or sentence.default_layer))
+
+
+def phrased(sentence: Sentence, predicates: Sequence[Predicate], layer: LayerName) -> list[Predicate]:
+    if not any(each.arguments for each in predicates):
+        return list(predicates)
+    tree, surface, result = Tree(sentence, layer), Surface.of(sentence), []
+    for predicate in predicates:
+        spans, arguments = tree.spans(predicate), []
+        for each in predicate.arguments:
+            span = each.span or spans[each.head]
+            arguments.append(Argument(*each[:3], span, *surface.phrase(*span), each.description))
+        result.append(Predicate(predicate.token, predicate.sense, arguments, predicate.probability))
+    return result
+
+
+@lru_cache(maxsize=1024)
+def _relation(deprel: str | None) -> str:
+    return (deprel or "").partition(":")[0].lower()
+
+
+class Tree:
+    """Each list is indexed by token, and 0 is the root."""
+
+    def __init__(self, sentence: Sentence, layer: LayerName) -> None:
+        own = sentence.layer(layer)
+        self._forms = ["", *sentence.forms]
+        self._heads = [0, *(head or 0 for head in own.head)]
+        self._relations = ["", *map(_relation, own.deprel)]
+        self._upos = [None, *own.upos]
+        self._children: list[list[int]] = [[] for _ in self._heads]
+        for token in range(1, len(self._heads)):
+            self._children[self._heads[token]].append(token)
+
+    def spans(self, predicate: Predicate) -> dict[int, tuple[int, int]]:
+        """The first and last token of each argument, by its head. No two overlap."""
+        token = predicate.token
+        below = {token: token}  # for each ancestor of the predicate, the next word on the way down to it
+        while self._heads[token]:
+            below[self._heads[token]], token = token, self._heads[token]
+        taken = {predicate.token, *(argument.head for argument in predicate.arguments)}
+        tops = {}
+        for head in sorted(taken):
+            tops[head] = head if head in below else self._top(head, taken, below)
+        spans = {}
+        for head, top in tops.items():
+            if head == predicate.token or (head in below and self._relations[below[head]] in _COMPLEMENTS):
+                spans[head] = head, head
+            else:
+                members = self._members(top, taken - {head}, below.get(head), predicate.token)
+                spans[head] = self._run(head, members, taken)
+        return spans
+
+    def _top(self, head: int, taken: set[int], ancestors: dict[int, int]) -> int:
+        """The function word whose phrase this head stands for, which no other argument can then take."""
+        top, blocked = head, taken | ancestors.keys() | {0}
+        while (parent := self._heads[top]) not in blocked and (
+            self._relations[top] in _UNDER_FUNCTION_WORD
+            or (top != head and self._relations[top] == "prep" and self._upos[parent] in ("ADP", "AUX"))
+        ):
+            top = parent
+        if top != head:
+            taken.add(top)
+        return top
+
+    def _members(self, top: int, others: set[int], branch: int | None, predicate: int) -> set[int]:
+        """The subtree, without the other arguments and the branch that holds the predicate."""
+        waiting = self._children[top]
+        if branch is not None:
+            is_copula = branch == predicate and self._relations[branch] in _COPULAS
+            waiting = [child for child in waiting if child != branch and self._stays(child, is_copula)]
+        members, waiting = {top}, [*waiting]
+        while waiting:
+            token = waiting.pop()
+            if token not in others:
+                members.add(token)
+                waiting += self._children[token]
+        return members
+
+    def _stays(self, child: int, is_copula: bool) -> bool:
+        """Whether a dependent belongs to the phrase of a head that stands above its predicate."""
+        relation = self._relations[child]
+        if relation == "case":  # in the house that Jack built; but: he is in the house
+            return is_copula
+        if relation == "conj":
+            return self._upos[child] != "VERB" and _OF_CLAUSE.isdisjoint(
+                self._relations[each] for each in self._children[child]
+            )
+        return relation not in _OF_CLAUSE
+
+    def _run(self, head: int, members: set[int], taken: set[int]) -> tuple[int, int]:
+        """The unbroken stretch of members around the head. Punctuation, wherever attached, does not break it."""
+        edges = []
+        for step in (-1, 1):
+            edge, token = head, head + step
+            while 0 < token < len(self._heads) and (
+                token in members or (self._relations[token] in _PUNCTUATION and token not in taken)
+            ):
+                edge = edge if self._relations[token] in _LOOSE else token
+                token += step
+            edges.append(edge)
+        return self._with_mates(edges[0], edges[1], members)
+
+    def _with_mates(self, first: int, last: int, members: set[int]) -> tuple[int, int]:
+        """Take back a bracket or a quote whose mate is inside."""
+        forms = self._forms
+        for opening, closing in _PAIRS.items() if first < last else ():
+            before = first - 1 in members and forms[first - 1] == opening
+            after = last + 1 in members and forms[last + 1] == closing
+            if before or after:
+                inside = forms[first : last + 1]
+                unclosed = inside.count(opening) - inside.count(closing) * (opening != closing)
+                odd = opening == closing and unclosed % 2
+                if after and (odd or (opening != closing and unclosed > 0)):
+                    last += 1
+                elif before and (odd or unclosed < 0):
+                    first -= 1
+        return first, last

@@ -1,0 +1,86 @@
+"""An existing Dask cluster as an executor. Its workers get data and code to run, and never a store or a file."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from importlib import metadata
+from typing import Any
+
+from ..exceptions import SrldbError
+from .executor import Executor, Map, Processes, in_order
+from .workers import on_one_thread
+
+CONNECT_SECONDS = 4
+WORKER_SECONDS = 20  # to wait for a first worker
+
+
+@contextmanager
+def executor_for(scheduler: str | None, jobs: int | None) -> Iterator[Executor]:
+    """The cluster at this address, or else this machine's cores."""
+    if scheduler is None:
+        yield Processes(jobs)
+        return
+    try:
+        import distributed
+    except ModuleNotFoundError as error:
+        raise SrldbError("--scheduler needs Dask. Install it with: pip install 'srldb[dask]'") from error
+    advice = "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
+    if not scheduler.strip():  # for which Dask would start a cluster of its own
+        raise SrldbError(f"The scheduler's address is empty. {advice}")
+    try:
+        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise SrldbError(f"No Dask scheduler answers at {scheduler}. {advice}") from error
+    try:
+        yield Cluster(client, _threads(client, scheduler))
+    except distributed.KilledWorker as error:
+        raise SrldbError(f"One task killed several workers of {scheduler}. Give each worker more memory.") from error
+    except (distributed.CancelledError, distributed.comm.CommClosedError) as error:
+        raise SrldbError(f"The scheduler at {scheduler}, or all of its workers, went away. {error}") from error
+    finally:
+        client.close()
+
+
+def _threads(client: Any, scheduler: str) -> int:
+    """Those of all workers, which must have this release of srldb."""
+    try:
+        client.wait_for_workers(1, timeout=WORKER_SECONDS)
+    except TimeoutError as error:
+        raise SrldbError(f"The scheduler at {scheduler} has no worker. Start one: dask worker {scheduler}") from error
+    own = metadata.version("srldb")
+    for worker, theirs in client.run(metadata.version, "srldb", on_error="return").items():
+        if theirs != own and not isinstance(theirs, OSError):  # a worker that has just died is no obstacle
+            found = f"srldb {theirs}" if isinstance(theirs, str) else "no srldb"
+            raise SrldbError(f"The worker {worker} has {found}. Install srldb {own} there.")
+    return max(int(sum(client.nthreads().values())), 1)
+
+
+class Opaque:
+    """Keeps Dask from searching a value for futures, as it does a list or a dataclass."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+@dataclass(frozen=True)
+class Cluster:
+    client: Any
+    size: int
+
+    @contextmanager
+    def sharing(self, shared: object) -> Iterator[Map]:
+        # Every worker gets a copy, so the value outlives any one of them, and a newcomer fetches it from the others.
+        (value,) = self.client.scatter([Opaque(shared)], broadcast=True, hash=False)
+
+        def submit(task: Callable[[Any], Any]) -> Any:
+            return self.client.submit(_run, Opaque(task), value, pure=False)
+
+        try:
+            yield partial(in_order, submit, self.size)
+        finally:
+            value.release()
+
+
+def _run(task: Opaque, shared: Opaque) -> Any:
+    return on_one_thread(partial(task.value, shared.value))

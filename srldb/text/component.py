@@ -1,0 +1,109 @@
+"""The spaCy component `srldb`, which fills `doc._.srl`. spaCy finds this module through an entry point."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Token
+
+if TYPE_CHECKING:  # spaCy imports this module for every pipeline, so it leaves the rest of srldb alone until used
+    from ..systems.model import Model
+
+_FILE = "model.srlmodel"
+
+
+@Language.factory(
+    "srldb",
+    default_config={"db": None, "reranker": True, "min_probability": 0.0},
+    assigns=["doc._.srl"],
+    requires=["token.dep", "token.head"],
+)
+def make_component(
+    nlp: Language, name: str, model: str, db: str | None, reranker: bool, min_probability: float
+) -> "Component":
+    return Component(nlp, model, db, reranker, min_probability)
+
+
+class Component:
+    """The model is loaded on first use: a saved pipeline brings its own, and the file that it names may be gone."""
+
+    def __init__(self, nlp: Language, reference: str, db: str | None, reranker: bool, min_probability: float) -> None:
+        from .parser import parser_of
+
+        self._parser, self._reference, self._db = parser_of(nlp), reference, db
+        self._reranker, self._min_probability = reranker, min_probability
+
+    @cached_property
+    def model(self) -> "Model":
+        from ..api.models import Models
+
+        return self._checked(Models(self._db).model(self._reference))
+
+    def _checked(self, model: "Model") -> "Model":
+        model.check_parser(self._parser)
+        return model
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
+        docs = iter(docs)
+        while batch := list(islice(docs, batch_size)):
+            self._label(batch)
+            yield from batch
+
+    def _label(self, docs: list[Doc]) -> None:
+        from ..corpus.records import as_record
+        from ..corpus.sentence import Origin, excerpt_comments
+        from .parser import require_trees, sentence_of
+
+        words, sentences = [], []
+        for doc in docs:
+            require_trees(doc, self._parser)
+            doc._.srl = []
+            for span in doc.sents:
+                if tokens := [token for token in span if not token.is_space]:
+                    own = doc[tokens[0].i : tokens[-1].i + 1]
+                    comments = excerpt_comments("doc", own.start_char, own.text)
+                    words.append(tokens)
+                    sentences.append(sentence_of(tokens, comments, Origin("a spaCy document", 1), self._parser))
+        labelled = self.model.label(
+            sentences, predicates="find", reranker=self._reranker, min_probability=self._min_probability
+        )
+        for tokens, sentence in zip(words, labelled, strict=True):
+            tokens[0].doc._.srl.extend(_in_doc(each, tokens) for each in as_record(sentence)["predicates"])
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return self.model.blob
+
+    def from_bytes(self, blob: bytes, *, exclude: Iterable[str] = ()) -> "Component":
+        from ..systems.model import Model
+
+        self.model = self._checked(Model.from_blob(blob, self._reference, Path(self._reference).stem))
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        self.model.save(Path(path, _FILE))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Component":
+        from ..systems.model import load_model
+
+        self.model = self._checked(load_model(Path(path, _FILE)))
+        return self
+
+
+def _in_doc(predicate: dict[str, Any], tokens: list[Token]) -> dict[str, Any]:
+    """With spaCy's token numbers, which count from 0 through the whole document."""
+    del predicate["tags"]
+    predicate["index"] = tokens[predicate["index"] - 1].i
+    for argument in predicate["arguments"]:
+        argument["head"] = tokens[argument["head"] - 1].i
+        argument["span"] = [tokens[edge - 1].i for edge in argument["span"]]
+    return predicate
+
+
+Doc.set_extension("srl", default=None, force=True)

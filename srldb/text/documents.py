@@ -1,0 +1,57 @@
+"""A document as paragraphs, which no sentence crosses."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from ..corpus.blocks import UNDECODED, display_name, not_in, open_text
+from ..exceptions import FormatError
+from ..files import PathLike
+
+MAX_PARAGRAPH = 30_000  # characters: a parser's memory grows with what it is given at once
+
+_BREAK = r"(?:\r\n|\r(?!\n)|\n)"
+_BLANK_LINE = re.compile(rf"{_BREAK}[^\S\r\n]*{_BREAK}|\u2029")
+# Where to cut a longer paragraph, the best first. Each matches up to the last such place.
+_CUTS = [re.compile(f"(?s).*{end}") for end in (r"[.!?]\r?\n", r"(?:\w{3}[.!?]\s|[。！？])", r"\n", r"\s", "")]
+
+
+class Paragraph(NamedTuple):
+    document: str
+    start: int  # in characters
+    line: int
+    text: str
+
+    def line_at(self, offset: int) -> int:
+        return self.line + self.text.count("\n", 0, offset)
+
+
+def read_paragraphs(path: PathLike, encoding: str, document: str) -> Iterator[Paragraph]:
+    """Line ends stay as they are, so that offsets hold. A byte-order mark is no part of the text."""
+    with open_text(path, encoding, newline="") as stream:
+        first = stream.read(1).removeprefix("\ufeff")
+        for paragraph in paragraphs(iter(partial(stream.read, MAX_PARAGRAPH), ""), document, first):
+            if bad := UNDECODED.search(paragraph.text):
+                raise FormatError(display_name(path), paragraph.line_at(bad.start()), not_in(encoding))
+            yield paragraph
+
+
+def paragraphs(pieces: Iterable[str], document: str, text: str = "") -> Iterator[Paragraph]:
+    """Those of a document that is `text` and then these pieces. How it comes in pieces makes no difference."""
+    pieces, at, start, line, ended = iter(pieces), 0, 0, 1, False
+    while at < len(text) or not ended:
+        if len(text) - at <= MAX_PARAGRAPH and not ended:
+            piece = next(pieces, None)
+            text, at, ended = text[at:] + (piece or ""), 0, piece is None
+            continue
+        limit = at + MAX_PARAGRAPH
+        if blank := _BLANK_LINE.search(text, at, limit):
+            end = blank.end()
+        elif len(text) <= limit:
+            end = len(text)
+        else:
+            end = next(cut.end() for pattern in _CUTS if (cut := pattern.match(text, at + MAX_PARAGRAPH // 2, limit)))
+        if not (own := text[at:end]).isspace():
+            yield Paragraph(document, start, line, own)
+        at, start, line = end, start + len(own), line + own.count("\n")

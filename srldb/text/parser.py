@@ -1,0 +1,140 @@
+"""A spaCy pipeline as srldb's tagger and parser."""
+
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..corpus.blocks import MAX_TOKENS, TOO_LONG
+from ..corpus.columns import in_batches
+from ..corpus.conll09 import CONLL09
+from ..corpus.sentence import Layer, Origin, Parser, Sentence, excerpt_comments
+from ..corpus.surface import located
+from ..exceptions import FormatError, SrldbError
+from .documents import MAX_PARAGRAPH, Paragraph
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc, Token
+
+_UNUSED = ["ner", "srldb"]
+_BATCH_TOKENS = 5_000
+
+
+class Pipeline:
+    def __init__(self, nlp: "Language") -> None:
+        self._nlp, self.parser = nlp, parser_of(nlp)
+
+    def annotate(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """With the predicted layer filled. The pipeline sees the words and the sentence bounds, and nothing else."""
+        from spacy.tokens import Doc
+
+        for batch in in_batches(sentences, _BATCH_TOKENS):
+            docs = [
+                Doc(self._nlp.vocab, list(each.forms), sent_starts=[True, *[False] * (len(each) - 1)]) for each in batch
+            ]
+            for sentence, doc in zip(batch, self._parsed(docs), strict=True):
+                if len(doc) != len(sentence):
+                    raise SrldbError(f"{self.parser} joins or splits tokens, so it cannot annotate a corpus's own.")
+                source = None if sentence.layout == CONLL09.name else sentence.source  # whose lines hold that layer
+                yield replace(sentence, predicted=layer_of(list(doc)), parser=self.parser, source=source)
+
+    def sentences(self, paragraphs: Iterable[Paragraph]) -> Iterator[Sentence]:
+        """Split and parsed. spaCy makes tokens of surplus white space, which mislead its parser, so it gets none."""
+        for batch in in_batches(paragraphs, MAX_PARAGRAPH, lambda each: len(each.text)):
+            docs = self._parsed([" ".join(each.text.split()) for each in batch])
+            for paragraph, doc in zip(batch, docs, strict=True):
+                spans = list(doc.sents)
+                bounds = located([span.text for span in spans], paragraph.text)
+                if bounds is None:
+                    raise SrldbError(f"{self.parser} changes the text, so offsets into it cannot be given.")
+                for span, (start, end) in zip(spans, bounds, strict=True):
+                    comments = excerpt_comments(paragraph.document, paragraph.start + start, paragraph.text[start:end])
+                    origin = Origin(paragraph.document, paragraph.line_at(start))
+                    yield sentence_of(list(span), comments, origin, self.parser)
+
+    def _parsed(self, inputs: Sequence["str | Doc"]) -> Iterator["Doc"]:
+        for doc in self._nlp.pipe(inputs, batch_size=len(inputs)):
+            require_trees(doc, self.parser)
+            yield doc
+
+
+def parser_of(nlp: "Language") -> Parser:
+    return Parser(f"{nlp.meta['lang']}_{nlp.meta['name']}", nlp.meta["version"])
+
+
+def require_trees(doc: "Doc", parser: Parser) -> None:
+    if not doc.has_annotation("DEP"):
+        raise SrldbError(f"The spaCy pipeline {parser.name} gives no dependency trees. srldb must come after a parser.")
+
+
+def layer_of(tokens: Sequence["Token"]) -> Layer:
+    """Of one sentence. A word whose head is not among these tokens hangs from its nearest ancestor that is."""
+    position = {token.i: number for number, token in enumerate(tokens, 1)}
+
+    def head(token: "Token") -> int:
+        if token.head.i == token.i:
+            return 0
+        return position.get(token.head.i) or next((position[up.i] for up in token.ancestors if up.i in position), 0)
+
+    def cells(values: Iterable[str]) -> list[str | None]:
+        return [None if value in ("", "_") else value for value in values]
+
+    return Layer(
+        cells(token.lemma_ for token in tokens),
+        cells(token.pos_ for token in tokens),
+        cells(token.tag_ for token in tokens),
+        cells(str(token.morph) for token in tokens),
+        [head(token) for token in tokens],
+        cells(token.dep_ for token in tokens),
+    )
+
+
+def sentence_of(tokens: Sequence["Token"], comments: list[str], origin: Origin, parser: Parser) -> Sentence:
+    """As if read from a parser's CoNLL-U file. One past the limit has a `fault`."""
+    nothing = Layer.empty(len(tokens))
+    return Sentence(
+        [token.text for token in tokens],
+        layer_of(tokens),
+        nothing,
+        predicates=(),
+        deps=nothing.lemma,
+        misc=[None if token.whitespace_ or token.i + 1 == len(token.doc) else "SpaceAfter=No" for token in tokens],
+        comments=comments,
+        origin=origin,
+        fault=FormatError(origin.file, origin.line, TOO_LONG) if len(tokens) > MAX_TOKENS else None,
+        parser=parser,
+    )
+
+
+def installed_pipelines() -> list[str]:
+    try:
+        import spacy
+    except ModuleNotFoundError as error:
+        raise SrldbError("This needs spaCy. Install it with: pip install 'srldb[spacy]'") from error
+    return spacy.util.get_installed_models()
+
+
+def not_installed(name: str) -> SrldbError:
+    command = shlex.join(["python", "-m", "spacy", "download", name])
+    install = f"Install it with `{command}`, or give" if re.fullmatch(r"\w+", name) else "Give"
+    return SrldbError(f"There is no spaCy pipeline '{name}' here. {install} its folder to --spacy.")
+
+
+@lru_cache(maxsize=1)
+def load_pipeline(source: str) -> Pipeline:
+    """An installed pipeline by its name, or one in a folder."""
+    if source not in installed_pipelines() and not Path(source).is_dir():
+        raise not_installed(source)
+    import spacy
+
+    path = Path(source)
+    # The folder of a pipeline's package holds the pipeline itself one level down.
+    configs = [] if source in installed_pipelines() else [*path.glob("config.cfg"), *sorted(path.glob("*/config.cfg"))]
+    try:
+        return Pipeline(spacy.load(configs[0].parent if configs else source, exclude=_UNUSED))
+    except (OSError, ValueError, ImportError) as error:
+        raise SrldbError(f"The spaCy pipeline {source} cannot be loaded. {error}") from error
