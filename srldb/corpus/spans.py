@@ -17,8 +17,9 @@ _COPULAS = frozenset(["cop", "aux", "auxpass"])
 _OF_CLAUSE = _COPULAS | {"nsubj", "nsubjpass", "csubj", "csubjpass", "expl", "mark", "advcl", "parataxis", "discourse"}
 # The predicate of `take a look` hangs by one of these from its support verb, which is an argument by itself.
 _COMPLEMENTS = frozenset(["obj", "dobj", "xcomp", "vc", "nsubjpass"])
-# Where a preposition or a copula heads its phrase, as in spaCy's English trees.
-_UNDER_FUNCTION_WORD = frozenset(["pobj", "pcomp", "attr", "acomp"])
+# A word that hangs by one of these stands for its head's phrase: a part of a name or of a fixed expression, or
+# the complement of a preposition or a copula that heads its phrase, as in spaCy's English trees.
+_FOR_ITS_HEAD = frozenset(["flat", "fixed", "name", "mwe", "pobj", "pcomp", "attr", "acomp"])
 _PAIRS = {"(": ")", "[": "]", "{": "}", "“": "”", "«": "»", "（": "）", "「": "」", "《": "》", '"': '"'}
 
 
@@ -80,10 +81,10 @@ class Tree:
         return spans
 
     def _top(self, head: int, taken: set[int], ancestors: dict[int, int]) -> int:
-        """The function word whose phrase this head stands for, which no other argument can then take."""
+        """The word whose phrase this head stands for, which no other argument can then take."""
         top, blocked = head, taken | ancestors.keys() | {0}
         while (parent := self._heads[top]) not in blocked and (
-            self._relations[top] in _UNDER_FUNCTION_WORD
+            self._relations[top] in _FOR_ITS_HEAD
             or (top != head and self._relations[top] == "prep" and self._upos[parent] in ("ADP", "AUX"))
         ):
             top = parent
