@@ -116,7 +116,7 @@ def predicates(draw, length, at_least=0, layout=""):
     spans = st.none()
     if layout.startswith("up2") and draw(st.booleans()):
         spans = st.tuples(tokens, tokens).map(lambda ends: tuple(sorted(ends)))
-    argument = st.builds(Argument, tokens, labels, st.none(), spans)
+    argument = st.tuples(tokens, labels, st.none(), spans).map(lambda fields: Argument(*fields))
     arguments = st.lists(argument, max_size=4, unique_by=lambda each: each[:2]).map(sorted)
     marked = sorted(draw(st.sets(tokens, min_size=at_least)))
     return [Predicate(token, draw(_senses), draw(arguments)) for token in marked]
