@@ -115,7 +115,9 @@ class Features(Models):
         self._store_instances(content, feature_set, own)
         return Materialized(record.name, content.layer, feature_set.name, len(names), extracted)
 
-    def _instances(self, corpus: Corpus, content: Content, names: Iterable[str]) -> tuple[Instances, Semantics, int]:
+    def _instances(
+        self, corpus: Corpus, content: Content, names: Iterable[str], jobs: int | None = None
+    ) -> tuple[Instances, Semantics, int]:
         """These templates' columns, from the store where it has them; the gold semantics; how many were extracted."""
         with self._database.reading() as session:
             catalogue = feature_sets.catalogue(session)
@@ -127,7 +129,7 @@ class Features(Models):
             columns = instances.read(session, content, own)
         missing = [template for name, template in templates.items() if name not in columns and name != SENSE]
         if missing:
-            columns |= Extractor(missing).corpus(syntax, gold.predicate, self._progress).columns
+            columns |= Extractor(missing).corpus(syntax, gold.predicate, self._progress, jobs).columns
         return replace(own, columns=columns).with_senses(gold.predicate, gold.sense), gold, len(missing)
 
     def _store_instances(self, content: Content, feature_set: FeatureSet, own: Instances) -> None:
@@ -139,10 +141,10 @@ class Features(Models):
             instances.write(session, content, feature_set.name, own)
 
     def _cached_instances(
-        self, corpus: Corpus, content: Content, feature_set: FeatureSet, names: Iterable[str]
+        self, corpus: Corpus, content: Content, feature_set: FeatureSet, names: Iterable[str], jobs: int | None
     ) -> tuple[Instances, Semantics]:
         """For work that the instances only serve: it goes on if they cannot be stored."""
-        own, gold, _ = self._instances(corpus, content, names)
+        own, gold, _ = self._instances(corpus, content, names, jobs)
         try:
             self._store_instances(content, feature_set, own)
         except StoreError as error:

@@ -99,7 +99,7 @@ class Selecting(Features):
         if steps:
             log.info("Going on after %d finished rounds.", len({(step.stage, step.step) for step in steps}))
         with executor_for(scheduler, jobs) as executor:
-            instances, gold, _ = self._instances(record, content, parts)
+            instances, gold, _ = self._instances(record, content, parts, jobs)
             data, workers = TrainingSet.of(instances, gold, seed), Workers(jobs, self._progress)
             selector = Selector(data, first, pools, pos, method, folds, options, workers, executor)
             for trials in selector.rounds(steps, budget):

@@ -100,7 +100,7 @@ class Training(Features, Evaluation, Review):
         feature_set = base.adding(additions, catalogue)
         complete = replace(system.complete(base, chosen).adding(additions, catalogue), name=feature_set.name)
         content = Content(record.fingerprint, record.layer(layer))
-        instances, gold = self._cached_instances(record, content, feature_set, system.reads(complete, chosen))
+        instances, gold = self._cached_instances(record, content, feature_set, system.reads(complete, chosen), jobs)
         data, workers = (
             replace(TrainingSet.of(instances, gold, chosen.seed), lexicon=frames),
             Workers(jobs, self._progress),

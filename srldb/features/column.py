@@ -13,7 +13,7 @@ from ..arrays import Ints, offsets_of, ranges
 
 @dataclass(frozen=True)
 class Column:
-    """`codes` index the sorted `values`, where NULL ("no such token") is a value like any other.
+    """`codes` index the distinct `values`, where NULL ("no such token") is a value like any other.
 
     A set template has several codes a row, delimited by `offsets`; with `by_child`, one for each child.
     """
@@ -24,20 +24,21 @@ class Column:
     by_child: bool = False
 
     @classmethod
-    def encode(cls, array: pa.Array) -> "Column":
-        """From an array of strings, or of lists of strings."""
+    def encode(cls, array: pa.Array, *, sort: bool = True) -> "Column":
+        """From an array of strings, or of lists of strings. Training needs the values sorted, to be repeatable."""
         offsets = None
         if pa.types.is_list(array.type):
             offsets = offsets_of(pc.list_value_length(array).fill_null(0).to_numpy())
             array = array.flatten()
         encoded = array.dictionary_encode(null_encoding="encode")
+        if not sort:
+            return cls(encoded.dictionary, encoded.indices.to_numpy(), offsets)
         values = encoded.dictionary.sort()
         return cls(values, positions_in(values, encoded.dictionary)[encoded.indices.to_numpy()], offsets)
 
     @classmethod
     def concatenate(cls, columns: Sequence["Column"]) -> "Column":
-        if len(columns) == 1:
-            return columns[0]
+        """With the values sorted."""
         merged = cls.encode(pa.concat_arrays([column.values for column in columns]))
         starts = offsets_of(np.array([len(column.values) for column in columns]))
         codes = [merged.codes[start + column.codes] for start, column in zip(starts, columns, strict=False)]
@@ -46,7 +47,7 @@ class Column:
 
     def take(self, rows: Ints) -> "Column":
         if self.offsets is None:
-            return Column(self.values, self.codes[rows])
+            return Column(self.values, self.codes.take(rows))
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
         return Column(self.values, self.codes[ranges(starts, lengths)], offsets_of(lengths), self.by_child)
@@ -62,7 +63,7 @@ class Source(NamedTuple):
     column: Callable[[str], Column]
 
 
-def positions_in(values: pa.Array, wanted: pa.Array) -> Ints:
-    """Where each wanted string stands among the values, or -1."""
-    positions: Ints = pc.index_in(wanted, value_set=values).fill_null(-1).to_numpy()
+def positions_in(values: pa.Array, wanted: pa.Array, missing: int = -1) -> Ints:
+    """Where each wanted string stands among the values, or `missing`."""
+    positions: Ints = pc.index_in(wanted, value_set=values).fill_null(missing).to_numpy()
     return positions

@@ -1,7 +1,9 @@
 """Runs templates, in a locked in-memory DuckDB that holds only the syntax of one batch."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import duckdb
@@ -17,6 +19,8 @@ from .column import Column
 from .instances import Instances, Rows
 from .templates import SENSE, Scope, Template, context, scope_query
 
+_PRUNING = "ANTI JOIN dropped AS d ON d.up = path.up AND d.down = path.down AND d.deprel = arg.deprel"
+
 
 class Extractor:
     """`relations` replaces today's context by the one that a model was trained with."""
@@ -24,13 +28,20 @@ class Extractor:
     def __init__(self, templates: Iterable[Template], relations: Mapping[str, str] | None = None) -> None:
         self.templates = {template.name: template for template in templates}
         self.relations = dict(relations or context())
-        self._connection = duckdb.connect(config={"temp_directory": ""})
+        # A batch is too small for DuckDB to share among threads, so cores take whole batches instead.
+        self._connection = duckdb.connect(config={"temp_directory": "", "threads": 1})
         contain(self._connection)
+        self._dropped: pa.Table | None = None
         self._lock = threading.Lock()
         require_query(self.relations["nodes"])
 
-    def batch(self, syntax: Syntax, predicates: Ints | Callable[[Instances], Ints]) -> Instances:
-        """The columns of one batch, for these predicates or for those that a function finds among all words."""
+    def batch(
+        self, syntax: Syntax, predicates: Ints | Callable[[Instances], Ints], dropped: pa.Table | None = None
+    ) -> Instances:
+        """The columns of one batch, for these predicates or for those that a function finds among all words.
+
+        A pair is left out if `dropped` has a row with its steps `up` and `down`, and its candidate's `deprel`.
+        """
         with self._lock:
             self._load(syntax)
             marked = np.arange(len(syntax)) if callable(predicates) else predicates
@@ -38,18 +49,29 @@ class Extractor:
             instances = self._with_scope("predicate", self._with_scope("token", instances))
             if callable(predicates):
                 instances = replace(instances, predicates=predicates(instances))
-            return self._with_scope("path", instances)
+            if dropped is not None and dropped is not self._dropped:
+                self._fill("dropped", dropped)
+                self._dropped = dropped
+            return self._with_scope("path", instances, "" if dropped is None else _PRUNING)
 
-    def corpus(self, syntax: Syntax, predicates: Ints, progress: Progress = silent) -> Instances:
+    def corpus(self, syntax: Syntax, predicates: Ints, progress: Progress = silent, jobs: int | None = 1) -> Instances:
         """The columns of a whole corpus, with predicate templates evaluated for every word."""
-        parts, done = [], 0
-        for part, own in syntax.batches(predicates):
-            progress("Extracting features", done, len(syntax))
-            parts.append(self.batch(part, lambda _, own=own: own).columns)  # type: ignore[misc]
-            done += len(part)
-        progress("Extracting features", done, len(syntax))
-        columns = {name: Column.concatenate([part[name] for part in parts]) for name in parts[0]}
-        return Instances(syntax, predicates, self.templates, columns)
+        batches = list(syntax.batches(predicates))
+        threads = min(jobs or os.cpu_count() or 1, len(batches))
+        extractors = [self, *(type(self)(self.templates.values(), self.relations) for _ in range(threads - 1))]
+
+        def columns_of(number: int) -> Mapping[str, Column]:
+            part, own = batches[number]
+            return extractors[number % threads].batch(part, lambda _: own).columns
+
+        parts: list[Mapping[str, Column]] = []
+        with ThreadPoolExecutor(threads) as pool:
+            progress("Extracting features", 0, len(batches))
+            for columns in pool.map(columns_of, range(len(batches))):
+                parts.append(columns)
+                progress("Extracting features", len(parts), len(batches))
+            joined = pool.map(lambda name: Column.concatenate([part[name] for part in parts]), parts[0])
+            return Instances(syntax, predicates, self.templates, dict(zip(parts[0], joined, strict=True)))
 
     def _load(self, syntax: Syntax) -> None:
         keys = _keys(syntax, np.arange(len(syntax)))
@@ -64,31 +86,33 @@ class Extractor:
         self._connection.execute(f"DROP TABLE IF EXISTS {name}")
         self._connection.from_arrow(table.to_reader()).create(name)
 
-    def _with_scope(self, scope: Scope, instances: Instances) -> Instances:
+    def _with_scope(self, scope: Scope, instances: Instances, pruning: str = "") -> Instances:
         templates = [each for each in self.templates.values() if each.scope == scope and each.name != SENSE]
         if templates and scope != "token":
             self._fill("marks", pa.table(_keys(instances.syntax, instances.predicates)))
         for rows in dict.fromkeys(each.rows for each in templates):
-            instances = self._with_columns([each for each in templates if each.rows == rows], instances)
+            instances = self._with_columns([each for each in templates if each.rows == rows], instances, pruning)
         return instances
 
-    def _with_columns(self, templates: list[Template], instances: Instances) -> Instances:
+    def _with_columns(self, templates: list[Template], instances: Instances, pruning: str) -> Instances:
         """One query for templates that stand in the same relation."""
         syntax, scope = instances.syntax, templates[0].scope
-        query = scope_query(self.relations, templates)
+        query = scope_query(self.relations, templates).replace("/* pruning */", pruning)
         require_query(query)
         table = self._run(query)
         sentence = table.column(0).to_numpy()
         at, size = syntax.word(sentence, table.column(1).to_numpy()), len(syntax)
         if scope == "path":
-            at, size = instances.pair(Rows(at, syntax.word(sentence, table.column(2).to_numpy()))), len(table)
-        # Rows come back in any order. A word that was not marked gets the NULL appended below.
+            at, size = instances.pair(Rows(at, syntax.word(sentence, table.column(2).to_numpy()))), instances.pair_count
+        # Rows come back in any order. A word that was not marked, or a pair that was dropped, gets the NULL appended below.
         order = np.full(size, len(table))
         order[at] = np.arange(len(table))
+        if scope == "path" and len(table) < size:
+            instances = replace(instances, reached=order < len(table))
         columns = dict(instances.columns)
         for template, array in zip(templates, table.columns[-len(templates) :], strict=True):
             chunks = array.chunks + ([pa.nulls(1, array.type)] if size > len(table) or not size else [])
-            columns[template.name] = Column.encode(pa.concat_arrays(chunks)).take(order)
+            columns[template.name] = Column.encode(pa.concat_arrays(chunks), sort=False).take(order)
         return replace(instances, columns=columns)
 
     def _run(self, statement: str) -> pa.Table:

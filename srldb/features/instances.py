@@ -47,6 +47,11 @@ class Instances:
     predicates: Ints
     templates: Mapping[str, Template]
     columns: Mapping[str, Column]
+    reached: Mask | None = None  # of the pairs, if pruning has spared the extraction of some
+
+    @property
+    def pair_count(self) -> int:
+        return int(self.syntax.lengths[self.syntax.sentence[self.predicates]].sum())
 
     @cached_property
     def _pair_shift(self) -> Ints:
@@ -60,10 +65,11 @@ class Instances:
         return self._pair_shift[rows.predicate] + rows.argument
 
     def pairs(self, predicates: Ints) -> Rows:
-        """Each of these predicates with every word of its sentence."""
+        """Each of these predicates with every word of its sentence that was reached."""
         sentences = self.syntax.sentence[predicates]
         lengths = self.syntax.lengths[sentences]
-        return Rows(predicates[owners_of(lengths)], ranges(self.syntax.starts[sentences], lengths))
+        rows = Rows(predicates[owners_of(lengths)], ranges(self.syntax.starts[sentences], lengths))
+        return rows if self.reached is None else rows[self.reached[self.pair(rows)]]
 
     def column(self, name: str, rows: Rows) -> Column:
         template = self.templates[name]

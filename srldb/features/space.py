@@ -1,16 +1,19 @@
 """From columns to sparse matrices: conjunctions as integer arithmetic, and a dimension per value."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from ..arrays import Ints, Mask, find, offsets_of, owners_of, ranges
+from ..arrays import Floats, Ints, Mask, offsets_of, owners_of, ranges
 from .column import Column, Source, positions_in
+from .index import Index
 from .templates import parts_of
 
 # The template with no parts, whose one feature is always on.
@@ -53,15 +56,19 @@ def encode(columns: Sequence[Column], size: int) -> tuple[Ints, list[Ints], pa.D
 
 
 def _keys(codes: Sequence[Ints], sizes: Sequence[int], length: int) -> Ints:
-    """One number per combination, in the codes' own order. Code -1, an unseen value, is a digit too.
+    """One number per combination, in the codes' own order. A code may also equal its size, for an unseen value.
 
     Past 64 bits the number wraps and serves as a hash; an odd base keeps every part in it.
     """
-    keys = np.zeros(length, dtype=np.int64)
-    for part, size in zip(codes, sizes, strict=True):
-        keys *= (size + 1) | 1
+    keys = codes[0].astype(np.int64) if codes else np.zeros(length, dtype=np.int64)
+    for part, size in zip(codes[1:], sizes[1:], strict=True):
+        keys *= _base(size)
         keys += part
     return keys
+
+
+def _base(size: int) -> int:
+    return (size + 1) | 1
 
 
 @dataclass(frozen=True)
@@ -105,29 +112,49 @@ class FeatureSpace:
         return int(self.starts[-1])
 
     @cached_property
-    def _lookup(self) -> dict[str, tuple[Ints, Ints]]:
-        lookup: dict[str, tuple[Ints, Ints]] = {}
-        for template, table in self.combinations.items():
-            keys = _keys(list(table), self._sizes(template), table.shape[1])
-            order = np.argsort(keys, kind="stable")
-            lookup[template] = keys[order], np.append(order, -1).astype(np.int32)
-        return lookup
+    def _indexes(self) -> dict[str, Index]:
+        return {
+            template: Index(
+                _keys(list(table), self._sizes(template), table.shape[1]), math.prod(map(_base, self._sizes(template)))
+            )
+            for template, table in self.combinations.items()
+        }
 
     def _sizes(self, template: str) -> list[int]:
         return [len(self.values[part]) for part in _parts(template)]
 
-    def transform(self, source: Source) -> sparse.csr_matrix:
-        """A binary matrix of the source's rows. An unseen value turns nothing on."""
+    def _entries(self, source: Source) -> Iterator[tuple[Ints | None, Ints]]:
+        """For each template: the rows, unless there is one of each, and its feature in each, or -1."""
         columns = {}
         for part, known in self.values.items():
             column = source.column(part)
-            codes = positions_in(known, column.values)[column.codes]
+            codes = positions_in(known, column.values, missing=len(known)).take(column.codes)
             columns[part] = Column(known, codes, column.offsets, column.by_child)
-        entries = []
-        for template, (keys, features) in self._lookup.items():
-            rows, parts = conjoin([columns[part] for part in _parts(template)], source.size)
-            entries.append((rows, features[find(keys, _keys(parts, self._sizes(template), len(rows)))]))
-        return self._matrix(entries, source.size)
+        for template, index in self._indexes.items():
+            own = [columns[part] for part in _parts(template)]
+            rows, parts = conjoin(own, source.size)
+            features = index.find(_keys(parts, self._sizes(template), len(rows)))
+            yield rows if any(column.offsets is not None for column in own) else None, features
+
+    def transform(self, source: Source) -> sparse.csr_matrix:
+        """A binary matrix of the source's rows. An unseen value turns nothing on."""
+        each = np.arange(source.size, dtype=np.int32)
+        return self._matrix([(each if rows is None else rows, own) for rows, own in self._entries(source)], source.size)
+
+    def dot(self, source: Source, weights: Floats) -> Floats:
+        """What `transform(source) @ weights` gives for one vector, without the time to build that matrix."""
+        total = np.zeros(source.size, dtype=np.float32)
+        for (rows, features), (start, end) in zip(self._entries(source), pairwise(self.starts), strict=True):
+            own = weights[start:end]
+            if rows is None:
+                total += own.take(features) * (features >= 0) if len(own) else 0
+            elif (known := np.flatnonzero(features >= 0)).size:
+                lengths = np.bincount(rows[known], minlength=source.size)
+                present = np.ones(len(known), dtype=bool), features[known], offsets_of(lengths)
+                matrix = sparse.csr_matrix(present, (source.size, len(own)))
+                matrix.sum_duplicates()
+                total += matrix @ own
+        return total
 
     def _matrix(self, entries: list[tuple[Ints, Ints]], size: int) -> sparse.csr_matrix:
         """Consumes `entries`, which can be as large as the matrix."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Ints
@@ -175,11 +176,14 @@ class Model:
     def _extractor(self) -> Extractor:
         return Extractor(self.description.templates, self.description.context)
 
-    def instances(self, syntax: Syntax, marked: Ints, decoding: Decoding) -> Instances:
-        return self._extractor.batch(syntax, self.system.find_predicates if decoding.find_predicates else marked)
+    def instances(self, syntax: Syntax, marked: Ints, decoding: Decoding, dropped: pa.Table | None = None) -> Instances:
+        return self._extractor.batch(
+            syntax, self.system.find_predicates if decoding.find_predicates else marked, dropped
+        )
 
     def label_batch(self, syntax: Syntax, marked: Ints, decoding: Decoding, gold: Semantics | None = None) -> Labelling:
-        instances = self.instances(syntax, marked, decoding)
+        pruner = self.system.pruner
+        instances = self.instances(syntax, marked, decoding, pruner.dropped if pruner else None)
         return self.system.label(instances, instances.predicates, decoding, gold)
 
     def label(

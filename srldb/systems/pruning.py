@@ -1,9 +1,11 @@
 """Learnt argument pruning: which paths are worth asking the classifiers about."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.special import betaincinv
 
 from ..arrays import Floats, Ints, Mask
@@ -48,6 +50,14 @@ class Pruner:
         held_out = [_rates(arguments.sum(0) - arguments[n], candidates.sum(0) - candidates[n]) for n in range(_FOLDS)]
         threshold = np.sort(np.ravel(held_out)[cell[is_argument]])[spare]
         return cls(shape.values, relation.values, _rates(arguments.sum(0), candidates.sum(0)) >= threshold)
+
+    @cached_property
+    def dropped(self) -> pa.Table:
+        """The steps up, the steps down and the relation of the pairs whose features need not be extracted."""
+        steps = pc.extract_regex(self.shapes, "^(?P<up>[0-9]{1,2})↑(?P<down>[0-9]{1,2})↓$").flatten()
+        shape, relation = np.nonzero(~self.kept[:-1, :-1])
+        up, down = (each.cast(pa.int32()).take(shape) for each in steps)
+        return pa.table({"up": up, "down": down, "deprel": self.relations.take(relation)})
 
     def keeps(self, instances: Instances, rows: Rows) -> Mask:
         shape, relation = instances.column(SHAPE, rows), instances.column(RELATION, rows)

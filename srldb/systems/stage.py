@@ -59,12 +59,17 @@ class Classifier:
         return replace(self, space=self.space.keeping(kept), weights=self.weights[kept])
 
     @cached_property
-    def _operand(self) -> Any:
-        return self.weights.toarray() if self.weights.shape[1] <= 2 else self.weights
+    def _vector(self) -> Floats | None:
+        """The weights of the last label, if no other has any, as after a fit of two labels."""
+        count = self.weights.shape[1]
+        return self.weights[:, -1].toarray().ravel() if count and (self.weights.indices == count - 1).all() else None
 
     def scores(self, source: Source) -> Floats:
-        product = self.space.transform(source) @ self._operand
-        return np.asarray(product.toarray() if sparse.issparse(product) else product)
+        if self._vector is None:
+            return np.asarray((self.space.transform(source) @ self.weights).toarray())
+        scores = np.zeros((source.size, self.weights.shape[1]), dtype=np.float32)
+        scores[:, -1] = self.space.dot(source, self._vector)
+        return scores
 
     def contributions(self, source: Source, rows: Iterable[int], labels: Iterable[int]) -> list[list[Contribution]]:
         """For each of these rows with its label: the weights that are summed, the greatest first."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,9 @@ from ..lexicon import Lexicon
 from .decisions import Decision
 from .options import Decoding, Options
 from .workers import Workers
+
+if TYPE_CHECKING:
+    from .pruning import Pruner
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,9 @@ class System(Protocol):
     @property
     def options(self) -> Options:
         """The options as training settled them."""
+
+    @property
+    def pruner(self) -> "Pruner | None": ...
 
     @classmethod
     def resolve(cls, feature_set: FeatureSet, options: Options) -> Options:

@@ -1,6 +1,7 @@
 -- A row for each marked word with each word of its sentence. Path templates see `pred`, `arg`, and the
 -- `path` that leads up to their lowest common ancestor and down again. Token 0 is the artificial root.
 -- A path of more than 20 steps is never built: its columns are NULL.
+-- When a model labels, the pairs that its pruning would drop are taken out at `pruning`.
 WITH RECURSIVE ascents AS (
     -- `branch` is the last word before `top`.
     SELECT sentence, token, token AS top, NULL::INTEGER AS branch, 0 AS steps,
@@ -29,11 +30,18 @@ paths AS (
     FROM paths AS p
     JOIN nodes AS w ON w.sentence = p.sentence AND w.head = p.argument
     WHERE w.token <> coalesce(p.branch, 0) AND p.up + p.down < 20
+),
+pairs AS (
+    FROM paths
+    UNION ALL BY NAME
+    SELECT sentence, predicate, token AS argument
+    FROM (SELECT DISTINCT sentence, predicate FROM paths WHERE up + down = 20) AS cut
+    JOIN nodes AS w USING (sentence)
+    WHERE NOT EXISTS (FROM paths AS p WHERE p.sentence = cut.sentence AND p.predicate = cut.predicate AND p.argument = w.token)
 )
 SELECT pred.sentence AS sentence, pred.token AS predicate, arg.token AS argument /* templates */
-FROM marks
-JOIN nodes AS pred ON pred.sentence = marks.sentence AND pred.token = marks.token
-JOIN nodes AS arg ON arg.sentence = pred.sentence
-LEFT JOIN paths AS path ON path.sentence = pred.sentence AND path.predicate = pred.token AND path.argument = arg.token
+FROM pairs AS path
+JOIN nodes AS pred ON pred.sentence = path.sentence AND pred.token = path.predicate
+JOIN nodes AS arg ON arg.sentence = path.sentence AND arg.token = path.argument /* pruning */
 LEFT JOIN nodes AS ancestor ON ancestor.sentence = path.sentence AND ancestor.token = path.top
 LEFT JOIN nodes AS opener ON opener.sentence = pred.sentence AND opener.token = pred.leftmost_token

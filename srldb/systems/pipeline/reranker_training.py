@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from ...arrays import Floats, Ints, Mask, best_of_each, find, log_softmax_within, offsets_of
@@ -60,6 +59,8 @@ class Design:
 
     def fit(self, words: Mask, cost: float) -> Floats:
         """L2-regularised weights from the predicates among these words, by Newton steps as in liblinear."""
+        from scipy.optimize import minimize  # slow to import, and most commands never need it
+
         used = words[self.predicates] * cost
         loss = _logistic(self.target, used) if self.kind == "thesis" else _softmax(self.owner, self.target, used)
         curvature: dict[bytes, Callable[[Floats], Floats]] = {}
