@@ -12,7 +12,7 @@ from pathlib import Path
 from ..bulk import inputs
 from ..bulk.inputs import File, Input
 from ..bulk.job import Job
-from ..bulk.outputs import Folder, OneOutput, is_folder
+from ..bulk.outputs import Folder, OneOutput, is_folder, stamp
 from ..corpus.reader import Paths, Reader, listed
 from ..corpus.sentence import LayerName
 from ..corpus.writer import Output, format_for
@@ -106,10 +106,11 @@ class Parsing(Models):
         self._check_output(output, model, paths, text=text)
 
         sink = OneOutput(output, format)
-        if is_folder(output, many=len(files) > 1 or any(file.in_folder for file in files)):
+        if is_folder(output, files):
             assert isinstance(output, str | os.PathLike)
             _check_apart(output, files)
-            settings = model.sha256, request, format, parser, input_format, encoding, listed(syntax), submission
+            trees = list(map(stamp, listed(syntax)))
+            settings = model.sha256, request, format, parser, input_format, encoding, trees, submission
             digest = hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
             sink = Folder(output, format, files, digest, text=text)
         job = Job(model, sources, sink, self._progress, predicates == "auto", submission, save_as is not None)

@@ -1,7 +1,7 @@
 """Inputs, cut into parts that a worker can read alone."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -40,15 +40,17 @@ class Input(NamedTuple):
     pieces: Iterator[Piece]
 
 
-def files_of(paths: Iterable[PathLike]) -> list[File]:
+def files_of(paths: Sequence[PathLike]) -> list[File]:
     """A folder stands for the files in it and below it, in order of name, without the hidden ones."""
     files = []
     for path in paths:
         if path == "-" or not Path(path).is_dir():
             files.append(File(path, display_name(path)))
             continue
+        top = Path(path).resolve().name if len(paths) > 1 else ""  # two folders may use the same names
         names = (each.relative_to(path) for each in sorted(Path(path).rglob("*")) if not each.is_dir())
-        found = [File(Path(path, name), name.as_posix(), True) for name in names if "/." not in f"/{name.as_posix()}"]
+        shown = (name for name in names if not any(part.startswith(".") for part in name.parts))
+        found = [File(Path(path, name), Path(top, name).as_posix(), True) for name in shown]
         if not found:
             raise SrldbError(f"The folder {path} holds no file.")
         files += found

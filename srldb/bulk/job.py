@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, islice
 
 from ..corpus.reader import Oddities
 from ..corpus.sentence import Sentence
@@ -12,7 +12,8 @@ from ..progress import Progress
 from ..systems.executor import Executor, Processes
 from ..systems.model import Model
 from ..systems.request import Request
-from .inputs import PART_TOKENS, Input, Piece
+from . import inputs
+from .inputs import Input, Piece
 from .outputs import OneOutput
 from .task import Counts, Done, Part, Task
 
@@ -60,35 +61,29 @@ class Job:
             self._requests["given"].warn_of_no_marks()
 
     def _results(self, executor: Executor) -> Iterator[Done]:
-        tasks, first = self._tasks(), list[Task]()
-        try:
-            while len(first) <= _FEW_TASKS and (task := next(tasks, None)):
-                first.append(task)
-        except SrldbError as error:
-            tasks = _failing(error)
+        tasks = self._tasks()
+        first = list(islice(tasks, _FEW_TASKS + 1))
         if len(first) <= _FEW_TASKS and isinstance(executor, Processes):
             executor = Processes(1)
         with executor.sharing(self.model) as run:
-            for done, failure in run(chain(_taken(first), tasks)):
+            for done, failure in run(chain(first, tasks)):
                 yield from done
                 if failure:
                     raise failure
 
     def _tasks(self) -> Iterator[Task]:
-        parts: list[Part] = []
-        failure = None
+        parts, tokens, failure = list[Part](), 0, None
         try:
             for part in self._parts():
                 parts.append(part)
-                if sum(each.piece.tokens + 1 for each in parts) >= PART_TOKENS:
+                tokens += part.piece.tokens + 1
+                if tokens >= inputs.PART_TOKENS:
                     yield Task(parts, self.submission, self.keep_sentences)
-                    parts = []
-        except SrldbError as error:  # the inputs before a faulty one are still labelled
+                    parts, tokens = [], 0
+        except SrldbError as error:  # it waits its turn, so that the inputs before a faulty one are still labelled
             failure = error
-        if parts:
-            yield Task(parts, self.submission, self.keep_sentences)
-        if failure:
-            raise failure
+        if parts or failure:
+            yield Task(parts, self.submission, self.keep_sentences, failure)
 
     def _parts(self) -> Iterator[Part]:
         for number, open_input in enumerate(self.inputs):
@@ -107,13 +102,3 @@ class Job:
                 yield Part(number, piece, False, request, target)
                 piece = following
             yield Part(number, piece, True, request, target)
-
-
-def _taken(tasks: list[Task]) -> Iterator[Task]:
-    while tasks:
-        yield tasks.pop(0)
-
-
-def _failing(error: SrldbError) -> Iterator[Task]:
-    yield from ()
-    raise error

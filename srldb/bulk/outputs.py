@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -16,7 +17,9 @@ from .inputs import File
 from .task import Counts, Done
 
 JOURNAL = ".srldb-done.jsonl"
-_SUFFIXES = {"conll09": ".conll", "up2": ".conllup", "up2-merged": ".conllup", "jsonl": ".jsonl", "parquet": ".parquet"}
+_SUFFIXES = {"conll09": ".conll", "up2": ".conllup", "up2-merged": ".conllup", "readable": ".txt"}
+_SUFFIXES |= {"jsonl": ".jsonl", "parquet": ".parquet"}
+_USUAL_SUFFIX = re.compile(r"(\.(txt|conll|conllu|conllup))?(\.gz)?$")
 
 
 class OneOutput(ExitStack):
@@ -63,13 +66,13 @@ class Folder(OneOutput):
                     self._journal[entry["file"]] = entry
 
     def finished(self, input: int) -> Counts | None:
-        self._stamps[input] = _stamp(self._files[input].path)  # before it is read, as it may change meanwhile
+        self._stamps[input] = stamp(self._files[input].path)  # before it is read, as it may change meanwhile
         entry, wanted = self._journal.get(self._names[input], {}), self._entry(input)
         return Counts(**entry["counts"]) if all(entry.get(key) == wanted[key] for key in wanted) else None
 
     def _entry(self, input: int) -> dict[str, object]:
         name = self._names[input]
-        return {"file": name, "job": self._job, "input": self._stamps[input], "bytes": _stamp(self._folder / name)[:1]}
+        return {"file": name, "job": self._job, "input": self._stamps[input], "bytes": stamp(self._folder / name)[:1]}
 
     def target(self, layout: str) -> Target | None:
         return Target.of(with_semantics(LAYOUTS[layout]), self._format, self._folder)
@@ -86,21 +89,22 @@ class Folder(OneOutput):
             self._add, self._counts = None, Counts()
 
 
-def is_folder(output: Output | None, *, many: bool) -> bool:
-    """A folder that exists, or for several inputs a new name with no suffix."""
-    if not isinstance(output, str | os.PathLike) or not many:
+def is_folder(output: Output | None, files: Sequence[File]) -> bool:
+    """A folder that exists, or for several files a new name with no suffix."""
+    if not isinstance(output, str | os.PathLike) or not files:
         return False
-    return Path(output).is_dir() or not (Path(output).exists() or Path(output).suffix)
+    many = len(files) > 1 or files[0].in_folder
+    return Path(output).is_dir() or (many and not Path(output).exists() and not Path(output).suffix)
 
 
 def _output_name(file: File, format: str | None, *, text: bool) -> str:
-    """The input's name, with the suffix of the format if that changes."""
-    name = Path(file.name if file.in_folder else Path(file.name).name)
+    """The input's name, with the suffix of the format if that changes. In part.001, the number is no such suffix."""
+    name = file.name if file.in_folder else Path(file.name).name
     if format or text:
-        suffix = ".txt" if format == "readable" else _SUFFIXES.get(format or "", ".conllu")
-        name = name.with_name(name.name.removesuffix(".gz")).with_suffix(suffix)
-    return name.as_posix()
+        name = _USUAL_SUFFIX.sub("", name) + _SUFFIXES.get(format or "", ".conllu")
+    return name
 
 
-def _stamp(path: PathLike) -> list[int]:
+def stamp(path: PathLike) -> list[int]:
+    """What changes when a file does."""
     return [(status := Path(path).stat()).st_size, status.st_mtime_ns] if Path(path).is_file() else []

@@ -62,10 +62,11 @@ class Task:
     parts: list[Part]
     submission: bool
     keep_sentences: bool
+    failure: SrldbError | None = None  # of the input that follows these parts
 
     def __call__(self, model: Model) -> tuple[list[Done], SrldbError | None]:
         """An input that cannot be read ends the task, and the parts before it still come back."""
-        read, failure = [], None
+        read, failure = [], self.failure
         try:
             for part in self.parts:
                 read.append((part, list(part.piece.sentences)))
@@ -80,11 +81,9 @@ class Task:
         labelled, tags = model.label_sentences([each for _, own in read for each in own], request)
         remaining = iter(labelled)
         for part, given in read:
-            sentences, done = (
-                list(islice(remaining, len(given))),
-                Done(part.input, part.is_last, part.target, tags=tags),
-            )
-            tags = {}
+            sentences = list(islice(remaining, len(given)))
+            done = Done(part.input, part.is_last, part.target, tags=tags)
+            tags = {}  # those of the whole batch go with its first part
             for number, sentence in enumerate(sentences, 1):
                 done.oddities.add(sentence)
                 if sentence.fault:

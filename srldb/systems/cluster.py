@@ -1,7 +1,8 @@
 """An existing Dask cluster as an executor. Its workers get data and code to run, and never a store or a file."""
 
+import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib import metadata
@@ -37,7 +38,7 @@ def executor_for(scheduler: str | None, jobs: int | None) -> Iterator[Executor]:
     except distributed.KilledWorker as error:
         raise SrldbError(f"One task killed several workers of {scheduler}. Give each worker more memory.") from error
     except (distributed.CancelledError, distributed.comm.CommClosedError) as error:
-        raise SrldbError(f"The scheduler at {scheduler}, or all of its workers, went away. {error}") from error
+        raise SrldbError(f"The scheduler at {scheduler} went away. {error}") from error
     finally:
         client.close()
 
@@ -70,17 +71,38 @@ class Cluster:
 
     @contextmanager
     def sharing(self, shared: object) -> Iterator[Map]:
-        # Every worker gets a copy, so the value outlives any one of them, and a newcomer fetches it from the others.
-        (value,) = self.client.scatter([Opaque(shared)], broadcast=True, hash=False)
+        """A plugin reaches each worker once, a newcomer too. Of scattered data, Dask soon keeps only one copy."""
+        import distributed
+
+        plugin, name = distributed.WorkerPlugin(), f"srldb {self.client.id} {uuid.uuid4().hex}"
+        plugin.shared = shared
+        self._remove_abandoned()
+        self.client.register_plugin(plugin, name)
 
         def submit(task: Callable[[Any], Any]) -> Any:
-            return self.client.submit(_run, Opaque(task), value, pure=False)
+            return self.client.submit(_run, Opaque(task), name, pure=False)
 
         try:
             yield partial(in_order, submit, self.size)
         finally:
-            value.release()
+            self._remove(name)
+
+    def _remove_abandoned(self) -> None:
+        """Those of clients that were killed. A local function travels whole, so the scheduler needs no srldb."""
+
+        def abandoned(dask_scheduler: Any) -> list[str]:
+            own = (name for name in dask_scheduler.worker_plugins if name.startswith("srldb "))
+            return [name for name in own if name.split()[1] not in dask_scheduler.clients]
+
+        for name in self.client.run_on_scheduler(abandoned):
+            self._remove(name)
+
+    def _remove(self, name: str) -> None:
+        with suppress(Exception):  # it may be gone, as may a worker or the scheduler, and the result stands
+            self.client.unregister_worker_plugin(name)
 
 
-def _run(task: Opaque, shared: Opaque) -> Any:
-    return on_one_thread(partial(task.value, shared.value))
+def _run(task: Opaque, plugin: str) -> Any:
+    import distributed
+
+    return on_one_thread(partial(task.value, distributed.get_worker().plugins[plugin].shared))

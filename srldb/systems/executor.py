@@ -33,22 +33,14 @@ class Executor(Protocol):
 
 
 def in_order(submit: Callable[[Any], Any], workers: int, tasks: Iterable[Any]) -> Iterator[Any]:
-    """The results of the futures that `submit` gives. If taking a task fails, those before it still come."""
+    """The results of the futures that `submit` gives."""
     waiting: deque[Any] = deque()
-    tasks, failure = iter(tasks), None
-    while True:
-        while len(waiting) <= 2 * workers and not failure:
-            try:
-                task = next(tasks)
-            except (StopIteration, SrldbError) as error:
-                failure = error
-            else:
-                waiting.append(submit(task))
-        if not waiting:
-            break
+    for task in tasks:
+        waiting.append(submit(task))
+        if len(waiting) > 2 * workers:
+            yield waiting.popleft().result()
+    while waiting:
         yield waiting.popleft().result()
-    if isinstance(failure, SrldbError):
-        raise failure
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The spaCy component `srldb`, which fills `doc._.srl`. spaCy finds this module through an entry point."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -11,6 +12,8 @@ from spacy.tokens import Doc, Token
 
 if TYPE_CHECKING:  # spaCy imports this module for every pipeline, so it leaves the rest of srldb alone until used
     from ..systems.model import Model
+
+log = logging.getLogger(__name__)
 
 _FILE = "model.srlmodel"
 
@@ -37,7 +40,7 @@ class Component:
         self._reranker, self._min_probability = reranker, min_probability
 
     @cached_property
-    def model(self) -> "Model":
+    def _model(self) -> "Model":  # not `model`, which spaCy reads while it builds a pipeline
         from ..api.models import Models
 
         return self._checked(Models(self._db).model(self._reference))
@@ -70,29 +73,31 @@ class Component:
                     comments = excerpt_comments("doc", own.start_char, own.text)
                     words.append(tokens)
                     sentences.append(sentence_of(tokens, comments, Origin("a spaCy document", 1), self._parser))
-        labelled = self.model.label(
+        labelled = self._model.label(
             sentences, predicates="find", reranker=self._reranker, min_probability=self._min_probability
         )
         for tokens, sentence in zip(words, labelled, strict=True):
+            if sentence.fault:
+                log.warning("The sentence at token %d is not labelled: %s", tokens[0].i, sentence.fault.cause)
             tokens[0].doc._.srl.extend(_in_doc(each, tokens) for each in as_record(sentence)["predicates"])
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self.model.blob
+        return self._model.blob
 
     def from_bytes(self, blob: bytes, *, exclude: Iterable[str] = ()) -> "Component":
         from ..systems.model import Model
 
-        self.model = self._checked(Model.from_blob(blob, self._reference, Path(self._reference).stem))
+        self._model = self._checked(Model.from_blob(blob, self._reference, Path(self._reference).stem))
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
-        self.model.save(Path(path, _FILE))
+        self._model.save(Path(path, _FILE))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Component":
         from ..systems.model import load_model
 
-        self.model = self._checked(load_model(Path(path, _FILE)))
+        self._model = self._checked(load_model(Path(path, _FILE)))
         return self
 
 

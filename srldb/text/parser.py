@@ -22,11 +22,17 @@ if TYPE_CHECKING:
 
 _UNUSED = ["ner", "srldb"]
 _BATCH_TOKENS = 5_000
+_MAX_WORDS = 200_000  # spaCy keeps every word that it has met, so a long job loads the pipeline anew at times
 
 
 class Pipeline:
     def __init__(self, nlp: "Language") -> None:
-        self._nlp, self.parser = nlp, parser_of(nlp)
+        self._nlp, self.parser, self._known = nlp, parser_of(nlp), len(nlp.vocab)
+
+    @property
+    def words(self) -> int:
+        """How many it has met since it was loaded."""
+        return len(self._nlp.vocab) - self._known
 
     def annotate(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """With the predicted layer filled. The pipeline sees the words and the sentence bounds, and nothing else."""
@@ -124,9 +130,15 @@ def not_installed(name: str) -> SrldbError:
     return SrldbError(f"There is no spaCy pipeline '{name}' here. {install} its folder to --spacy.")
 
 
-@lru_cache(maxsize=1)
 def load_pipeline(source: str) -> Pipeline:
     """An installed pipeline by its name, or one in a folder."""
+    if _loaded(source).words > _MAX_WORDS:
+        _loaded.cache_clear()
+    return _loaded(source)
+
+
+@lru_cache(maxsize=1)
+def _loaded(source: str) -> Pipeline:
     if source not in installed_pipelines() and not Path(source).is_dir():
         raise not_installed(source)
     import spacy
