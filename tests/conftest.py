@@ -4,11 +4,13 @@ import logging
 import os
 import shutil
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from small_corpora import FRAMES
 from srldb_cli.main import main
 
 import srldb
@@ -91,3 +93,28 @@ def cli(capsys, monkeypatch):
     yield run
     log.handlers.clear()
     log.setLevel(logging.NOTSET)
+
+
+@pytest.fixture(scope="session")
+def pipeline():
+    if not all(map(find_spec, ["spacy", "en_core_web_sm"])):
+        pytest.skip("spaCy or its pipeline is missing: python -m spacy download en_core_web_sm")
+    return "en_core_web_sm"
+
+
+@pytest.fixture(scope="session")
+def annotated_file(tmp_path_factory, trained_file, pipeline):
+    folder = tmp_path_factory.mktemp("annotated")
+    store = srldb.open(shutil.copy(trained_file, folder))
+    (folder / "give.xml").write_text(FRAMES)
+    store.import_lexicon(folder, "frames")
+    store.annotate("sample", pipeline, "parsed")
+    store.train("parsed", name="t", lexicon="frames", reranker=False, jobs=1)
+    return store.path
+
+
+@pytest.fixture
+def annotated(store, annotated_file):
+    """Like `trained`, and with the corpus `parsed`, which has spaCy's syntax, and the model t:1 that learnt it."""
+    shutil.copy(annotated_file, store.path)
+    return store

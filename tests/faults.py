@@ -6,6 +6,8 @@ import signal
 import sys
 from itertools import count
 
+from srldb.bulk import inputs
+from srldb.bulk.outputs import Folder
 from srldb.store import query
 from srldb.store.database import Database
 from srldb.systems import liblinear
@@ -74,3 +76,14 @@ def announce_query():
 def on_a_terminal():
     os.environ["TERM"] = "xterm"
     endless_fit()
+
+
+def die_within_the_third_file():
+    inputs.PART_TOKENS, add = 40, Folder.add
+
+    def add_and_die(self, done):
+        add(self, done)
+        if done.input == 2:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    Folder.add = add_and_die

@@ -71,3 +71,7 @@ def czech_like(names):
             f"{subject} ACT|PAT \n myje mýt V Ten=P 0 Pred v-w77f1 _ \n se se P Cas=4 2 AuxT _ _",
         ]
     return sentences
+
+
+FRAMES = """<frameset><predicate lemma="give"><roleset id="give.01">
+<roles><role n="0" descr="giver"/></roles></roleset></predicate></frameset>"""
