@@ -1,6 +1,7 @@
 """The manual's examples run, its links lead somewhere, and its reference parts match the source.
 
 A page's `console`, `sql` and `python` blocks run in order, in a copy of the folder that the README's examples leave.
+The README's block that needs spaCy runs last, and leaves nothing in that folder.
 A block whose first line is a comment that starts "Not run" is left out. Output shown on a page is not compared.
 """
 
@@ -13,6 +14,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from small_corpora import FRAMES
 
 import srldb
 from srldb.sample import SAMPLE
@@ -32,17 +34,26 @@ STAND_INS = {
     "en_ewt-up-train.conllu": (SAMPLE, slice(30, None), None),
     "en_ewt-up-dev.conllu": (SAMPLE, slice(30), None),
     "new.conllu": (SAMPLE, slice(5), "conllu"),
+    "parsed/": (SAMPLE, slice(5), "conllu"),
     "de-up-dev.conllu": (SAMPLE, slice(60), None),
     "CoNLL2009-ST-Spanish-train.txt": (Path("conll09/es-trial.txt"), slice(10, None), None),
     "CoNLL2009-ST-evaluation-Spanish.txt": (Path("conll09/es-trial.txt"), slice(10), None),
 }
-FRAMES = """<frameset><predicate lemma="give"><roleset id="give.01">
-<roles><role n="0" descr="giver"/></roles></roleset></predicate></frameset>"""
+NEWS = "Acme acquired a small bakery.\n"
+SPACY = "en_core_web_sm"
 
 
 def examples(page):
     blocks = BLOCK.findall(page.read_text("utf-8"))
     return [(kind, code) for kind, code in blocks if kind not in ("text", "json", "toml") and not NOT_RUN.match(code)]
+
+
+def file_for(name):
+    """A folder gets one file."""
+    if not name.endswith("/"):
+        return Path(name)
+    Path(name).mkdir(exist_ok=True)
+    return Path(name, "monday.txt")
 
 
 def each(pages):
@@ -60,16 +71,20 @@ def run_page(cli, request, monkeypatch):
         else:
             subprocess.run(["bash", "-e", "-o", "pipefail", "-c", command], check=True)
 
-    def run(page):
+    def run(page, blocks):
         for name, (source, part, format) in STAND_INS.items():
             if any(name in code for _, code in examples(page)) and not Path(name).exists():
                 path = source if source.is_absolute() else request.getfixturevalue("data") / source
-                srldb.write(list(srldb.read(path))[part], name, format)
+                srldb.write(list(srldb.read(path))[part], file_for(name), format)
         if any("import frames" in code for _, code in examples(page)):
             Path("frames").mkdir(exist_ok=True)
             Path("frames/give.xml").write_text(FRAMES)
+        if any("news/" in code for _, code in examples(page)):
+            file_for("news/").write_text(NEWS)
         names = {}
-        for kind, code in examples(page):
+        for kind, code in blocks:
+            if SPACY in code:
+                request.getfixturevalue("pipeline")
             if kind == "python":
                 exec(compile(code, page.name, "exec"), names)
             elif kind == "sql":
@@ -90,11 +105,10 @@ def after_readme(tmp_path_factory):
 @each([page for page in PAGES if examples(page)])
 def test_examples_run(page, run_page, after_readme):
     if page == README or not after_readme.exists():
-        run_page(README)
+        run_page(README, [each for each in examples(README) if SPACY not in each[1]])
         shutil.copytree(".", after_readme, dirs_exist_ok=True)
-    if page != README:
-        shutil.copytree(after_readme, ".", dirs_exist_ok=True)
-        run_page(page)
+    shutil.copytree(after_readme, ".", dirs_exist_ok=True)
+    run_page(page, [each for each in examples(page) if page != README or SPACY in each[1]])
 
 
 def prose(page):
