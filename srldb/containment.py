@@ -1,6 +1,7 @@
 """What keeps SQL from outside from writing, reading files, loading extensions or changing settings."""
 
 import re
+from functools import lru_cache
 
 import duckdb
 
@@ -25,6 +26,7 @@ def contain(connection: duckdb.DuckDBPyConnection, memory: str | None = TEMPLATE
     connection.execute("SET lock_configuration = true")
 
 
+@lru_cache(maxsize=32)  # a model asks again for every batch
 def require_query(sql: str) -> None:
     """Refuse anything but one statement that only reads, which closes the gaps that a locked database leaves."""
     text = sql.encode()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from .blocks import Block
 from .sentence import Predicate, Sentence
+from .table import IDS
 
 Column = Sequence[str]
 Row = list[str]
@@ -27,11 +28,11 @@ def blank_from(column: int) -> Callable[[Row, Sequence[str]], Row]:
 
 
 def text_column(cells: Sequence[object]) -> Column:
-    return ["_" if cell is None else str(cell) for cell in cells]
+    return ["_" if cell is None else f"{cell}" for cell in cells]
 
 
 def id_column(sentence: Sentence) -> Column:
-    return text_column(range(1, len(sentence) + 1))
+    return IDS[: len(sentence)] if len(sentence) <= len(IDS) else text_column(range(1, len(sentence) + 1))
 
 
 def fillpred_column(sentence: Sentence) -> Column:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from statistics import median_low, mode
 
 from ..exceptions import FormatError
@@ -13,7 +14,7 @@ NO_SEMANTICS = EMPTY | {"-"}
 NO_SENSE = NO_SEMANTICS | {"Y"}  # in a sense column, Y only marks the predicate
 
 NODE_ID = re.compile(r"\d+[-.]\d+")
-_IDS = tuple(str(token) for token in range(1, MAX_TOKENS + 1))
+IDS = tuple(str(token) for token in range(1, MAX_TOKENS + 1))
 _HEADS = {str(token): token for token in range(MAX_TOKENS + 1)}
 
 
@@ -25,7 +26,7 @@ class Table:
         self.nodes: list[Node] = []
         self.rows = block.rows
         self._block_rows: Sequence[int] = range(len(self.rows))
-        if tuple([row[0] for row in self.rows]) != _IDS[: len(self.rows)]:
+        if tuple([row[0] for row in self.rows]) != IDS[: len(self.rows)]:
             self._set_nodes_aside()
         self.length = len(self.rows)
         self.widths = [len(row) for row in self.rows]
@@ -179,7 +180,12 @@ def entries(cell: str | None) -> list[str]:
 
 
 def _arguments(cells: list[tuple[int, str]]) -> list[Argument]:
-    return [Argument(row + 1, label) for row, cell in cells for label in dict.fromkeys(entries(cell)) if is_role(label)]
+    return [Argument(row + 1, label) for row, cell in cells for label in _roles(cell)]
+
+
+@lru_cache(maxsize=1024)
+def _roles(cell: str) -> list[str]:
+    return [label for label in dict.fromkeys(entries(cell)) if is_role(label)]
 
 
 def _token_on_cycle(heads: list[int]) -> int | None:

@@ -104,7 +104,7 @@ class Extractor:
         at, size = syntax.word(sentence, table.column(1).to_numpy()), len(syntax)
         if scope == "path":
             at, size = instances.pair(Rows(at, syntax.word(sentence, table.column(2).to_numpy()))), instances.pair_count
-        # Rows come back in any order. A word that was not marked, or a pair that was dropped, gets the NULL appended below.
+        # Rows come back in any order. An unmarked word or a dropped pair gets the NULL appended below.
         order = np.full(size, len(table))
         order[at] = np.arange(len(table))
         if scope == "path" and len(table) < size:

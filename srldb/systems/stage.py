@@ -27,6 +27,7 @@ POS = "PredPOS"
 YES_OR_NO = ["no", "yes"]
 SVM_SCALE = 4.0  # margins to log-odds, where there is too little data to fit that
 IMPOSSIBLE = -1e4  # the score of a label that a classifier never saw
+_DENSE_FROM = 8  # labels
 
 
 def pos_groups(prefixes: Iterable[str], instances: Instances, rows: Rows) -> dict[str, Mask]:
@@ -64,9 +65,22 @@ class Classifier:
         count = self.weights.shape[1]
         return self.weights[:, -1].toarray().ravel() if count and (self.weights.indices == count - 1).all() else None
 
+    @cached_property
+    def _divided(self) -> tuple[Ints, Floats, sparse.csr_matrix]:
+        """Each feature's row of a dense table, that table, and the weights that it leaves out.
+
+        The few features that weigh many labels are also the frequent ones, and dense rows add up far faster.
+        """
+        is_dense = np.diff(self.weights.indptr) >= _DENSE_FROM
+        dense = np.vstack([np.zeros((1, self.weights.shape[1]), np.float32), self.weights[is_dense].toarray()])
+        rest = sparse.diags((~is_dense).astype(np.float32), format="csr") @ self.weights
+        return (np.cumsum(is_dense) * is_dense).astype(np.int32), dense, rest
+
     def scores(self, source: Source) -> Floats:
         if self._vector is None:
-            return np.asarray((self.space.transform(source) @ self.weights).toarray())
+            matrix, (places, dense, rest) = self.space.transform(source), self._divided
+            moved = sparse.csr_matrix((matrix.data, places[matrix.indices], matrix.indptr), (source.size, len(dense)))
+            return np.asarray(moved @ dense + (matrix @ rest).toarray())
         scores = np.zeros((source.size, self.weights.shape[1]), dtype=np.float32)
         scores[:, -1] = self.space.dot(source, self._vector)
         return scores

@@ -33,8 +33,14 @@ families AS (
     FROM words LEFT JOIN relations USING (deprel)
     GROUP BY sentence, head
 ),
+-- Sorting each short list is several times quicker than a window or an ordered aggregate.
+siblings AS (
+    SELECT sentence, unnest(tokens) AS token, unnest([NULL] || tokens[:-2]) AS earlier, unnest(tokens[2:]) AS later
+    FROM (SELECT sentence, list_sort(list(token)) AS tokens FROM words GROUP BY sentence, head)
+),
 frames AS (
-    SELECT sentence, head, string_agg(relation, ' ' ORDER BY token) AS frame
+    SELECT sentence, head,
+        array_to_string(list_transform(list_sort(list(struct_pack(token, relation))), lambda c: c.relation), ' ') AS frame
     FROM words JOIN relations USING (deprel)
     WHERE is_core
     GROUP BY sentence, head
@@ -55,12 +61,12 @@ SELECT
     END AS voice,
     CASE WHEN f.first_child < w.token THEN f.first_child END AS leftmost_token,
     CASE WHEN f.last_child > w.token THEN f.last_child END AS rightmost_token,
-    lag(w.token) OVER siblings AS left_sibling_token,
-    lead(w.token) OVER siblings AS right_sibling_token
+    s.earlier AS left_sibling_token,
+    s.later AS right_sibling_token
 FROM words AS w
+JOIN siblings AS s ON s.sentence = w.sentence AND s.token = w.token
 LEFT JOIN relations AS r ON r.deprel = w.deprel
 LEFT JOIN families AS f ON f.sentence = w.sentence AND f.head = w.token
 LEFT JOIN frames AS c ON c.sentence = w.sentence AND c.head = w.token
 LEFT JOIN words AS m ON m.sentence = w.sentence AND m.token = coalesce(f.first_marker, if(r.is_marked, w.head, NULL))
 LEFT JOIN words AS p ON p.sentence = w.sentence AND p.token = f.first_particle
-WINDOW siblings AS (PARTITION BY w.sentence, w.head ORDER BY w.token)

@@ -31,13 +31,14 @@ paths AS (
     JOIN nodes AS w ON w.sentence = p.sentence AND w.head = p.argument
     WHERE w.token <> coalesce(p.branch, 0) AND p.up + p.down < 20
 ),
+cut AS (SELECT DISTINCT sentence, predicate FROM paths WHERE up + down = 20),
 pairs AS (
     FROM paths
-    UNION ALL BY NAME
-    SELECT sentence, predicate, token AS argument
-    FROM (SELECT DISTINCT sentence, predicate FROM paths WHERE up + down = 20) AS cut
-    JOIN nodes AS w USING (sentence)
-    WHERE NOT EXISTS (FROM paths AS p WHERE p.sentence = cut.sentence AND p.predicate = cut.predicate AND p.argument = w.token)
+    UNION ALL BY NAME (
+        SELECT sentence, predicate, token AS argument FROM cut JOIN nodes USING (sentence)
+        EXCEPT
+        SELECT sentence, predicate, argument FROM paths SEMI JOIN cut USING (sentence, predicate)
+    )
 )
 SELECT pred.sentence AS sentence, pred.token AS predicate, arg.token AS argument /* templates */
 FROM pairs AS path

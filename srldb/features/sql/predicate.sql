@@ -10,7 +10,9 @@ WITH families AS (
     GROUP BY c.sentence, c.head
 ),
 lemmas AS (
-    SELECT sentence, list(base ORDER BY token) AS bases FROM nodes GROUP BY sentence
+    SELECT sentence, list_transform(list_sort(list(struct_pack(token, base))), lambda w: w.base) AS bases
+    FROM nodes
+    GROUP BY sentence
 ),
 windows AS (
     SELECT sentence, token, bases[greatest(token - 4, 1):token - 1] || bases[token + 1:token + 4] AS nearby

@@ -56,7 +56,7 @@ def best_labellings(sizes: Ints, arguments: Ints, log_probabilities: Floats, wid
 
     A member is a label's index, for each argument of the set in turn.
     """
-    top = np.argsort(-log_probabilities, axis=1, kind="stable")[:, :width]
+    top = _highest(log_probabilities, width)
     top_scores = np.take_along_axis(log_probabilities, top, axis=1)
     starts = offsets_of(sizes)[:-1]
     score = np.full((len(sizes), width), -np.inf)
@@ -81,3 +81,13 @@ def best_labellings(sizes: Ints, arguments: Ints, log_probabilities: Floats, wid
     owner, rank = np.nonzero(possible)
     members = labels[ranges(starts[owner], sizes[owner]), np.repeat(rank, sizes[owner])]
     return Beam(owner, score[possible], sizes[owner], members)
+
+
+def _highest(scores: Floats, count: int) -> Ints:
+    """The columns of each row's highest finite scores, the best first. A few passes take less time than a sort."""
+    left, rows = scores.copy(), np.arange(len(scores))
+    columns = np.empty((len(scores), min(count, scores.shape[1])), dtype=np.int64)
+    for rank in range(columns.shape[1]):
+        columns[:, rank] = left.argmax(axis=1)
+        left[rows, columns[:, rank]] = -np.inf
+    return columns
