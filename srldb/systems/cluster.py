@@ -38,7 +38,7 @@ def executor_for(scheduler: str | None, jobs: int | None) -> Iterator[Executor]:
     except distributed.KilledWorker as error:
         raise SrldbError(f"One task killed several workers of {scheduler}. Give each worker more memory.") from error
     except (distributed.CancelledError, distributed.comm.CommClosedError) as error:
-        raise SrldbError(f"The scheduler at {scheduler} went away. {error}") from error
+        raise SrldbError(f"The scheduler at {scheduler} went away. Start it, and run the command again.") from error
     finally:
         client.close()
 
