@@ -104,7 +104,7 @@ def train(
 
 
 def show_trained(trained: "Trained") -> None:
-    show(f"Stored {trained.model}, {len(trained.model.blob) / 1e6:.1f} MB.")
+    show(f"Stored {trained.model}, {len(trained.model.blob) / 1e6:.2f} MB.")
     for run in filter(None, [trained.dev_run, trained.cv_run]):
         show()
         show_run(run, labels=False)

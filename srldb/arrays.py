@@ -37,7 +37,7 @@ def ranks_within(owners: Ints) -> Ints:
 
 def find(haystack: Ints, needles: Ints) -> Ints:
     """The position of each needle in a sorted array, or -1."""
-    if len(needles) > max(len(haystack) // 4, 1_000):  # enough needles to pay for a hash table
+    if len(needles) > max(len(haystack) // 2, 1_000):  # enough needles to pay for a hash table
         hashed: Ints = pc.index_in(needles, value_set=pa.array(haystack)).fill_null(-1).to_numpy()
         return hashed
     if not len(haystack):

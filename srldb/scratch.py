@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import tempfile
+import time
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ _PREFIX = f".srldb-{zlib.crc32(os.fsencode(os.uname().nodename)):08x}-"
 _NAME = re.compile(re.escape(_PREFIX) + r"(\d{1,9})-[0-9a-f]{12}\.tmp")
 
 _used_folders: set[Path] = set()
+_next_sweep: dict[Path, float] = {}
 
 
 def name_in(folder: Path) -> Path:
@@ -26,7 +28,9 @@ def name_in(folder: Path) -> Path:
 @contextmanager
 def path_in(folder: Path) -> Iterator[Path]:
     """An unused name, from which a rename within the folder is atomic. What has it in the end is removed."""
-    sweep(folder)
+    if time.monotonic() > _next_sweep.get(folder, 0):  # a job may write thousands of files to one folder
+        sweep(folder)
+        _next_sweep[folder] = time.monotonic() + 1
     path = name_in(folder)
     try:
         yield path

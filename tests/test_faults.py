@@ -81,7 +81,7 @@ def test_a_killed_or_failed_write_leaves_the_whole_record_or_none(small, small_f
 def test_a_store_or_an_output_that_cannot_be_finished_does_not_appear(small, action):
     Path("out").write_text("earlier")
     for *arguments, size in (
-        ["import", SAMPLE, "--db", "new", 20_000],
+        ["import", SAMPLE, "--db", "new", 4_096],
         ["db", "backup", "new", 20_000],
         ["export", "c", "-o", "out", 2_000],
     ):

@@ -85,9 +85,9 @@ def corpus_file(file: File, reader: Reader, format: str | None, request: Request
         seen.append(block)
         sentence = sentence_of(block, layout, marks_only=True, lenient=reader.skip_invalid)
         layer = None if sentence.fault else sentence.default_layer
-    batches = in_batches(chain(seen, blocks), PART_TOKENS, lambda block: len(block.rows))
+    batches = in_batches(chain(seen, blocks), PART_TOKENS, lambda block: len(block.numbers))
     pieces = (
-        Piece(_Blocks(batch, layout.name, reader.skip_invalid, layer), sum(len(block.rows) for block in batch))
+        Piece(_Blocks(batch, layout.name, reader.skip_invalid, layer), sum(len(block.numbers) for block in batch))
         for batch in batches
     )
     return Input(layout.name, request.settled(layout.name, layer or "gold"), pieces)

@@ -8,9 +8,9 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from ..exceptions import FormatError, SrldbError
 from ..files import PathLike
@@ -20,7 +20,6 @@ MAX_LINE = 1_000_000
 TOO_LONG = f"the sentence has more than {MAX_TOKENS:,} tokens, which is the limit. Split it."
 _RUNS_ON = "a comment runs on from this row, as when files are joined. Break the line."
 
-_FIRST_ID = re.compile(r"1|1-\d+|0\.1")
 _BEFORE_FIRST_TOKEN = re.compile(r"1-\d+|0\.\d+")
 _ANY_ID = re.compile(r"\d+([-.]\d+)?")
 DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
@@ -34,20 +33,25 @@ _FROM_A_SPREADSHEET = {
 UNDECODED = re.compile("[\udc80-\udcff\x00]")
 
 
-@dataclass(slots=True)
+@dataclass
 class Block:
     """The lines of one sentence."""
 
     file: str
     lines: list[str] = field(default_factory=list)  # comments and rows, in the file's order
     comments: list[str] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
+    row_lines: list[str] = field(default_factory=list)
     numbers: list[int] = field(default_factory=list)  # the line number of each row
     spaced: bool = False  # whether spaces separate the cells of some row
     declaration: str = ""  # the `# global.columns` line in force, which is not among the lines
     syntax: "Block | None" = None  # the sentence of the UD file that a stand-off one is joined to
     error: FormatError | None = None  # a fault that was met in splitting the file
     short_rows: int = 0  # how many rows the layout found to lack label cells
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        """Cells take many times the memory of their lines, so they are split by the process that reads them."""
+        return [line.rstrip(" ").split("\t") for line in self.row_lines]
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -68,23 +72,6 @@ class Block:
         self.comments += comments
         self.lines += comments
         comments.clear()
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """For a worker, which splits the lines again in less time than their cells would take to travel."""
-        state = self.comments, self.numbers, self.spaced, self.declaration, self.syntax, self.error
-        return _unpickled, (self.file, "\n".join(self.lines), *state)
-
-
-def _unpickled(file: str, text: str, comments: list[str], *state: Any) -> Block:
-    lines, known = text.split("\n"), set(comments)
-    rows = [_cells(line) for line in lines if line not in known]
-    return Block(file, lines, comments, rows, *state)
-
-
-def _cells(line: str) -> list[str]:
-    cells = line.split("\t")
-    cells[-1] = cells[-1].rstrip(" ")
-    return cells
 
 
 def declared_columns(line: str) -> tuple[str, ...]:
@@ -169,40 +156,36 @@ def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", le
             continue
         if ("\x00" in line or not line.isascii()) and UNDECODED.search(line):
             error = error or noted(number, not_in(encoding))
-        cells = line.split("\t")
         # Where ID is not the first column, a row may begin with the word #.
-        if line[0] == "#" and not (id_column and _ANY_ID.fullmatch(cell_of(cells, id_column))):
+        if line[0] == "#" and not (id_column and _ANY_ID.fullmatch(cell_of(line.split("\t"), id_column))):
             line = line.rstrip("\t")  # spreadsheets pad comments like any other row
             if columns := declared_columns(line):
                 declaration, id_column = line, columns.index("ID") if "ID" in columns else 0
             else:
                 comments.append(line)
             continue
-        spaced = len(cells) == 1
-        if spaced:
-            cells = [cell for cell in line.split(" ") if cell]
-            line = "\t".join(cells)
-        cells[-1] = cells[-1].rstrip(" ")
-        identifier = cell_of(cells, id_column)
-        if block.rows and (ended or (identifier[:1] in "01" and _restarts(identifier, previous))):
-            if not ended and "# " in block.rows[-1][-1]:
+        if spaced := "\t" not in line:
+            line = "\t".join(cell for cell in line.split(" ") if cell)
+        identifier = cell_of(line.rstrip(" ").split("\t"), id_column) if id_column else line.partition("\t")[0]
+        if block.numbers and (ended or (identifier[:1] in "01" and _restarts(identifier, previous))):
+            if not ended and "# " in block.row_lines[-1].rstrip(" ").rpartition("\t")[2]:
                 block.error = noted(block.numbers[-1], _RUNS_ON)
             yield block
             block = Block(file)
-        if not block.rows:
+        if not block.numbers:
             block.declaration = declaration
         ended, previous = False, identifier
         if comments:
             block.add_comments(comments)
         block.spaced |= spaced
         block.lines.append(line)
-        block.rows.append(cells)
+        block.row_lines.append(line)
         block.numbers.append(number)
-        if len(block.rows) == 3 * MAX_TOKENS:  # ranges and empty nodes are rows too
+        if len(block.numbers) == 3 * MAX_TOKENS:  # ranges and empty nodes are rows too
             error = error or noted(block.numbers[0], TOO_LONG)
         if error:
             block.error, error = block.error or error, None
-    if block.rows:
+    if block.numbers:
         block.add_comments(comments)
         block.error = block.error or error
         yield block
@@ -216,4 +199,6 @@ def cell_of(row: Sequence[str], column: int) -> str:
 
 def _restarts(identifier: str, previous: str) -> bool:
     """Whether a sentence begins with no blank line before it, as in files joined by `cat`."""
-    return bool(_FIRST_ID.fullmatch(identifier)) and not _BEFORE_FIRST_TOKEN.fullmatch(previous)
+    return (identifier in ("1", "0.1") or (identifier[:2] == "1-" and identifier[2:].isdecimal())) and (
+        not _BEFORE_FIRST_TOKEN.fullmatch(previous)
+    )

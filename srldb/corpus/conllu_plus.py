@@ -38,7 +38,7 @@ def table_of(block: Block, wanted: Sequence[str], needed: Sequence[str]) -> Tabl
             raise block.fault(at, f"the row has a cell that no column owns: {count}")
         block.short_rows += len(row) < len(own)
     rows = [arranged(row, own, wanted) + row[len(own) :] for row in block.rows]
-    table = Table(replace(block, rows=rows), len(wanted))
+    table = Table(replace(block, row_lines=list(map("\t".join, rows))), len(wanted))
     table.refuse_stray_tab(len(wanted))
     return table
 

@@ -15,7 +15,7 @@ _SENT_ID = re.compile(r"#\s*sent_id(?:\s*=\s*|\s+)(.*\S)")
 _TEXT = re.compile(r"#\s*(?:text\s*=|sentence-text:)\s*(.*\S)")
 _DOCUMENT = re.compile(r"# document = (.+)")
 _START = re.compile(r"# start_char = ([0-9]{1,15})$")
-_EXACT_TEXT = re.compile(r'# exact_text = ("(?:[^"\\\x00-\x1f]|\\["\\fnrt]|\\u00[0-9a-f]{2})*")$')
+_EXACT_TEXT = re.compile(r'# exact_text = ("(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u00[0-9a-f]{2})*")$')
 
 
 def checked_layer(name: str) -> LayerName:

@@ -29,7 +29,6 @@ class Treebank:
                 raise SrldbError(f"--syntax takes a plain CoNLL-U file, and {name} is {layout.format}.")
             for block in blocks:
                 if sent_id := sent_id_in(block.comments):
-                    block.rows = []  # cells take many times the memory of their lines
                     index.setdefault(sent_id, []).append(block)
         if not index:
             raise SrldbError(f"{self._names} has no '# sent_id' comments, by which a stand-off file is joined to it.")

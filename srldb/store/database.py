@@ -127,7 +127,9 @@ class Database:
                 raise self._damaged("is damaged", cause) from error
             if isinstance(cause, duckdb.OperationalError | duckdb.FatalException):
                 advice = " Free some space, and run `srldb db check`." if _NO_ROOM.search(str(cause)) else ""
-                raise StoreError(f"The store {self.path} could not be read or written. {cause}{advice}") from error
+                raise StoreError(
+                    f"The store {self.path} could not be read or written. {str(cause).rstrip('.')}.{advice}"
+                ) from error
             raise
 
     def _connect(self, file: Path, read_only: bool, config: dict[str, str]) -> duckdb.DuckDBPyConnection:
@@ -139,7 +141,7 @@ class Database:
                 connection = duckdb.connect(f"duckdb:{file}", read_only=read_only, config={**config})
             except duckdb.Error as error:
                 if "Could not set lock" not in str(error) and before == _inode(file):
-                    raise self._unopened(error) from error
+                    raise self._unopened(file, error) from error
                 if time.monotonic() > deadline:
                     holder = _HOLDER.search(str(error))
                     who = f"process {holder[2]} ({holder[1]})" if holder else "another process"
@@ -155,7 +157,9 @@ class Database:
             connection.execute("PRAGMA disable_checkpoint_on_shutdown")
             connection.close()
 
-    def _unopened(self, error: duckdb.Error) -> StoreError:
+    def _unopened(self, file: Path, error: duckdb.Error) -> StoreError:
+        if _NO_ROOM.search(str(error)) or (file != self.file and _DAMAGE.search(str(error))):  # a half-written draft
+            return StoreError(f"The store {self.path} could not be written: the disk is full. Free some space.")
         if isinstance(error, duckdb.ConnectionException) or "Unique file handle conflict" in str(error):
             return StoreLockedError(
                 f"This program has {self.path} open through a DuckDB connection of its own. Close that first."

@@ -1,5 +1,6 @@
 """Many tasks over one large value, which goes to each worker once."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -83,7 +84,11 @@ def _start(parent: int, shared: object) -> None:
     global _shared
     _shared = shared
     end_with(parent)
+    # A task makes millions of objects that are no garbage until it ends.
+    gc.freeze()
+    gc.disable()
 
 
 def _run(task: Callable[[Any], T]) -> T:
+    gc.collect()
     return on_one_thread(partial(task, _shared))

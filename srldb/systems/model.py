@@ -272,7 +272,10 @@ class Model:
         """Split and parse a text with the model's spaCy pipeline, or with `spacy`, and label it."""
         pipeline = load_pipeline(self.pipeline_source(spacy))
         self.check_parser(pipeline.parser)
-        sentences = pipeline.sentences(paragraphs([text], "text"))
+        sentences = list(pipeline.sentences(paragraphs([text], "text")))
+        for number, sentence in enumerate(sentences, 1):
+            if sentence.fault:
+                log.warning("Sentence %d is not labelled: %s", number, sentence.fault)
         return self.label(sentences, predicates="find", reranker=reranker, min_probability=min_probability)
 
     def pipeline_source(self, given: PathLike | None, folder: str | None = None) -> str:

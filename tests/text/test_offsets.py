@@ -12,7 +12,7 @@ import srldb
 
 SENTENCES = ["The baker gave the children warm rolls .", "Ann , who lives in Rome , sold her old boat to Bo ."]
 GAPS = [" ", " ", "  ", "\t", "\n", "\r\n", "\r", " \r\n\r\n", "\n\n\n", "\xa0", "\u2028", "\x85", "\x0c"]
-ODD = ["", "", "", "😀", "👩\u200d🔬", "e\u0301", "\ufeff", '"', "\\", "#", "_", "猫"]
+ODD = ["", "", "", "😀", "👩\u200d🔬", "e\u0301", "\ufeff", '"', "\\", "#", "_", "猫", "\x08"]
 
 
 @st.composite

@@ -54,7 +54,8 @@ def propositions(pool: Pool, instances: Instances, core_labels: str) -> Source:
         size = len(items.values) + 1
         first, second = (np.insert(items.codes, at, size - 1) for at in (items.offsets[:-1], items.offsets[1:]))
         spelt = [*items.values.to_pylist(), ""]
-        distinct, codes = np.unique(first * size + second, return_inverse=True)
+        encoded = pa.array(first * size + second).dictionary_encode()
+        distinct, codes = encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
         pairs = Column.encode(
             pa.array([f"{spelt[n // size]}+{spelt[n % size]}" for n in distinct.tolist()], pa.string())
         )
@@ -65,7 +66,7 @@ def propositions(pool: Pool, instances: Instances, core_labels: str) -> Source:
         bases = [index.get(label[2:], n) if label[:2] in ("R-", "C-") else n for label, n in index.items()]
         base = np.array(bases, dtype=np.int64)[pool.label]
         dependent = keys[base != pool.label]
-        return label_set(dependent[find(np.unique(keys), (keys - pool.label + base)[base != pool.label]) < 0])
+        return label_set(dependent[find(np.sort(keys), (keys - pool.label + base)[base != pool.label]) < 0])
 
     def repeated() -> Column:
         ordered = np.sort(keys)

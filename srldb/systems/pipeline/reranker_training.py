@@ -182,7 +182,8 @@ def _copy_per_label(matrix: sparse.csr_matrix, labels: Ints, count: int) -> tupl
     """Move each row's features into the copy of its label, keeping the copies that occur often enough."""
     keys = matrix.indices.astype(np.int64) * count + np.repeat(labels, np.diff(matrix.indptr))
     ordered = np.sort(keys)
-    copies = np.unique(ordered[MIN_COUNT - 1 :][ordered[MIN_COUNT - 1 :] == ordered[: len(ordered) - MIN_COUNT + 1]])
+    firsts = np.flatnonzero(np.diff(ordered, prepend=-1))
+    copies = ordered[firsts[np.diff(firsts, append=len(ordered)) >= MIN_COUNT]]
     at = find(copies, keys)
     moved = sparse.csr_matrix((at >= 0, np.maximum(at, 0), matrix.indptr), (matrix.shape[0], max(len(copies), 1)))
     moved.eliminate_zeros()
