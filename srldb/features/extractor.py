@@ -1,22 +1,19 @@
-"""Runs templates, in a locked in-memory DuckDB that holds only the syntax of one batch."""
+"""Runs templates over syntax, a batch at a time, and gives their columns."""
 
 import os
-import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 
 from ..arrays import Ints
-from ..containment import contain, require_query
 from ..corpus.columns import Syntax
-from ..exceptions import SrldbError
 from ..progress import Progress, silent
 from .column import Column
 from .instances import Instances, Rows
+from .sandbox import Sandbox
 from .templates import SENSE, Scope, Template, context, scope_query
 
 _PRUNING = "ANTI JOIN dropped AS d ON d.up = path.up AND d.down = path.down AND d.deprel = arg.deprel"
@@ -28,12 +25,7 @@ class Extractor:
     def __init__(self, templates: Iterable[Template], relations: Mapping[str, str] | None = None) -> None:
         self.templates = {template.name: template for template in templates}
         self.relations = dict(relations or context())
-        # A batch is too small for DuckDB to share among threads, so cores take whole batches instead.
-        self._connection = duckdb.connect(config={"temp_directory": "", "threads": 1})
-        contain(self._connection)
-        self._dropped: pa.Table | None = None
-        self._lock = threading.Lock()
-        require_query(self.relations["nodes"])
+        self._sandbox = Sandbox(self.relations["nodes"])
 
     def batch(
         self, syntax: Syntax, predicates: Ints | Callable[[Instances], Ints], dropped: pa.Table | None = None
@@ -42,16 +34,18 @@ class Extractor:
 
         A pair is left out if `dropped` has a row with its steps `up` and `down`, and its candidate's `deprel`.
         """
-        with self._lock:
-            self._load(syntax)
+        columns = dict(zip(syntax.words.column_names, syntax.words.columns, strict=True))
+        with self._sandbox.holding(self._arranged(pa.table(_keys(syntax, np.arange(len(syntax))) | columns))):
             marked = np.arange(len(syntax)) if callable(predicates) else predicates
+            self._sandbox.add("marks", pa.table(_keys(syntax, marked)))
             instances = Instances(syntax, marked, self.templates, {})
             instances = self._with_scope("predicate", self._with_scope("token", instances))
             if callable(predicates):
                 instances = replace(instances, predicates=predicates(instances))
-            if dropped is not None and dropped is not self._dropped:
-                self._fill("dropped", dropped)
-                self._dropped = dropped
+                self._sandbox.clear("marks")
+                self._sandbox.add("marks", pa.table(_keys(syntax, instances.predicates)))
+            if dropped is not None:
+                self._sandbox.add("dropped", dropped)
             return self._with_scope("path", instances, "" if dropped is None else _PRUNING)
 
     def corpus(self, syntax: Syntax, predicates: Ints, progress: Progress = silent, jobs: int | None = 1) -> Instances:
@@ -73,23 +67,11 @@ class Extractor:
             joined = pool.map(lambda name: Column.concatenate([part[name] for part in parts]), parts[0])
             return Instances(syntax, predicates, self.templates, dict(zip(parts[0], joined, strict=True)))
 
-    def _load(self, syntax: Syntax) -> None:
-        keys = _keys(syntax, np.arange(len(syntax)))
-        columns = dict(zip(syntax.words.column_names, syntax.words.columns, strict=True))
-        self._fill("words", self._arranged(pa.table(keys | columns)))
-        self._run(f"CREATE OR REPLACE TABLE nodes AS {self.relations['nodes']}")
-
     def _arranged(self, words: pa.Table) -> pa.Table:
         return words
 
-    def _fill(self, name: str, table: pa.Table) -> None:
-        self._connection.execute(f"DROP TABLE IF EXISTS {name}")
-        self._connection.from_arrow(table.to_reader()).create(name)
-
     def _with_scope(self, scope: Scope, instances: Instances, pruning: str = "") -> Instances:
         templates = [each for each in self.templates.values() if each.scope == scope and each.name != SENSE]
-        if templates and scope != "token":
-            self._fill("marks", pa.table(_keys(instances.syntax, instances.predicates)))
         for rows in dict.fromkeys(each.rows for each in templates):
             instances = self._with_columns([each for each in templates if each.rows == rows], instances, pruning)
         return instances
@@ -98,8 +80,7 @@ class Extractor:
         """One query for templates that stand in the same relation."""
         syntax, scope = instances.syntax, templates[0].scope
         query = scope_query(self.relations, templates).replace("/* pruning */", pruning)
-        require_query(query)
-        table = self._run(query)
+        table = self._sandbox.query(query)
         sentence = table.column(0).to_numpy()
         at, size = syntax.word(sentence, table.column(1).to_numpy()), len(syntax)
         if scope == "path":
@@ -114,13 +95,6 @@ class Extractor:
             chunks = array.chunks + ([pa.nulls(1, array.type)] if size > len(table) or not size else [])
             columns[template.name] = Column.encode(pa.concat_arrays(chunks), sort=False).take(order)
         return replace(instances, columns=columns)
-
-    def _run(self, statement: str) -> pa.Table:
-        try:
-            return self._connection.execute(statement).to_arrow_table()
-        except duckdb.Error as error:
-            # What follows the cause is a place in srldb's own query.
-            raise SrldbError(f"A template's SQL failed: {str(error).partition('LINE ')[0].strip()}") from error
 
 
 def _keys(syntax: Syntax, words: Ints) -> dict[str, Ints]:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -63,7 +64,9 @@ class Processes:
             yield lambda tasks: (on_one_thread(partial(task, shared)) for task in tasks)
             return
         # loky's workers also start from a notebook, or from a script with no main guard.
-        pool = loky.ProcessPoolExecutor(self.size, initializer=_start, initargs=(os.getpid(), shared), env=_ONE_THREAD)
+        # As bytes the value is sent at once, so the next worker need not wait for this one to load it.
+        arguments = os.getpid(), pickle.dumps(shared, pickle.HIGHEST_PROTOCOL)
+        pool = loky.ProcessPoolExecutor(self.size, initializer=_start, initargs=arguments, env=_ONE_THREAD)
 
         def submit(task: Callable[[Any], Any]) -> Any:
             with leaving_ctrl_c():
@@ -80,10 +83,10 @@ class Processes:
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-def _start(parent: int, shared: object) -> None:
+def _start(parent: int, shared: bytes) -> None:
     global _shared
-    _shared = shared
     end_with(parent)
+    _shared = pickle.loads(shared)
     # A task makes millions of objects that are no garbage until it ends.
     gc.freeze()
     gc.disable()

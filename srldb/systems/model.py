@@ -37,6 +37,7 @@ from .system import Labelling, System, TrainingSet
 log = logging.getLogger(__name__)
 
 SYSTEMS: dict[str, type[System]] = {"pipeline": Pipeline, "crf": Crf}
+_FEW_WORDS = 1_000  # whose pairs are extracted in less time than it takes to prune them first
 _LIBRARIES = ("srldb", "duckdb", "liblinear-official", "numpy", "python-crfsuite", "scipy")
 
 
@@ -182,7 +183,7 @@ class Model:
         )
 
     def label_batch(self, syntax: Syntax, marked: Ints, decoding: Decoding, gold: Semantics | None = None) -> Labelling:
-        pruner = self.system.pruner
+        pruner = self.system.pruner if len(syntax) > _FEW_WORDS else None
         instances = self.instances(syntax, marked, decoding, pruner.dropped if pruner else None)
         return self.system.label(instances, instances.predicates, decoding, gold)
 
