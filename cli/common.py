@@ -9,7 +9,6 @@ import typer
 from typer.core import TyperGroup
 
 from srldb.corpus.sentence import LayerName
-from srldb.progress import silent
 
 from .terminal import show_progress
 
@@ -57,10 +56,10 @@ def named_store(db: Path | None) -> Path | None:
     return db or _named_store
 
 
-def open_store(db: Path | None, *, progress: bool = True) -> "Store":
+def open_store(db: Path | None) -> "Store":
     from srldb import Store
 
-    return Store(named_store(db), progress=show_progress if progress else silent)
+    return Store(named_store(db), progress=show_progress)
 
 
 @contextmanager

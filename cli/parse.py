@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from srldb.corpus.formats import Format, OutputFormat
+from srldb.progress import silent
 
 from .common import (
     REFERENCE_HELP,
@@ -21,10 +22,10 @@ from .common import (
     Replace,
     Scheduler,
     Syntax,
-    open_store,
+    named_store,
 )
 from .printing import show_json
-from .terminal import say
+from .terminal import say, show_progress
 
 
 def parse(
@@ -64,10 +65,13 @@ def parse(
     to_stdout = str(output) == "-" or (output is None and save_as is None)
     if json and to_stdout:
         raise typer.BadParameter("--json prints a summary, so the sentences need -o FILE or --save-as.")
-    if to_stdout and sys.stdout.isatty() and not submission:
+    from srldb.api.parsing import Parsing  # a whole Store takes longer to import than a sentence takes to label
+
+    on_terminal = to_stdout and sys.stdout.isatty()
+    if on_terminal and not submission:
         format = format or "readable"
     # A bar would be drawn over the sentences.
-    parsed = open_store(db, progress=not (to_stdout and sys.stdout.isatty())).parse(
+    parsed = Parsing(named_store(db), progress=silent if on_terminal else show_progress).parse(
         input,
         model,
         sys.stdout if to_stdout else output,

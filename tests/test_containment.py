@@ -9,7 +9,7 @@ import pytest
 from srldb_cli import printing
 
 import srldb
-from srldb.features import extractor
+from srldb.features import sandbox
 
 NAME = """x'"); DROP TABLE stored_runs; -- [bold] %s ? $1 {0}"""
 
@@ -62,6 +62,6 @@ def test_no_cell_or_heading_of_a_csv_is_a_formula(cli, trained):
 
 
 def test_template_sql_has_bounded_memory_and_no_disk(monkeypatch):
-    monkeypatch.setattr(extractor, "contain", partial(extractor.contain, memory="60MB"))
+    monkeypatch.setattr(sandbox, "contain", partial(sandbox.contain, memory="60MB"))
     with pytest.raises(srldb.SrldbError, match="Out of Memory"):
-        extractor.Extractor([])._run("CREATE TABLE large AS SELECT hash(range) FROM range(20_000_000)")
+        sandbox.Sandbox("FROM words").query("SELECT count(DISTINCT hash(range)) FROM range(20_000_000)")

@@ -19,7 +19,7 @@ from ..systems.request import Request
 from ..text.documents import Paragraph, read_paragraphs
 from ..text.parser import load_pipeline
 
-PART_TOKENS = 24_000
+PART_TOKENS = 16_000  # twice as many are a tenth quicker, and take 100 MB more in each worker
 _CHARACTERS_PER_TOKEN = 5
 
 

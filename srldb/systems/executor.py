@@ -66,7 +66,7 @@ class Processes:
         # loky's workers also start from a notebook, or from a script with no main guard.
         # As bytes the value is sent at once, so the next worker need not wait for this one to load it.
         arguments = os.getpid(), pickle.dumps(shared, pickle.HIGHEST_PROTOCOL)
-        pool = loky.ProcessPoolExecutor(self.size, initializer=_start, initargs=arguments, env=_ONE_THREAD)
+        pool = loky.ProcessPoolExecutor(self.size, initializer=_start, initargs=arguments, env=_ENVIRONMENT)
 
         def submit(task: Callable[[Any], Any]) -> Any:
             with leaving_ctrl_c():
@@ -80,7 +80,8 @@ class Processes:
             pool.shutdown(kill_workers=True)
 
 
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# With the system's allocator, Arrow and NumPy reuse what the other has freed.
+_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 
 
 def _start(parent: int, shared: bytes) -> None:
