@@ -183,7 +183,8 @@ def _show_decision(decision: "Decision", gold: str | None, top: int) -> None:
     show(f"\n{decision.stage}: {decision.question}")
     is_pool = decision.stage == "reranker"
     if is_pool:
-        show("  (Each probability joins the reranker's score with the pipeline's probability.)")
+        show("  (Each probability joins the reranker's score with the pipeline's probability.")
+        show("  A softmax reranker then prefers the arguments that many likely propositions share.)")
     for rank, each in enumerate(decision.answers):
         if rank >= _ANSWERS and not (is_pool or each.chosen or each.answer == gold):
             continue

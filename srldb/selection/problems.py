@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from scipy.special import softmax
 
-from ..arrays import Floats, Ints, Mask, best_of_each
+from ..arrays import Floats, Ints, Mask
 from ..features.column import Source
 from ..features.instances import Instances, Rows
 from ..features.sets import ANY_POS, FeatureSet
@@ -18,7 +18,7 @@ from ..systems.folds import Fold
 from ..systems.options import Options, usual_cost
 from ..systems.pipeline.global_features import propositions
 from ..systems.pipeline.pool import Pool
-from ..systems.pipeline.reranker import log_final
+from ..systems.pipeline.reranker import choose, log_final
 from ..systems.pipeline.reranker_training import RerankerExamples
 from ..systems.stage import YES_OR_NO, Examples
 from .screening import Residuals
@@ -131,7 +131,7 @@ class Reranking:
         final = log_final(pool, reranker.kind, reranker.scores(pool, self.instances), options.alpha)
         hits, total = pool.tallies(gold)
         held_out: Mask = fold.held_out.words[pool.predicates[pool.owner]]
-        chosen = best_of_each(pool.owner, final)
+        chosen = choose(pool, reranker.kind, final)
         chosen = chosen[held_out[chosen]]
         best: Floats = pool.best_shares(gold)
         rows = np.arange(len(pool))

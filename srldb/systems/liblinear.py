@@ -14,6 +14,7 @@ from .options import Solver
 
 # Weights this small change next to no decision, and are most of a model's size.
 NEAR_ZERO = 0.002
+MAX_WEIGHTS = 2**31  # liblinear indexes them with a C int
 
 _NODE = np.dtype(c.feature_node)
 # The dual solvers draw from C's global rand(), so one fit at a time is what makes them repeatable.
@@ -25,10 +26,11 @@ def seed_of(*parts: object) -> int:
 
 
 def check_size(stage: str, features: int, labels: int) -> None:
-    if features * labels >= 2**31:
+    if features * labels >= MAX_WEIGHTS:
         raise SrldbError(
             f"{stage} has {features:,} features and {labels} labels, and liblinear needs their product to stay "
-            "below 2^31. Use fewer conjunctions of words in that stage, or a part of the corpus."
+            "below 2^31. Drop conjunctions of words from that stage with `srldb features derive --drop`, "
+            "or train on a part of the corpus."
         )
 
 

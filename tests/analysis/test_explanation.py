@@ -51,7 +51,9 @@ def test_the_pool_is_the_one_that_the_run_chose_from(trained):
     assert [each.probability for each in answers] == pytest.approx(
         sorted((each.p_final for each in stored), reverse=True), abs=1e-5
     )
-    assert [each.chosen for each in answers] == [True] + [False] * (len(answers) - 1)
+    assert [each.probability for each in answers if each.chosen] == pytest.approx(
+        [each.p_final for each in stored if each.chosen], abs=1e-5
+    )
 
 
 def test_a_crf_explains_its_best_path(trained):

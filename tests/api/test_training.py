@@ -3,6 +3,7 @@ from small_corpora import NO_PREDICATE, SLEEPS, conll09, czech_like, proposition
 
 import srldb
 from srldb.sample import SAMPLE
+from srldb.systems import liblinear
 
 
 def test_one_seed_gives_one_blob_on_one_core_and_on_two(trained):
@@ -104,3 +105,13 @@ def test_a_faulty_option_is_refused_before_a_model_is_stored(trained, options, m
     with pytest.raises(srldb.SrldbError, match=message):
         trained.train("sample-train", name="m", jobs=1, **options)
     assert len(trained.models()) == 1
+
+
+@pytest.mark.parametrize("tune", [False, True])
+def test_a_training_past_liblinears_limit_is_refused_before_any_fit(trained, monkeypatch, tune):
+    fits = []
+    monkeypatch.setattr(liblinear, "MAX_WEIGHTS", 50_000)
+    monkeypatch.setattr(liblinear, "fit", lambda *arguments: fits.append(arguments))
+    with pytest.raises(srldb.SrldbError, match=r"ac has [\d,]+ features and \d+ labels.*features derive --drop"):
+        trained.train("sample-train", jobs=1, tune=tune)
+    assert not fits

@@ -4,7 +4,7 @@ SELECT
     run_id AS run,
     sentence AS sentence,
     predicate AS predicate,
-    row_number() OVER (PARTITION BY run_id, sentence, predicate ORDER BY p_final DESC, p_local DESC, labels, arguments) AS rank, -- The place of the proposition by p_final, from 1.
+    row_number() OVER (PARTITION BY run_id, sentence, predicate ORDER BY chosen DESC, p_final DESC, p_local DESC, labels, arguments) AS rank, -- 1 for the chosen proposition, and then the others by p_final.
     arguments AS arguments, -- The positions of its arguments.
     labels AS labels, -- Their labels.
     p_ai AS p_ai, -- The probability of this set of arguments.

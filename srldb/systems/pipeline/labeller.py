@@ -22,7 +22,7 @@ from ..stage import POS, Stage
 from ..system import Labelling, TrainingSet, Weights
 from ..workers import Workers
 from .pool import Pool
-from .reranker import Reranker, log_final, log_local
+from .reranker import Reranker, choose, log_final, log_local
 
 
 def local_evidence(pool: Pool) -> list[Floats]:
@@ -81,7 +81,7 @@ class Pipeline:
         local = log_local(pool, reranker.kind if reranker else "softmax")
         if reranker:
             final = log_final(pool, reranker.kind, reranker.scores(pool, instances), self.options.alpha)
-            chosen = best_of_each(pool.owner, final)
+            chosen = choose(pool, reranker.kind, final)
             probabilities = calibrated(self.reranked_calibration, reranked_evidence(pool, final))
         else:
             final, chosen = local, offsets_of(np.bincount(pool.owner))[:-1]

@@ -12,7 +12,7 @@ import pyarrow as pa
 from scipy import sparse
 from scipy.special import log_expit
 
-from ...arrays import Floats, log_softmax_within, offsets_of
+from ...arrays import Floats, Ints, best_of_each, log_softmax_within, offsets_of
 from ...features.instances import Instances
 from ...features.sets import RerankerKind
 from ..decisions import Contribution
@@ -22,6 +22,8 @@ from .global_features import propositions
 from .pool import Pool
 
 LOCAL_FEATURES = ["log P_AI", "log P_AC"]
+# An argument raises the expected F1 if it is right with more than half that F1 as its probability.
+WORTHWHILE = 0.375
 
 
 def log_local(pool: Pool, kind: RerankerKind) -> Floats:
@@ -40,6 +42,14 @@ def log_final(pool: Pool, kind: RerankerKind, scores: Floats, alpha: float) -> F
     """log of P_local * P_reranker^alpha, normalised over the pool."""
     log_reranker = log_expit(scores) if kind == "thesis" else scores
     return log_softmax_within(pool.owner, log_local(pool, kind) + alpha * log_reranker)
+
+
+def choose(pool: Pool, kind: RerankerKind, log_probabilities: Floats) -> Ints:
+    """A proposition for each predicate. The thesis takes the likeliest, and the softmax the best by expected F1."""
+    if kind == "thesis":
+        return best_of_each(pool.owner, log_probabilities)
+    gains = pool.marginals(log_probabilities) - WORTHWHILE
+    return best_of_each(pool.owner, np.bincount(pool.proposition, gains, minlength=len(pool)) + 0.0)
 
 
 @dataclass(frozen=True)
@@ -69,9 +79,9 @@ class Reranker:
             own += [
                 Contribution(name, None, value) for name, value in zip(LOCAL_FEATURES, values, strict=True) if value
             ]
-        for classifier, labels in ((self.ai, pool.label * 0), (self.ac, pool.label)):
+        for stage, classifier, labels in (("ai", self.ai, pool.label * 0), ("ac", self.ac, pool.label)):
             for entry, own in enumerate(classifier.contributions(source, entries, labels.tolist())):
-                name = f"{pool.labels[pool.label[entry]]} at {instances.syntax.token[pool.argument[entry]]}"
+                name = f"{pool.labels[pool.label[entry]]} at {instances.syntax.token[pool.argument[entry]]}, {stage}"
                 terms[pool.proposition[entry]] += [replace(term, template=f"{name}: {term.template}") for term in own]
         return [sorted(own, key=lambda term: -term.weight) for own in terms]
 

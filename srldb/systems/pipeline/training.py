@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats, Ints, best_of_each, offsets_of
+from ...arrays import Floats, Ints, offsets_of
 from ...corpus.columns import Semantics
 from ...features.sets import FeatureSet
 from .. import disambiguation, folds, predicate_identification
@@ -22,7 +22,7 @@ from .cross_training import CrossTrained, HeldOut, with_fitted_scale
 from .global_features import default_core_labels
 from .labeller import Pipeline, local_evidence, reranked_evidence
 from .pool import Pool
-from .reranker import log_final
+from .reranker import choose, log_final
 
 log = logging.getLogger(__name__)
 
@@ -77,12 +77,13 @@ def local_stages(
 ) -> tuple[Pipeline, CrossTrained | None]:
     """The pipeline without a reranker, and what the classifiers of the folds made of their held-out parts."""
     variants = [(data, options), *((fold.training, options) for fold in parts)]
-    ai, ac, pd, (pi,) = run_fits(
+    # ac comes first: it alone can pass liblinear's limit on size, which is so refused before any fit starts.
+    ac, ai, pd, (pi,) = run_fits(
         workers,
         "Training classifiers",
         [
-            argument_identification.examples(data, pruner).fits(features.groups("ai"), variants),
             argument_classification.examples(data).fits(features.groups("ac"), variants),
+            argument_identification.examples(data, pruner).fits(features.groups("ai"), variants),
             disambiguation.fits(data, features.groups("pd"), variants),
             predicate_identification.examples(data).fits(features.groups("pi"), variants[:1]),
         ],
@@ -113,7 +114,7 @@ def _reranking(
     reranker, checked = cross.rerankers(pool, [cross.data, check.training], features, pipeline.options, workers)
     unseen = pool.of_words(check.held_out.words)
     final = log_final(unseen, checked.kind, checked.scores(unseen, cross.instances), pipeline.options.alpha)
-    chosen = best_of_each(unseen.owner, final)
+    chosen = choose(unseen, checked.kind, final)
     calibration = _calibration(unseen, chosen, reranked_evidence(unseen, final), cross.data.gold)
     return replace(pipeline, reranker=reranker, reranked_calibration=calibration)
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import best_of_each
 from ...features.instances import Rows
 from ...features.sets import FeatureSet
 from ...scoring.alignment import sense_key
@@ -22,7 +21,7 @@ from ..system import TrainingSet
 from ..workers import Workers
 from . import argument_classification, argument_identification
 from .cross_training import CrossTrained
-from .reranker import log_final
+from .reranker import choose, log_final
 
 # Each list starts with the default, which therefore wins a tie.
 COST_FACTORS = (1.0, 0.5, 2.0, 0.25, 4.0)
@@ -53,7 +52,7 @@ def local_costs(
         "ai": argument_identification.examples(data, pruner),
         "ac": argument_classification.examples(data),
     }
-    for stage in ("pi", "pd", "ai", "ac"):
+    for stage in ("ac", "ai", "pd", "pi"):
         if f"c_{stage}" not in options.tuned:
             continue
         trials = [_with(options, f"c_{stage}", options.cost(stage) * factor) for factor in COST_FACTORS]
@@ -110,6 +109,6 @@ def _trial(
         unseen = pool.of_words(fold.held_out.words)
         scores, own = reranker.scores(unseen, cross.instances), np.column_stack(unseen.tallies(cross.data.gold))
         for tally, alpha in zip(tallies, alphas, strict=True):
-            tally += own[best_of_each(unseen.owner, log_final(unseen, reranker.kind, scores, alpha))].sum(axis=0)
+            tally += own[choose(unseen, reranker.kind, log_final(unseen, reranker.kind, scores, alpha))].sum(axis=0)
     f1 = tallies[:, 0] / tallies[:, 1]
     return float(f1.max()), replace(options, alpha=alphas[f1.argmax()])

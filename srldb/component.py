@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 
 if TYPE_CHECKING:  # spaCy imports this module for every pipeline, so it leaves the rest of srldb alone until used
-    from ..systems.model import Model
+    from .systems.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -34,14 +34,14 @@ class Component:
     """The model is loaded on first use: a saved pipeline brings its own, and the file that it names may be gone."""
 
     def __init__(self, nlp: Language, reference: str, db: str | None, reranker: bool, min_probability: float) -> None:
-        from .parser import parser_of
+        from .text.parser import parser_of
 
         self._parser, self._reference, self._db = parser_of(nlp), reference, db
         self._reranker, self._min_probability = reranker, min_probability
 
     @cached_property
     def _model(self) -> "Model":  # not `model`, which spaCy reads while it builds a pipeline
-        from ..api.models import Models
+        from .api.models import Models
 
         return self._checked(Models(self._db).model(self._reference))
 
@@ -59,9 +59,9 @@ class Component:
             yield from batch
 
     def _label(self, docs: list[Doc]) -> None:
-        from ..corpus.records import as_record
-        from ..corpus.sentence import Origin, excerpt_comments
-        from .parser import require_trees, sentence_of
+        from .corpus.records import as_record
+        from .corpus.sentence import Origin, excerpt_comments
+        from .text.parser import require_trees, sentence_of
 
         words, sentences = [], []
         for doc in docs:
@@ -85,7 +85,7 @@ class Component:
         return self._model.blob
 
     def from_bytes(self, blob: bytes, *, exclude: Iterable[str] = ()) -> "Component":
-        from ..systems.model import Model
+        from .systems.model import Model
 
         self._model = self._checked(Model.from_blob(blob, self._reference, Path(self._reference).stem))
         return self
@@ -95,7 +95,7 @@ class Component:
         self._model.save(Path(path, _FILE))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Component":
-        from ..systems.model import load_model
+        from .systems.model import load_model
 
         self._model = self._checked(load_model(Path(path, _FILE)))
         return self
