@@ -4,12 +4,15 @@
     baseline.py label CORPUS MODEL OUTPUT
 
 It reads the English layout of UP 1.0. The template names of thesis-en, the solvers and the costs are srldb's,
-so that a comparison measures the machinery.
+so that a comparison measures the machinery. Training prints the seconds that reading and features took, as JSON.
 """
 
+import json
 import pickle
 import sys
-from collections import defaultdict
+import time
+from collections import Counter, defaultdict
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -29,6 +32,14 @@ TEMPLATES = {
     for group, names in FEATURES.groups(stage).items()
 }
 EMPTY = ("", "_", "-")
+SECONDS = Counter()
+
+
+@contextmanager
+def timed(step):
+    start = time.perf_counter()
+    yield
+    SECONDS[step] += time.perf_counter() - start
 
 
 class Word:
@@ -130,7 +141,8 @@ class Classifier:
         self.only_label, count = labels[0], len(set(labels))
         if count > 1:
             self.vectorizer = DictVectorizer(sort=False)
-            matrix = self.vectorizer.fit_transform(features(self.templates, *each[:2]) for each in examples)
+            with timed("features"):
+                matrix = self.vectorizer.fit_transform(features(self.templates, *each[:2]) for each in examples)
             matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
             kind = "ovr" if count == 2 else "crammer_singer"
             # 0.1 is liblinear's own tolerance for these solvers; scikit-learn's default is far slower.
@@ -153,7 +165,9 @@ def keys(stage, predicate):
 
 def train(corpus, model_file):
     examples = defaultdict(list)
-    for words in read(corpus):
+    with timed("reading"):
+        sentences = read(corpus)
+    for words in sentences:
         for predicate in (word for word in words if word.sense):
             stages = {
                 "pd": [(predicate, None, predicate.sense)],
@@ -165,6 +179,7 @@ def train(corpus, model_file):
                     examples[key] += own
     model = {key: Classifier(*key[:2], own) for key, own in examples.items() if own}
     Path(model_file).write_bytes(pickle.dumps(model))
+    print(json.dumps(SECONDS))
 
 
 def predict(model, stage, pairs):

@@ -30,7 +30,7 @@ def some_outcomes(store, run):
         ({"reranker": False}, {"pd", "ai", "ac"}),
         ({"reranker": False, "predicates": "find"}, {"pi", "pd", "ai", "ac"}),
     ],
-    ids=str,
+    ids=["reranker", "local", "found"],
 )
 def test_contributions_add_up_to_the_scores_behind_a_runs_answers(trained, options, stages):
     run = trained.evaluate("m", "sample-dev", **options).id
