@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from srldb.features.column import Column, Source
-from srldb.features.space import FeatureSpace, conjunction_value
+from srldb.features.space import BIAS, FeatureSpace, conjunction_value
 
 AWKWARD = [None, "", "a", "&", " & ", "a & ", "\\", "\\N", "\\&"]
 WORDS = st.sampled_from(["a", "b", "c", None])
@@ -44,6 +44,13 @@ def test_dropping_features_leaves_the_others_as_they_were(rows, random):
     space, matrix = FeatureSpace.fit(["One", "One+Many"], source(rows))
     kept = np.array([random.random() < 0.5 for _ in range(len(space))])
     assert space.keeping(kept).transform(source(rows)).toarray().tolist() == matrix.toarray()[:, kept].tolist()
+
+
+@given(ROWS, ROWS, st.integers(1, 3))
+def test_dot_is_the_product_with_the_matrix(training, later, min_count):
+    space, _ = FeatureSpace.fit([BIAS, "One", "Many", "One+Many"], source(training), min_count)
+    weights = np.random.default_rng(0).integers(1, 1000, len(space)).astype(np.float32)
+    assert space.dot(source(later), weights).tolist() == (space.transform(source(later)) @ weights).tolist()
 
 
 def test_different_parts_never_spell_the_same_value():

@@ -1,9 +1,14 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 import srldb
 from srldb.corpus.columns import Semantics, Syntax
 from srldb.features.extractor import Extractor
 from srldb.features.templates import built_in_templates
+from srldb.sample import SAMPLE
+from srldb.systems.options import Decoding
 from srldb.systems.pruning import RELATION, SHAPE, Pruner, candidates
 from srldb.systems.system import TrainingSet
 
@@ -41,3 +46,18 @@ def test_pruning_keeps_the_english_arguments_and_drops_most_candidates(data):
     arguments, rows = kept(train, dev)
     assert arguments >= 0.995 * len(dev.arguments)
     assert rows < len(dev.instances.pairs(dev.gold.predicate)) / 2
+
+
+@pytest.mark.parametrize("finding", [False, True])
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_labels_are_the_same_when_sql_drops_the_pruned_pairs(trained, share, finding):
+    model, corpus = trained.model("m:1"), training_set(SAMPLE)
+    # The sample is too small to learn a pruner from. This one has never seen the last shape or relation.
+    shapes, relations = (corpus.instances.columns[name].values[:-1] for name in (SHAPE, RELATION))
+    pruner = Pruner(shapes, relations, np.random.default_rng(0).random((len(shapes) + 1, len(relations) + 1)) < share)
+    system, syntax, decoding = replace(model.system, pruner=pruner), corpus.instances.syntax, Decoding(finding, True)
+    whole, pruned = (model.instances(syntax, corpus.gold.predicate, decoding, own) for own in (None, pruner.dropped))
+    assert len(pruned.pairs(pruned.predicates)) < len(whole.pairs(whole.predicates))
+    wanted, found = (system.label(each, each.predicates, decoding, None).semantics for each in (whole, pruned))
+    assert bool(len(wanted.argument)) == bool(share)
+    assert found.by_sentence(syntax) == wanted.by_sentence(syntax)

@@ -12,7 +12,7 @@ from srldb.features.sets import FeatureSet, built_in_sets
 from srldb.features.templates import built_in_templates
 from srldb.systems.pipeline.global_features import propositions
 from srldb.systems.pipeline.pool import Pool
-from srldb.systems.pipeline.reranker import log_final
+from srldb.systems.pipeline.reranker import choose, log_final
 from srldb.systems.pipeline.reranker_training import RerankerExamples, with_gold
 
 # The first clause of Figure 1.1 of the thesis, with one more word, which can be taken for an adjunct.
@@ -95,3 +95,18 @@ def test_the_thesis_combines_the_local_model_and_the_reranker_by_its_formula(alp
     scores = np.array([-1.0, 2.0])
     wanted = np.array([0.6 * 0.25 ** (1 / 2), 0.1]) * expit(scores) ** alpha
     assert np.exp(log_final(pool, "thesis", scores, alpha)) == pytest.approx(wanted / wanted.sum())
+
+
+@pytest.mark.parametrize(
+    ("kind", "probabilities", "wanted"),
+    [
+        ("thesis", [0.4, 0.32, 0.28], 0),
+        ("softmax", [0.4, 0.32, 0.28], 1),  # A0 has 0.6, and A2 only 0.28
+        ("softmax", [0.25, 0.35, 0.4], 2),
+        ("softmax", [0.3, 0.6, 0.1], 1),
+        ("softmax", [0.7, 0.2, 0.1], 0),
+    ],
+)
+def test_the_thesis_chooses_the_likeliest_and_the_softmax_the_worthwhile_arguments(kind, probabilities, wanted):
+    pool = pool_of({}, {0: "A0"}, {0: "A0", 2: "A2"})
+    assert choose(pool, kind, np.log(probabilities)).tolist() == [wanted]

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from small_corpora import NO_PREDICATE, SLEEPS, conll09
+
+import srldb
+from srldb.corpus.columns import Semantics, Syntax
+from srldb.exceptions import SrldbError
+from srldb.features.extractor import Extractor
+from srldb.features.templates import Template, built_in_templates
+from srldb.sample import SAMPLE
+
+# Longer than any sentence of the sample, and deeper than a path may be.
+CHAIN = "\n".join(f"a-long-word-{n} w X _ {n} dep {'_' if n else 'w.01'} _" for n in range(300))
+
+
+def columns(extractor, sentences):
+    syntax = Syntax.of(sentences, "gold")
+    instances = extractor.batch(syntax, Semantics.of([each.predicates for each in sentences], syntax).predicate)
+    return {
+        name: (each.strings().to_pylist(), None if each.offsets is None else np.diff(each.offsets).tolist())
+        for name, each in instances.columns.items()
+    }
+
+
+def sentences_of(*texts):
+    return list(srldb.read(conll09("batch.txt", *texts)))
+
+
+def test_kept_plans_give_the_columns_of_new_ones():
+    templates, sample = built_in_templates().values(), list(srldb.read(SAMPLE))
+    kept = Extractor(templates)
+    for batch in sentences_of(NO_PREDICATE), sentences_of(SLEEPS), sample, sentences_of(CHAIN), sample[5:7]:
+        assert columns(kept, batch) == columns(Extractor(templates), batch)
+
+
+def test_a_failed_query_leaves_nothing_for_the_next_batch():
+    picky = Template("Picky", "path", "if(arg.form = 'Ann', error('not Ann'), arg.form)", built_in=False)
+    templates, sample = [picky, built_in_templates()["DeprelPath"]], list(srldb.read(SAMPLE))[:3]
+    kept, wanted = Extractor(templates), columns(Extractor(templates), sample)
+    for _ in range(2):  # as the plan is made, and once it is kept
+        with pytest.raises(SrldbError, match="not Ann"):
+            columns(kept, sentences_of(SLEEPS))
+        assert columns(kept, sample) == wanted
