@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from ..features.templates import SCOPES, SENSE, Scope, built_in_templates, context, scope_query
-from .session import Session
+from .session import Session, literal
 
 # Columns that mean the same in every view.
 _COMMON = {
@@ -80,13 +80,9 @@ def create(session: Session) -> None:
     for name, view in definitions().items():
         statements += [
             f"CREATE OR REPLACE VIEW {name} AS {view.query}\n",
-            f"COMMENT ON VIEW {name} IS {_literal(view.comment)}",
+            f"COMMENT ON VIEW {name} IS {literal(view.comment)}",
         ]
         statements += [
-            f'COMMENT ON COLUMN {name}."{column}" IS {_literal(text)}' for column, text in view.columns.items()
+            f'COMMENT ON COLUMN {name}."{column}" IS {literal(text)}' for column, text in view.columns.items()
         ]
     session.duckdb.execute(";\n".join(statements))
-
-
-def _literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
