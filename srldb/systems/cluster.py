@@ -27,7 +27,7 @@ def executor_for(scheduler: str | None, jobs: int | None) -> Iterator[Executor]:
     except ModuleNotFoundError as error:
         raise SrldbError("--scheduler needs Dask. Install it with: pip install 'srldb[dask]'") from error
     advice = "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
-    if not scheduler.strip():  # for which Dask would start a cluster of its own
+    if not scheduler.strip():
         raise SrldbError(f"The scheduler's address is empty. {advice}")
     try:
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
