@@ -169,7 +169,7 @@ def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", le
         identifier = cell_of(line.rstrip(" ").split("\t"), id_column) if id_column else line.partition("\t")[0]
         if block.numbers and (ended or (identifier[:1] in "01" and _restarts(identifier, previous))):
             if not ended and "# " in block.row_lines[-1].rstrip(" ").rpartition("\t")[2]:
-                block.error = noted(block.numbers[-1], _RUNS_ON)
+                block.error = block.error or noted(block.numbers[-1], _RUNS_ON)
             yield block
             block = Block(file)
         if not block.numbers:

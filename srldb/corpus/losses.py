@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..printable import printable
 from .conll09 import CONLL09
 from .layout import Layout
 from .sentence import Sentence
@@ -46,7 +47,7 @@ class Losses:
     def warn(self, layout: Layout) -> None:
         if self._lost:
             lost = "; ".join(kind + example for kind, example in sorted(self._lost.items()))
-            log.warning("%s cannot hold, and the output lacks: %s.", layout.format, lost)
+            log.warning("%s cannot hold, and the output lacks: %s.", layout.format, printable(lost))
 
 
 def _lost_in_conversion(sentence: Sentence, layout: Layout) -> Iterator[str]:

@@ -1,10 +1,10 @@
 """Runs templates over syntax, a batch at a time, and gives their columns."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import joblib
 import numpy as np
 import pyarrow as pa
 
@@ -51,7 +51,7 @@ class Extractor:
     def corpus(self, syntax: Syntax, predicates: Ints, progress: Progress = silent, jobs: int | None = 1) -> Instances:
         """The columns of a whole corpus, with predicate templates evaluated for every word."""
         batches = list(syntax.batches(predicates))
-        threads = min(jobs or os.cpu_count() or 1, len(batches))
+        threads = min(jobs or joblib.cpu_count(), len(batches))
         extractors = [self, *(type(self)(self.templates.values(), self.relations) for _ in range(threads - 1))]
 
         def columns_of(number: int) -> Mapping[str, Column]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from strategies import ENTRY_TEXTS, LABELLED, PREDICATES, TEXTS, UD, corpora, read_text, saved, tabbed, written
 
@@ -67,6 +67,7 @@ PIECES += [b":"] + [each.encode() for each in "\ufeff²٣\u2028"]
 
 @pytest.mark.parametrize("layout", TEXTS | ENTRY_TEXTS)
 @settings(max_examples=120)
+@example(edits=[(145, 6, b"\xff")])  # two faults in one line
 @given(edits=st.lists(st.tuples(st.integers(0, 450), st.integers(0, 6), st.sampled_from(PIECES)), max_size=4))
 def test_a_mutated_file_gives_a_corpus_or_a_located_error(layout, edits):
     content = (TEXTS | ENTRY_TEXTS)[layout].encode() * 2

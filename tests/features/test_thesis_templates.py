@@ -124,7 +124,7 @@ def test_the_thesis_sets_are_those_of_appendix_a(data):
         for pos in "NV" if (row["language"], row["predicate_pos"]) == ("en", "*") else [row["predicate_pos"]]:
             wanted[f"thesis-{row['language']}"].setdefault(row["stage"], {})[pos] = row["templates"].split()
     found = {
-        name: {stage: groups for stage, groups in each.templates.items() if stage != "reranker"}
+        name: {stage: groups for stage, groups in each.templates.items() if stage != "reranker" and each.union(stage)}
         for name, each in built_in_sets().items()
         if name.startswith("thesis-")
     }

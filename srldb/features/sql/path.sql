@@ -37,7 +37,7 @@ pairs AS (
     UNION ALL BY NAME (
         SELECT sentence, predicate, token AS argument FROM cut JOIN nodes USING (sentence)
         EXCEPT
-        SELECT sentence, predicate, argument FROM paths SEMI JOIN cut USING (sentence, predicate)
+        SELECT sentence, predicate, argument FROM paths JOIN cut USING (sentence, predicate)
     )
 )
 SELECT pred.sentence AS sentence, pred.token AS predicate, arg.token AS argument /* templates */
