@@ -70,10 +70,12 @@ class Tree:
         taken = {predicate.token, *(argument.head for argument in predicate.arguments)}
         tops = {}
         for head in sorted(taken):
-            tops[head] = head if head in below else self._top(head, taken, below)
+            climbs = head not in below and self._relations[head] in _FOR_ITS_HEAD
+            tops[head] = self._top(head, taken, below) if climbs else head
         spans = {}
         for head, top in tops.items():
-            if head == predicate.token or (head in below and self._relations[below[head]] in _COMPLEMENTS):
+            is_support = head in below and self._relations[below[head]] in _COMPLEMENTS
+            if head == predicate.token or is_support or not self._children[top]:
                 spans[head] = head, head
             else:
                 members = self._members(top, taken - {head}, below.get(head), predicate.token)
@@ -128,12 +130,14 @@ class Tree:
                 edge = edge if self._relations[token] in _LOOSE else token
                 token += step
             edges.append(edge)
-        return self._with_mates(edges[0], edges[1], members)
+        first, last = edges
+        is_trimmed = first < last and (first - 1 in members or last + 1 in members)
+        return self._with_mates(first, last, members) if is_trimmed else (first, last)
 
     def _with_mates(self, first: int, last: int, members: set[int]) -> tuple[int, int]:
         """Take back a bracket or a quote whose mate is inside."""
         forms = self._forms
-        for opening, closing in _PAIRS.items() if first < last else ():
+        for opening, closing in _PAIRS.items():
             before = first - 1 in members and forms[first - 1] == opening
             after = last + 1 in members and forms[last + 1] == closing
             if before or after:
