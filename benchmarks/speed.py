@@ -5,6 +5,7 @@ import json
 import shutil
 import sys
 import time
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -122,7 +123,7 @@ def repeated(corpus: Corpus, small: dict[str, Measured], folder: Path) -> None:
 
 def small_jobs(dev: Path, folder: Path) -> None:
     store, file = folder / "default.duckdb", folder / "one.conllu"
-    srldb.write(islice(srldb.read(dev), 1, 2), file, "conllu")
+    srldb.write([replace(each, predicates=(), source=None) for each in islice(srldb.read(dev), 1, 2)], file, "conllu")
     commands = {
         "`python -c pass`, the baseline": lambda: measure(sys.executable, "-c", "pass"),
         "`srldb --help`": lambda: command("--help"),
