@@ -14,7 +14,7 @@ import joblib
 from joblib.externals import loky
 
 from ..exceptions import SrldbError
-from .workers import check_jobs, end_with, leaving_ctrl_c, on_one_thread
+from .workers import check_jobs, leaving_ctrl_c, on_one_thread, start_worker
 
 T = TypeVar("T")
 
@@ -86,7 +86,7 @@ _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "ARROW_DEFA
 
 def _start(parent: int, shared: bytes) -> None:
     global _shared
-    end_with(parent)
+    start_worker(parent)
     _shared = pickle.loads(shared)
     # A task makes millions of objects that are no garbage until it ends.
     gc.freeze()

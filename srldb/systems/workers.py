@@ -13,6 +13,7 @@ from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 import joblib
+from joblib.externals.loky import process_executor
 from joblib.externals.loky.backend import resource_tracker as loky_tracker
 from threadpoolctl import ThreadpoolController
 
@@ -53,7 +54,7 @@ class Workers:
 def in_processes(calls: Iterable[Any], jobs: int | None, **options: Any) -> Iterator[Any]:
     """joblib's results of delayed calls, from workers that leave Ctrl-C to this process and end when it does."""
     parallel: Callable[[Iterable[Any]], Iterable[Any]] = joblib.Parallel(
-        jobs or -1, batch_size=1, initializer=end_with, initargs=(os.getpid(),), **options
+        jobs or -1, batch_size=1, initializer=start_worker, initargs=(os.getpid(),), **options
     )
     if joblib.effective_n_jobs(jobs or -1) == 1:
         return iter(parallel(calls))
@@ -83,7 +84,11 @@ def _start_trackers() -> None:
         sys.warnoptions.pop()
 
 
-def end_with(parent: int) -> None:
+def start_worker(parent: int) -> None:
+    """Make this process end with its parent, and no sooner."""
+    # Where psutil is installed, loky takes a worker that grows by 300 MB for a leak, warns, and starts another.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
+
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
