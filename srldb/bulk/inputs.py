@@ -20,7 +20,7 @@ from ..text.documents import Paragraph, read_paragraphs
 from ..text.parser import load_pipeline
 
 PART_TOKENS = 16_000  # twice as many are a tenth quicker, and take 100 MB more in each worker
-_CHARACTERS_PER_TOKEN = 5
+_CHARACTERS_PER_TOKEN = 2  # it is really about 5: parts of text are smaller, to leave memory for spaCy
 
 
 class File(NamedTuple):

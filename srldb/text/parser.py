@@ -50,7 +50,7 @@ class Pipeline:
 
     def sentences(self, paragraphs: Iterable[Paragraph]) -> Iterator[Sentence]:
         """Split and parsed. spaCy makes tokens of surplus white space, which mislead its parser, so it gets none."""
-        for batch in in_batches(paragraphs, MAX_PARAGRAPH, lambda each: len(each.text)):
+        for batch in in_batches(paragraphs, MAX_PARAGRAPH // 2, lambda each: len(each.text)):
             docs = self._parsed([" ".join(each.text.split()) for each in batch])
             for paragraph, doc in zip(batch, docs, strict=True):
                 spans = list(doc.sents)
