@@ -9,7 +9,8 @@ from ..corpus.blocks import UNDECODED, display_name, not_in, open_text
 from ..exceptions import FormatError
 from ..files import PathLike
 
-MAX_PARAGRAPH = 8_000  # characters: a parser's memory grows with what it is given at once
+# In characters. A parser's memory grows with what it is given at once, but the longest sentence should fit.
+MAX_PARAGRAPH = 16_000
 
 _BREAK = r"(?:\r\n|\r(?!\n)|\n)"
 _BLANK_LINE = re.compile(rf"{_BREAK}[^\S\r\n]*{_BREAK}|\u2029")

@@ -14,7 +14,7 @@ from ..corpus.conll09 import CONLL09
 from ..corpus.sentence import Layer, Origin, Parser, Sentence, excerpt_comments
 from ..corpus.surface import located
 from ..exceptions import FormatError, SrldbError
-from .documents import MAX_PARAGRAPH, Paragraph
+from .documents import Paragraph
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _UNUSED = ["ner", "srldb"]
 _BATCH_TOKENS = 5_000
+_BATCH_CHARACTERS = 4_000
 _MAX_WORDS = 200_000  # spaCy keeps every word that it has met, so a long job loads the pipeline anew at times
 
 
@@ -50,7 +51,7 @@ class Pipeline:
 
     def sentences(self, paragraphs: Iterable[Paragraph]) -> Iterator[Sentence]:
         """Split and parsed. spaCy makes tokens of surplus white space, which mislead its parser, so it gets none."""
-        for batch in in_batches(paragraphs, MAX_PARAGRAPH // 2, lambda each: len(each.text)):
+        for batch in in_batches(paragraphs, _BATCH_CHARACTERS, lambda each: len(each.text)):
             docs = self._parsed([" ".join(each.text.split()) for each in batch])
             for paragraph, doc in zip(batch, docs, strict=True):
                 spans = list(doc.sents)
