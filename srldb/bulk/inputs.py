@@ -20,7 +20,8 @@ from ..text.documents import Paragraph, read_paragraphs
 from ..text.parser import load_pipeline
 
 PART_TOKENS = 16_000  # twice as many are a tenth quicker, and take 100 MB more in each worker
-_CHARACTERS_PER_TOKEN = 2  # it is really about 5: parts of text are smaller, to leave memory for spaCy
+# Characters of text for each token that a part may hold. A word has about 5, but spaCy needs memory too.
+_CHARACTER_BUDGET = 2
 
 
 class File(NamedTuple):
@@ -98,8 +99,8 @@ def text_file(file: File, encoding: str, pipeline: str, request: Request) -> Inp
     document = printable(os.fsencode(file.name).decode(errors="replace")).replace("\n", "\\n").replace("\t", "\\t")
     paragraphs = read_paragraphs(file.path, encoding, document)
     pieces = (
-        Piece(_Paragraphs(batch, pipeline), sum(len(each.text) for each in batch) // _CHARACTERS_PER_TOKEN)
-        for batch in in_batches(paragraphs, PART_TOKENS * _CHARACTERS_PER_TOKEN, lambda each: len(each.text))
+        Piece(_Paragraphs(batch, pipeline), sum(len(each.text) for each in batch) // _CHARACTER_BUDGET)
+        for batch in in_batches(paragraphs, PART_TOKENS * _CHARACTER_BUDGET, lambda each: len(each.text))
     )
     return Input("conllu", request.settled("conllu", "gold"), pieces)
 
