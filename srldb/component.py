@@ -34,9 +34,9 @@ class Component:
     """The model is loaded on first use: a saved pipeline brings its own, and the file that it names may be gone."""
 
     def __init__(self, nlp: Language, reference: str, db: str | None, reranker: bool, min_probability: float) -> None:
-        from .text.parser import parser_of
+        from .text.installed import parser_of
 
-        self._parser, self._reference, self._db = parser_of(nlp), reference, db
+        self._parser, self._reference, self._db = parser_of(nlp.meta), reference, db
         self._reranker, self._min_probability = reranker, min_probability
 
     @cached_property

@@ -23,7 +23,7 @@ from ..store.corpora import Corpus
 from ..systems.cluster import executor_for
 from ..systems.model import Model
 from ..systems.request import Request
-from ..text.parser import load_pipeline
+from ..text.installed import parser_named
 from .models import Models, Reference
 
 log = logging.getLogger(__name__)
@@ -98,7 +98,7 @@ class Parsing(Models):
             sources = [partial(inputs.stored_corpus, self.sentences(corpus.name), request)]
         elif text:
             pipeline = model.pipeline_source(spacy, self._pipeline_folder(model.parser))
-            parser = load_pipeline(pipeline).parser
+            parser = parser_named(pipeline)
             sources = [partial(inputs.text_file, file, encoding, pipeline, request) for file in files]
         else:
             sources = [partial(inputs.corpus_file, file, reader, input_format, request) for file in files]

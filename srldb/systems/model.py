@@ -25,7 +25,8 @@ from ..features.templates import Template, context
 from ..files import PathLike, replacing
 from ..lexicon import role_label
 from ..text.documents import paragraphs
-from ..text.parser import installed_pipelines, load_pipeline, not_installed
+from ..text.installed import installed_pipelines, not_installed
+from ..text.parser import load_pipeline
 from .crf.labeller import Crf
 from .model_file import MAX_UNPACKED, Archive, pack
 from .options import Decoding

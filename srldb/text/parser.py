@@ -1,11 +1,8 @@
 """A spaCy pipeline as srldb's tagger and parser."""
 
-import re
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..corpus.blocks import MAX_TOKENS, TOO_LONG
@@ -15,6 +12,7 @@ from ..corpus.sentence import Layer, Origin, Parser, Sentence, excerpt_comments
 from ..corpus.surface import located
 from ..exceptions import FormatError, SrldbError
 from .documents import Paragraph
+from .installed import folder_of, installed_pipelines, not_loadable, parser_of
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -28,7 +26,7 @@ _MAX_WORDS = 200_000  # spaCy keeps every word that it has met, so a long job lo
 
 class Pipeline:
     def __init__(self, nlp: "Language") -> None:
-        self._nlp, self.parser, self._known = nlp, parser_of(nlp), len(nlp.vocab)
+        self._nlp, self.parser, self._known = nlp, parser_of(nlp.meta), len(nlp.vocab)
 
     @property
     def words(self) -> int:
@@ -67,10 +65,6 @@ class Pipeline:
         for doc in self._nlp.pipe(inputs, batch_size=len(inputs)):
             require_trees(doc, self.parser)
             yield doc
-
-
-def parser_of(nlp: "Language") -> Parser:
-    return Parser(f"{nlp.meta['lang']}_{nlp.meta['name']}", nlp.meta["version"])
 
 
 def require_trees(doc: "Doc", parser: Parser) -> None:
@@ -117,20 +111,6 @@ def sentence_of(tokens: Sequence["Token"], comments: list[str], origin: Origin, 
     )
 
 
-def installed_pipelines() -> list[str]:
-    try:
-        import spacy
-    except ModuleNotFoundError as error:
-        raise SrldbError("This needs spaCy. Install it with: pip install 'srldb[spacy]'") from error
-    return spacy.util.get_installed_models()
-
-
-def not_installed(name: str) -> SrldbError:
-    command = shlex.join(["python", "-m", "spacy", "download", name])
-    install = f"Install it with `{command}`, or give" if re.fullmatch(r"\w+", name) else "Give"
-    return SrldbError(f"There is no spaCy pipeline '{name}' here. {install} its folder to --spacy.")
-
-
 def load_pipeline(source: str) -> Pipeline:
     """An installed pipeline by its name, or one in a folder."""
     if _loaded(source).words > _MAX_WORDS:
@@ -140,14 +120,10 @@ def load_pipeline(source: str) -> Pipeline:
 
 @lru_cache(maxsize=1)
 def _loaded(source: str) -> Pipeline:
-    if source not in installed_pipelines() and not Path(source).is_dir():
-        raise not_installed(source)
+    folder = folder_of(source)
     import spacy
 
-    path = Path(source)
-    # The folder of a pipeline's package holds the pipeline itself one level down.
-    configs = [] if source in installed_pipelines() else [*path.glob("config.cfg"), *sorted(path.glob("*/config.cfg"))]
     try:
-        return Pipeline(spacy.load(configs[0].parent if configs else source, exclude=_UNUSED))
+        return Pipeline(spacy.load(source if source in installed_pipelines() else folder, exclude=_UNUSED))
     except (OSError, ValueError, ImportError) as error:
-        raise SrldbError(f"The spaCy pipeline {source} cannot be loaded. {error}") from error
+        raise not_loadable(source, error) from error

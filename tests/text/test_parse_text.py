@@ -2,8 +2,10 @@ import json
 import os
 import pty
 import re
+import subprocess
 import sys
 from contextlib import suppress
+from importlib.metadata import EntryPoints
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ from pyarrow import parquet
 from srldb_cli.main import main
 
 import srldb
-from srldb.text import parser
+from srldb.text import installed, parser
 
 GAVE = "The baker gave the children warm rolls."
 PARSE = "parse", "-", "--text", "--model", "t"
@@ -75,7 +77,7 @@ def test_a_missing_extra_gets_its_command(cli, trained, monkeypatch):
 
 def test_a_missing_pipeline_gets_its_command(cli, annotated, monkeypatch):
     assert "python -m spacy download xx_none" in cli(*PARSE, "--spacy", "xx_none", status=1).err
-    monkeypatch.setattr("spacy.util.get_installed_models", list)
+    monkeypatch.setattr(installed, "entry_points", lambda group: EntryPoints())
     assert "python -m spacy download en_core_web_sm" in cli(*PARSE, status=1).err
 
 
@@ -109,3 +111,21 @@ def test_a_pipeline_that_has_met_many_words_is_loaded_anew(pipeline, monkeypatch
     monkeypatch.setattr(parser, "_MAX_WORDS", first.words)
     list(first.sentences([parser.Paragraph("d", 0, 1, "Zyxxy")]))
     assert parser.load_pipeline(pipeline).words == 0
+
+
+def test_a_pipeline_is_named_without_importing_spacy(pipeline, own_pipeline):
+    script = (
+        "import sys; from srldb.text.installed import parser_named; "
+        "print(parser_named(sys.argv[1]), 'spacy' in sys.modules)"
+    )
+    for source in (pipeline, str(own_pipeline)):
+        shown = subprocess.check_output([sys.executable, "-c", script, source], text=True)
+        assert shown == f"{parser.load_pipeline(source).parser} False\n"
+
+
+@pytest.mark.parametrize("meta", [None, "{", "[]", '{"lang": "en", "name": "x", "version": "1"}'])
+def test_a_folder_that_holds_no_pipeline_is_named(cli, annotated, meta):
+    Path("broken").mkdir()
+    if meta:
+        Path("broken/meta.json").write_text(meta)
+    assert "broken cannot be loaded" in cli(*PARSE, "--spacy", "broken", stdin=b"Go.", status=1).err

@@ -1,0 +1,52 @@
+"""Which spaCy pipelines there are. spaCy takes a second and 100 MB to import, so this only reads their files."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ..corpus.sentence import Parser
+from ..exceptions import SrldbError
+
+
+def installed_pipelines() -> set[str]:
+    if not find_spec("spacy"):
+        raise SrldbError("This needs spaCy. Install it with: pip install 'srldb[spacy]'")
+    return entry_points(group="spacy_models").names
+
+
+def not_installed(name: str) -> SrldbError:
+    command = shlex.join(["python", "-m", "spacy", "download", name])
+    install = f"Install it with `{command}`, or give" if re.fullmatch(r"\w+", name) else "Give"
+    return SrldbError(f"There is no spaCy pipeline '{name}' here. {install} its folder to --spacy.")
+
+
+def not_loadable(source: str, error: Exception) -> SrldbError:
+    return SrldbError(f"The spaCy pipeline {source} cannot be loaded. {error}")
+
+
+def folder_of(source: str) -> Path:
+    """That of an installed pipeline's package, or else the one that holds a pipeline's own files."""
+    if source in installed_pipelines() and (package := find_spec(source)) and package.origin:
+        return Path(package.origin).parent
+    if not (path := Path(source)).is_dir():
+        raise not_installed(source)
+    # The folder of a pipeline's package holds the pipeline itself one level down.
+    configs = [*path.glob("config.cfg"), *sorted(path.glob("*/config.cfg"))]
+    return configs[0].parent if configs else path
+
+
+def parser_of(meta: Mapping[str, Any]) -> Parser:
+    return Parser(f"{meta['lang']}_{meta['name']}", meta["version"])
+
+
+def parser_named(source: str) -> Parser:
+    """The name and version that `load_pipeline` will find."""
+    try:
+        return parser_of(json.loads((folder_of(source) / "meta.json").read_bytes()))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise not_loadable(source, error) from error
