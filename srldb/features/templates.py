@@ -20,6 +20,11 @@ Kind = Literal["single", "set", "children"]
 SENSE = "Sense"
 ALIASES = {"PredLemmaSense": SENSE}
 
+# The words that a scope has rows for, and its query over their neighbours.
+_WORDS = {
+    "token": ("nodes", "SELECT sentence, token /* templates */ FROM ({}) AS arg"),
+    "predicate": ("marks", "SELECT sentence, token AS predicate /* templates */ FROM ({}) AS pred"),
+}
 _OWN_PAIRS = {
     "token": "SELECT sentence, token, token FROM words",
     "predicate": "SELECT sentence, token, token FROM marks",
@@ -66,10 +71,11 @@ class Template:
 def context() -> dict[str, str]:
     """The SQL that templates stand in: `nodes` over `words`, and each scope's rows over `nodes` and `marks`."""
     folder = files(__package__) / "sql"
-    texts = {name: (folder / f"{name}.sql").read_text("utf-8") for name in ("nodes", *SCOPES, "own")}
-    own = texts.pop("own")
+    texts = {name: (folder / f"{name}.sql").read_text("utf-8") for name in ("nodes", "path", "neighbours", "own")}
+    neighbours, own = texts.pop("neighbours"), texts.pop("own")
     return (
         texts
+        | {scope: query.format(neighbours.replace("/* chosen */", chosen)) for scope, (chosen, query) in _WORDS.items()}
         | {"own words": _OWN_WORDS}
         | {f"own {scope}": own.replace("/* pairs */", _OWN_PAIRS[scope]) for scope in SCOPES}
     )

@@ -20,38 +20,27 @@ WITH relations AS (
         END AS function
     FROM (SELECT DISTINCT deprel FROM words)
 ),
+related AS (SELECT *, lower(coalesce(lemma, form)) AS base FROM words LEFT JOIN relations USING (deprel)),
 families AS (
     SELECT
         sentence,
         head,
-        min(token) AS first_child,
-        max(token) AS last_child,
-        min(token) FILTER (is_marker) AS first_marker,
-        min(token) FILTER (is_particle) AS first_particle,
+        list_sort(list(token)) AS children, -- several times quicker than a window or an ordered aggregate
+        list_select(list(relation) FILTER (is_core), list_grade_up(list(token) FILTER (is_core))) AS core,
+        arg_min(base, token) FILTER (is_marker) AS marker,
+        arg_min(base, token) FILTER (is_particle) AS particle,
         bool_or(is_subject) AS has_subject,
         max(voice) AS voice
-    FROM words LEFT JOIN relations USING (deprel)
-    GROUP BY sentence, head
-),
--- Sorting each short list is several times quicker than a window or an ordered aggregate.
-siblings AS (
-    SELECT sentence, unnest(tokens) AS token, unnest([NULL] || tokens[:-2]) AS earlier, unnest(tokens[2:]) AS later
-    FROM (SELECT sentence, list_sort(list(token)) AS tokens FROM words GROUP BY sentence, head)
-),
-frames AS (
-    SELECT sentence, head,
-        array_to_string(list_transform(list_sort(list(struct_pack(token, relation))), lambda c: c.relation), ' ') AS frame
-    FROM words JOIN relations USING (deprel)
-    WHERE is_core
+    FROM related
     GROUP BY sentence, head
 )
 SELECT
-    w.*,
-    lower(coalesce(w.lemma, w.form)) AS base,
-    lower(coalesce(m.lemma, m.form, '')) AS marker,
-    lower(coalesce(p.lemma, p.form, '')) AS particle,
-    coalesce(c.frame, '') AS frame,
-    r.function,
+    w.sentence, w.token, w.form, w.lemma, w.pos, w.upos, w.feats, w.head, w.deprel, w.base,
+    coalesce(f.marker, if(w.is_marked, parent.base, NULL), '') AS marker,
+    coalesce(f.particle, '') AS particle,
+    coalesce(array_to_string(f.core, ' '), '') AS frame,
+    w.function,
+    f.children,
     coalesce(f.has_subject, false) AS has_subject,
     CASE
         WHEN f.voice = 3 OR contains(w.feats, 'Voice=Pass') THEN 'passive'
@@ -59,14 +48,11 @@ SELECT
         WHEN f.voice = 1 THEN 'auxiliary'
         ELSE 'plain'
     END AS voice,
-    CASE WHEN f.first_child < w.token THEN f.first_child END AS leftmost_token,
-    CASE WHEN f.last_child > w.token THEN f.last_child END AS rightmost_token,
-    s.earlier AS left_sibling_token,
-    s.later AS right_sibling_token
-FROM words AS w
-JOIN siblings AS s ON s.sentence = w.sentence AND s.token = w.token
-LEFT JOIN relations AS r ON r.deprel = w.deprel
+    CASE WHEN f.children[1] < w.token THEN f.children[1] END AS leftmost,
+    CASE WHEN f.children[-1] > w.token THEN f.children[-1] END AS rightmost,
+    s.children[list_position(s.children, w.token) - 1] AS left_sibling,
+    s.children[list_position(s.children, w.token) + 1] AS right_sibling
+FROM related AS w
+JOIN families AS s ON s.sentence = w.sentence AND s.head = w.head
 LEFT JOIN families AS f ON f.sentence = w.sentence AND f.head = w.token
-LEFT JOIN frames AS c ON c.sentence = w.sentence AND c.head = w.token
-LEFT JOIN words AS m ON m.sentence = w.sentence AND m.token = coalesce(f.first_marker, if(r.is_marked, w.head, NULL))
-LEFT JOIN words AS p ON p.sentence = w.sentence AND p.token = f.first_particle
+LEFT JOIN related AS parent ON parent.sentence = w.sentence AND parent.token = w.head

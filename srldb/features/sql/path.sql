@@ -45,4 +45,4 @@ FROM pairs AS path
 JOIN nodes AS pred ON pred.sentence = path.sentence AND pred.token = path.predicate
 JOIN nodes AS arg ON arg.sentence = path.sentence AND arg.token = path.argument /* pruning */
 LEFT JOIN nodes AS ancestor ON ancestor.sentence = path.sentence AND ancestor.token = path.top
-LEFT JOIN nodes AS opener ON opener.sentence = pred.sentence AND opener.token = pred.leftmost_token
+LEFT JOIN nodes AS opener ON opener.sentence = pred.sentence AND opener.token = pred.leftmost
