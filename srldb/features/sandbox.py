@@ -24,6 +24,9 @@ CREATE TABLE words (
 CREATE TABLE marks (sentence INTEGER, token INTEGER);
 CREATE TABLE dropped (up INTEGER, down INTEGER, deprel TEXT)
 """
+# DuckDB keeps some 100 KB of each batch until its database is closed, so a new one is opened after so many words.
+_WORDS_PER_DATABASE = 300_000
+_LEAST_WORDS = 2_000  # that a batch counts as
 
 
 class Sandbox:
@@ -31,16 +34,24 @@ class Sandbox:
 
     def __init__(self, nodes: str) -> None:
         require_query(nodes)
-        self._nodes, self._plans, self._lock = nodes, dict[str, str](), threading.Lock()
-        self._connection = duckdb.connect(config=_CONFIG)
+        self._nodes, self._lock = nodes, threading.Lock()
+        self._open()
+
+    def _open(self) -> None:
+        self._connection, self._plans = duckdb.connect(config=_CONFIG), dict[str, str]()
         contain(self._connection)
         self._execute(_TABLES)
-        self._execute(f"CREATE TABLE nodes AS {nodes}")
+        self._execute(f"CREATE TABLE nodes AS {self._nodes}")
+        self._words = 0
 
     @contextmanager
     def holding(self, words: pa.Table) -> Iterator[None]:
         """Fill `words` and `nodes` for one thread. All that is added meanwhile is gone afterwards."""
         with self._lock:
+            if self._words >= _WORDS_PER_DATABASE:
+                self._connection.close()
+                self._open()
+            self._words += max(len(words), _LEAST_WORDS)
             self._connection.begin()
             try:
                 self.add("words", words)

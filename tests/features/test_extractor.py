@@ -1,3 +1,4 @@
+import duckdb
 import numpy as np
 import pytest
 from small_corpora import NO_PREDICATE, SLEEPS, conll09
@@ -5,6 +6,7 @@ from small_corpora import NO_PREDICATE, SLEEPS, conll09
 import srldb
 from srldb.corpus.columns import Semantics, Syntax
 from srldb.exceptions import SrldbError
+from srldb.features import sandbox
 from srldb.features.extractor import Extractor
 from srldb.features.templates import Template, built_in_templates
 from srldb.sample import SAMPLE
@@ -31,6 +33,17 @@ def test_kept_plans_give_the_columns_of_new_ones():
     kept = Extractor(templates)
     for batch in sentences_of(NO_PREDICATE), sentences_of(SLEEPS), sample, sentences_of(CHAIN), sample[5:7]:
         assert columns(kept, batch) == columns(Extractor(templates), batch)
+
+
+def test_a_long_job_gives_up_its_database_for_one_that_is_just_as_locked(monkeypatch):
+    monkeypatch.setattr(sandbox, "_WORDS_PER_DATABASE", 2 * sandbox._LEAST_WORDS)
+    extractor, batch = Extractor(built_in_templates().values()), sentences_of(SLEEPS)
+    first, wanted = extractor._sandbox._connection, columns(extractor, batch)
+    assert [columns(extractor, batch) for _ in range(4)] == [wanted] * 4
+    with pytest.raises(duckdb.ConnectionException, match="closed"):
+        first.execute("SELECT 1")
+    with pytest.raises(SrldbError, match="disabled"):
+        extractor._sandbox.query("FROM read_text('batch.txt')")
 
 
 def test_a_failed_query_leaves_nothing_for_the_next_batch():
