@@ -15,18 +15,21 @@ Strings = NDArray[np.object_]
 
 def offsets_of(lengths: Ints) -> Ints:
     """Where each of consecutive rows starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    offsets = np.zeros(len(lengths) + 1, dtype=np.int64)
+    np.add.accumulate(lengths, dtype=np.int64, out=offsets[1:])
+    return offsets
 
 
 def owners_of(lengths: Ints) -> Ints:
     """The row of each element: [2, 0, 1] gives [0, 0, 2]."""
-    return np.repeat(np.arange(len(lengths)), lengths)
+    return np.arange(len(lengths)).repeat(lengths)
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The ranges from each start, end to end: [5, 0] and [2, 3] give [5, 6, 0, 1, 2]."""
     offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+    shifts: Ints = (starts - offsets[:-1]).repeat(lengths)
+    return np.arange(offsets[-1]) + shifts
 
 
 def ranks_within(owners: Ints) -> Ints:

@@ -19,9 +19,9 @@ from ..systems.request import Request
 from ..text.documents import Paragraph, read_paragraphs
 from ..text.parser import load_pipeline
 
-PART_TOKENS = 16_000  # twice as many are a tenth quicker, and take 100 MB more in each worker
+PART_TOKENS = 14_000  # twice as many are a tenth quicker, and take 100 MB more in each worker
 # Characters of text for each token that a part may hold. A word has about 5, but spaCy needs memory too.
-_CHARACTER_BUDGET = 2
+_CHARACTER_BUDGET = 3
 
 
 class File(NamedTuple):

@@ -65,8 +65,10 @@ class Job:
         first = list(islice(tasks, _FEW_TASKS + 1))
         if len(first) <= _FEW_TASKS and isinstance(executor, Processes):
             executor = Processes(1)
+        tasks = chain(iter(first), tasks)
+        del first  # so that these too are freed when they are done
         with executor.sharing(self.model) as run:
-            for done, failure in run(chain(first, tasks)):
+            for done, failure in run(tasks):
                 yield from done
                 if failure:
                     raise failure

@@ -34,14 +34,15 @@ class Index:
         return found
 
     def _search(self, needles: Ints) -> Ints:
-        found: Ints = np.searchsorted(self._keys, needles, sorter=self._order).clip(max=len(self._keys) - 1)
-        found = found if self._order is None else self._order[found]
-        return np.where(self._keys[found] == needles, found, -1).astype(np.int32)
+        found: Ints = self._keys.searchsorted(needles, sorter=self._order).astype(np.int32)
+        found = found if self._order is None else self._order.take(found, mode="clip")
+        found[self._keys.take(found, mode="clip") != needles] = -1
+        return found
 
     @cached_property
     def _order(self) -> Ints | None:
         """The keys are in order unless they wrapped around."""
-        return None if (self._keys[:-1] < self._keys[1:]).all() else np.argsort(self._keys)
+        return None if (self._keys[:-1] < self._keys[1:]).all() else np.argsort(self._keys).astype(np.int32)
 
     def _slots(self, keys: Ints) -> Ints:
         slots = keys.view(np.uint64) * _GOLDEN

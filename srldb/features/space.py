@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,7 @@ from .templates import parts_of
 
 # The template with no parts, whose one feature is always on.
 BIAS = "(bias)"
+_FEW_VALUES = 64
 
 
 def _parts(template: str) -> list[str]:
@@ -123,12 +124,26 @@ class FeatureSpace:
     def _sizes(self, template: str) -> list[int]:
         return [len(self.values[part]) for part in _parts(template)]
 
+    @cached_property
+    def _dictionaries(self) -> dict[str, dict[str | None, int]]:
+        return {}
+
+    def _codes(self, part: str, values: pa.Array) -> Ints:
+        """Arrow hashes the whole vocabulary in each call, which would be most of the time for one sentence."""
+        known = self.values[part]
+        if len(values) > _FEW_VALUES:
+            return positions_in(known, values, missing=len(known))
+        if part not in self._dictionaries:
+            self._dictionaries[part] = dict(zip(known.to_numpy(zero_copy_only=False), count()))
+        codes, unseen = self._dictionaries[part], len(known)
+        return np.array([codes.get(value, unseen) for value in values.to_pylist()], dtype=np.int32)
+
     def _entries(self, source: Source) -> Iterator[tuple[Ints | None, Ints]]:
         """For each template: the rows, unless there is one of each, and its feature in each, or -1."""
         columns = {}
         for part, known in self.values.items():
             column = source.column(part)
-            codes = positions_in(known, column.values, missing=len(known)).take(column.codes)
+            codes = self._codes(part, column.values).take(column.codes)
             columns[part] = Column(known, codes, column.offsets, column.by_child)
         for template, index in self._indexes.items():
             own = [columns[part] for part in _parts(template)]

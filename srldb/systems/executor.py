@@ -65,7 +65,7 @@ class Processes:
             return
         # loky's workers also start from a notebook, or from a script with no main guard.
         # As bytes the value is sent at once, so the next worker need not wait for this one to load it.
-        arguments = os.getpid(), pickle.dumps(shared, pickle.HIGHEST_PROTOCOL)
+        arguments = os.getpid(), [pickle.dumps(shared, pickle.HIGHEST_PROTOCOL)]
         pool = loky.ProcessPoolExecutor(self.size, initializer=_start, initargs=arguments, env=_ENVIRONMENT)
 
         def submit(task: Callable[[Any], Any]) -> Any:
@@ -84,10 +84,10 @@ class Processes:
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 
 
-def _start(parent: int, shared: bytes) -> None:
+def _start(parent: int, shared: list[bytes]) -> None:
     global _shared
     start_worker(parent)
-    _shared = pickle.loads(shared)
+    _shared = pickle.loads(shared.pop())  # loky holds the list for as long as the worker lives
     # A task makes millions of objects that are no garbage until it ends.
     gc.freeze()
     gc.disable()

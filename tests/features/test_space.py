@@ -39,6 +39,13 @@ def test_a_row_turns_on_just_those_of_its_features_that_training_saw(training, l
     assert active(space, space.transform(source(later))) == [spelt(row) & known for row in later]
 
 
+@given(ROWS, ROWS)
+def test_a_few_rows_get_the_features_that_they_get_among_many_values(training, later):
+    space, _ = FeatureSpace.fit(["One", "One+Many"], source(training))
+    among_many = space.transform(source([*later, *((str(n), [str(n)]) for n in range(200))]))
+    assert active(space, space.transform(source(later))) == active(space, among_many[: len(later)])
+
+
 @given(ROWS, st.randoms(use_true_random=False))
 def test_dropping_features_leaves_the_others_as_they_were(rows, random):
     space, matrix = FeatureSpace.fit(["One", "One+Many"], source(rows))
