@@ -18,7 +18,7 @@ from .templates import parts_of
 
 # The template with no parts, whose one feature is always on.
 BIAS = "(bias)"
-_FEW_VALUES = 64
+_FEW_VALUES = 64  # are looked up in a dict, since Arrow hashes the whole vocabulary in each call
 
 
 def _parts(template: str) -> list[str]:
@@ -129,8 +129,10 @@ class FeatureSpace:
         return {}
 
     def _codes(self, part: str, values: pa.Array) -> Ints:
-        """Arrow hashes the whole vocabulary in each call, which would be most of the time for one sentence."""
+        """The code of each value among the part's own. An unseen one gets their count."""
         known = self.values[part]
+        if values is known:  # as when a fold labels its held-out part
+            return np.arange(len(known), dtype=np.int32)
         if len(values) > _FEW_VALUES:
             return positions_in(known, values, missing=len(known))
         if part not in self._dictionaries:
