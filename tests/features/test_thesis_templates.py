@@ -1,6 +1,7 @@
 import csv
 from collections import defaultdict
 
+import duckdb
 import pytest
 from small_corpora import conll09
 
@@ -101,6 +102,15 @@ def paths(store, sentence):
     store.import_corpus(conll09("corpus.txt", sentence))
     rows = store.sql("SELECT argument, DeprelPath, POSPath FROM path_features WHERE layer = 'gold'")
     return {row.argument: row[1:] for row in rows}
+
+
+@pytest.mark.parametrize("scope, rows", [("token", 6_000), ("predicate", 3), ("path", 6_000)])
+def test_a_view_does_not_pair_all_words_of_a_long_sentence(store, scope, rows):
+    star = "\n".join(f"w{n} w X _ {min(n, 1)} dep {'_' if n else 'w.01'} _" for n in range(2_000))
+    store.import_corpus(conll09("corpus.txt", star, star, star))
+    with duckdb.connect(store.path, config={"memory_limit": "400MB", "temp_directory": "", "threads": 2}) as tight:
+        query = f"SELECT count(DISTINCT hash(row)) FROM {scope}_features AS row WHERE layer = 'gold'"
+        assert tight.sql(query).fetchall() == [(rows,)]
 
 
 def test_a_path_between_two_roots_passes_through_an_artificial_one(store):

@@ -1,6 +1,7 @@
 -- The chosen words, each with its own columns of `nodes` and with all of them as lists over its sentence.
 -- A neighbour is a place in these lists: `form_at[parent]` is the form of the word's head.
 -- One aggregate is far quicker than a join for each neighbour, as long as the lists are left unsorted.
+-- So `token` and `head` are no places, and the last step turns the neighbours that `nodes` has into places.
 WITH sentences AS (
     SELECT sentence, list(COLUMNS(* EXCLUDE (sentence))) AS "\0_at", list_grade_up(list(token)) AS places
     FROM nodes

@@ -40,9 +40,10 @@ pairs AS (
         SELECT sentence, predicate, argument FROM paths JOIN cut USING (sentence, predicate)
     )
 )
-SELECT pred.sentence AS sentence, pred.token AS predicate, arg.token AS argument /* templates */
+SELECT path.sentence AS sentence, path.predicate AS predicate, path.argument AS argument /* templates */
 FROM pairs AS path
-JOIN nodes AS pred ON pred.sentence = path.sentence AND pred.token = path.predicate
 JOIN nodes AS arg ON arg.sentence = path.sentence AND arg.token = path.argument /* pruning */
+-- Were this an inner join too, the planner could first pair all of a sentence's words with each other.
+LEFT JOIN nodes AS pred ON pred.sentence = path.sentence AND pred.token = path.predicate
 LEFT JOIN nodes AS ancestor ON ancestor.sentence = path.sentence AND ancestor.token = path.top
 LEFT JOIN nodes AS opener ON opener.sentence = pred.sentence AND opener.token = pred.leftmost
