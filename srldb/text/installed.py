@@ -25,8 +25,8 @@ def not_installed(name: str) -> SrldbError:
     return SrldbError(f"There is no spaCy pipeline '{name}' here. {install} its folder to --spacy.")
 
 
-def not_loadable(source: str, error: Exception) -> SrldbError:
-    return SrldbError(f"The spaCy pipeline {source} cannot be loaded. {error}")
+def not_loadable(source: str, cause: Exception | str) -> SrldbError:
+    return SrldbError(f"The spaCy pipeline {source} cannot be loaded. {cause}")
 
 
 def folder_of(source: str) -> Path:
@@ -49,4 +49,4 @@ def parser_named(source: str) -> Parser:
     try:
         return parser_of(json.loads((folder_of(source) / "meta.json").read_bytes()))
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise not_loadable(source, error) from error
+        raise not_loadable(source, "It has no meta.json with a lang, a name and a version.") from error

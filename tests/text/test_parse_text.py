@@ -123,9 +123,11 @@ def test_a_pipeline_is_named_without_importing_spacy(pipeline, own_pipeline):
         assert shown == f"{parser.load_pipeline(source).parser} False\n"
 
 
-@pytest.mark.parametrize("meta", [None, "{", "[]", '{"lang": "en", "name": "x", "version": "1"}'])
+@pytest.mark.parametrize("meta", [None, "{", "[]", "{}", '{"lang": "en", "name": "x", "version": "1"}'])
 def test_a_folder_that_holds_no_pipeline_is_named(cli, annotated, meta):
     Path("broken").mkdir()
     if meta:
         Path("broken/meta.json").write_text(meta)
-    assert "broken cannot be loaded" in cli(*PARSE, "--spacy", "broken", stdin=b"Go.", status=1).err
+    message = cli(*PARSE, "--spacy", "broken", stdin=b"Go.", status=1).err
+    assert "broken cannot be loaded" in message
+    assert ("It has no meta.json with a lang" in message) == ("lang" not in str(meta))
