@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from srldb.analysis.run_names import conditions, counted, model_name, spelt
+from srldb.analysis.run_names import conditions, model_name, spelt
+from srldb.plurals import count_of
 
-from .common import Db, Json, Seed, open_store
+from .common import Db, Force, Json, Seed, open_store
 from .printing import show, show_json, show_records, show_table
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def errors(
     elif not summary.errors:
         show(f"No error of run {run} passes the filter." if filtered else f"Run {run} has no errors.")
     elif suspects:
-        show(f"Run {run} is sure of {counted(summary.errors, 'answer')} that the corpus disagrees with. The surest:")
+        show(f"Run {run} is sure of {count_of(summary.errors, 'answer')} that the corpus disagrees with. The surest:")
         show_examples(summary.examples)
     else:
         _show_summary(summary, filtered)
@@ -77,11 +78,11 @@ def _show_groups(groups: Sequence[Mapping[str, Any]], dimension: str, limit: int
     header = [dimension, "support", "predicted", "correct", "precision", "recall", "F1"]
     show_table(header, ([*group.values()] for group in groups[:limit]))
     if len(groups) > limit:
-        show(f"\nThese are the first {limit} of {len(groups):,} groups. --limit shows more.")
+        show(f"\nShowing {limit} of {len(groups):,} groups. --limit shows more.")
 
 
 def _show_summary(summary: "ErrorSummary", filtered: bool) -> None:
-    show(f"Run {summary.run} has {counted(summary.errors, 'error')}{' within the filter' if filtered else ''}.\n")
+    show(f"Run {summary.run} has {count_of(summary.errors, 'error')}{' within the filter' if filtered else ''}.\n")
     show_records(summary.kinds, ["kind", "errors"])
     if summary.confusions:
         show("\nThe commonest confusions:\n")
@@ -135,13 +136,14 @@ def compare(
     rows = [(name, *each[:5], f"{each.p_value:.4f}") for name, each in measures.items()]
     show_table(["measure", "A", "B", "B - A", "95% low", "high", "p"], rows)
     verdict = "could be chance" if found.arg_f1.p_value >= 0.05 else "is unlikely to be chance"
-    show(f"\nThe difference in ArgF1 {verdict} (paired bootstrap over sentences, {resamples:,} resamples).")
+    method = f"paired bootstrap over sentences, {count_of(resamples, 'resample')}"
+    show(f"\nThe difference in ArgF1 {verdict} ({method}).")
     if changed := [[*row.values()] for row in found.labels if row["delta"]]:
         show("\nThe commonest labels whose F1 changed:\n")
         show_table(["label", "gold", "A", "B", "B - A"], changed[:15])
-    show(f"\nB fixed {counted(found.fixed, 'error')} of A.")
+    show(f"\nB fixed {count_of(found.fixed, 'error')} of A.")
     show_examples(found.fixed_examples)
-    show(f"\nB made {counted(found.broken, 'new error')}.")
+    show(f"\nB made {count_of(found.broken, 'new error')}.")
     show_examples(found.broken_examples)
     _show_changes(found.options, found.templates)
 
@@ -195,7 +197,8 @@ def _show_decision(decision: "Decision", gold: str | None, top: int) -> None:
         for term in (*pushing, *pulling):
             show(f"{term.weight:+22.2f}  {term.template}{'' if term.value is None else f' = {term.value}'}")
         if rest := len(terms) - len(pushing) - len(pulling):
-            show(f"{each.score - sum(term.weight for term in (*pushing, *pulling)):+22.2f}  {rest} more features")
+            more = count_of(rest, "more feature")
+            show(f"{each.score - sum(term.weight for term in (*pushing, *pulling)):+22.2f}  {more}")
 
 
 def report(
@@ -203,9 +206,10 @@ def report(
     output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
     other: Annotated[int | None, Argument(help="A second run, to set against the first.")] = None,
     limit: Annotated[int, Option(min=0, help="The most propositions with errors to draw.")] = 2_000,
+    force: Force = False,
     json: Json = False,
     db: Db = None,
 ) -> None:
     """Write one HTML file, which works offline, with a run's scores, charts and errors."""
-    open_store(db).report(run, other, output=output, limit=limit)
+    open_store(db).report(run, other, output=output, limit=limit, force=force)
     show_json({"report": output}) if json else show(f"Wrote {output}.")

@@ -26,6 +26,7 @@ Syntax = Annotated[
 ExpectSha256 = Annotated[str | None, typer.Option(help="Refuse a model with another checksum (8 or more digits).")]
 NoReranker = Annotated[bool, typer.Option("--no-reranker", help="Use the local classifiers alone.")]
 Replace = Annotated[bool, typer.Option("--replace", help="Replace other content under the same name.")]
+Force = Annotated[bool, typer.Option("--force", help="Write the output file even if that overwrites another store.")]
 Seed = Annotated[int, typer.Option(help="The seed of everything random.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use. Default: one per core.")]
 Scheduler = Annotated[

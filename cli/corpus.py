@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from srldb.corpus.formats import Format, OutputFormat
 
-from .common import CorpusName, Db, Encoding, Json, OnlyCorpus, Output, Replace, Seed, Syntax, group, open_store
+from .common import CorpusName, Db, Encoding, Force, Json, OnlyCorpus, Output, Replace, Seed, Syntax, group, open_store
 from .printing import show, show_fields, show_json, show_records, show_table
 
 if TYPE_CHECKING:
@@ -70,10 +70,11 @@ def export(
     corpus: CorpusName,
     output: Output = None,
     format: Annotated[OutputFormat | None, Option(help="The format to write. Default: the one it came in.")] = None,
+    force: Force = False,
     db: Db = None,
 ) -> None:
     """Write a corpus."""
-    open_store(db).export_corpus(corpus, output if output and str(output) != "-" else sys.stdout, format)
+    open_store(db).export_corpus(corpus, output if output and str(output) != "-" else sys.stdout, format, force=force)
 
 
 def annotate(

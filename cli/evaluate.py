@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from srldb.analysis.run_names import conditions, model_name
+from srldb.analysis.run_names import conditions, las_of, model_name
+from srldb.plurals import count_of
 
 from .common import (
     CorpusName,
@@ -21,7 +22,7 @@ from .common import (
     Syntax,
     open_store,
 )
-from .printing import show, show_json, show_table
+from .printing import cell, show, show_json, show_table
 from .terminal import say
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ def score(
         show_json(run.as_dict()) if json else show_run(run)
     else:
         scores = srldb.score(gold, system, encoding=encoding, syntax=syntax, skip_invalid=skip_invalid)
-        show_json(scores.as_dict()) if json else show_scores(scores)
+        show_json(scores.as_dict()) if json else show_scores(scores, scores.las)
 
 
 def runs(
@@ -106,27 +107,41 @@ def runs(
         show("There is no such run." if model or corpus or where else "There is no run yet. `srldb eval` makes one.")
     else:
         rows = [
-            (r["run"], model_name(r), r["corpus"], r["las"], r["pred_f1"], r["arg_f1"], r["sem_f1"], conditions(r))
+            (
+                r["run"],
+                model_name(r),
+                r["corpus"],
+                _las(las_of(r)),
+                r["pred_f1"],
+                r["arg_f1"],
+                r["sem_f1"],
+                conditions(r),
+            )
             for r in records
         ]
         show_table(["run", "model", "corpus", "LAS", "PredF1", "ArgF1", "SemF1", "conditions"], rows)
 
 
 def show_run(run: "Run", *, labels: bool = True) -> None:
-    settings = asdict(run.settings)
+    settings = run.as_dict()
     notes = ", ".join(conditions(settings))
     show(f"Run {run.id}: {model_name(settings)} on {run.corpus}" + (f" ({notes})" if notes else ""))
-    show_scores(run.scores, labels=labels)
+    show_scores(run.scores, las_of(settings), labels=labels)
     if pruned := run.settings.pruned:
         total = run.scores.arguments.gold
-        show(f"\nPruning lost {pruned:,} of the {total:,} gold arguments ({pruned / total:.2%}).")
+        show(f"\nPruning lost {pruned:,} of the {count_of(total, 'gold argument')} ({pruned / total:.2%}).")
     elif pruned == 0 and labels:
         show("\nPruning lost no gold argument.")
 
 
-def show_scores(scores: "Scores", *, labels: bool = True) -> None:
-    las = "n/a" if scores.las is None else f"{scores.las:.2f}"
-    show(f"LAS {las}   PredF1 {scores.pred_f1:.2f}   ArgF1 {scores.arg_f1:.2f}   SemF1 {scores.sem_f1:.2f}\n")
+def _las(las: float | None) -> float | str:
+    return "n/a" if las is None else las
+
+
+def show_scores(scores: "Scores", las: float | None, *, labels: bool = True) -> None:
+    show(
+        f"LAS {cell(_las(las))}   PredF1 {scores.pred_f1:.2f}   ArgF1 {scores.arg_f1:.2f}   SemF1 {scores.sem_f1:.2f}\n"
+    )
     measures = {
         "senses (PredF1)": scores.predicates,
         "arguments (ArgF1)": scores.arguments,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from srldb.features.sets import STAGES, Pruning, RerankerKind
+from srldb.plurals import count_of
 
 from .common import Add, CoreLabels, Db, Jobs, Json, Layer, OnlyCorpus, Scheduler, Seed, open_store
 from .printing import show, show_fields, show_json, show_table
@@ -138,7 +139,8 @@ def select(
     rows = [(s.stage, s.predicate_pos, s.step, s.template, s.score, s.gain) for s in selected.chosen]
     show_table(["stage", "POS", "round", "template", "score", "gain"], rows)
     show(
-        f"\nStored the feature set '{name}': {len(rows)} templates chosen in {len(selected.steps):,} trials.\n"
+        f"\nStored the feature set '{name}': {count_of(len(rows), 'template')} chosen in "
+        f"{count_of(len(selected.steps), 'trial')}.\n"
         "The search fitted these scores, so measure on other sentences:\n"
         f"  srldb train CORPUS --dev CORPUS --features {quote(name)}"
     )

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from srldb.plurals import count_of
+
 from . import feature_sets
 from .common import REFERENCE_HELP, Db, Json, Layer, OnlyCorpus, group, open_store
 from .printing import show, show_fields, show_json, show_table
@@ -50,8 +52,8 @@ def show_profile(profile: "Profile", *, weights: bool = False) -> None:
         )
         show()
     show(
-        f"In {profile.corpus}, {profile.coverage:.1f}% of the {profile.examples:,} examples of {profile.stage} have a "
-        f"value. Of {profile.distinct:,} different values, {profile.seen_once:,} occur once.\n"
+        f"In {profile.corpus}, it has a value in {profile.coverage:.1f}% of {count_of(profile.examples, 'example')} of "
+        f"{profile.stage}: {count_of(profile.distinct, 'different value')}, {profile.seen_once:,} of them seen once.\n"
     )
     rows = [
         (
@@ -115,7 +117,7 @@ def materialize(
     else:
         show(
             f"The instances of {done.feature_set} on the {done.layer} layer of '{done.corpus}' are stored: "
-            f"{done.templates} templates, of which {done.extracted} had to be extracted."
+            f"{count_of(done.templates, 'template')}, of which {done.extracted} had to be extracted."
         )
 
 

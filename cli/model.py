@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from .common import Db, ExpectSha256, Json, Reference, group, open_store
+from .common import Db, ExpectSha256, Force, Json, Reference, group, open_store
 from .feature_sets import show_templates
 from .printing import show, show_fields, show_json, show_table
 
@@ -68,12 +68,13 @@ def alias(
 def export(
     model: Reference,
     output: Annotated[Path, Option("--output", "-o", help="The file to write, by convention NAME.srlmodel.")],
+    force: Force = False,
     expect_sha256: ExpectSha256 = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
     """Write a model as one file, which labels without a store."""
-    exported = open_store(db).export_model(model, output, expect_sha256=expect_sha256)
+    exported = open_store(db).export_model(model, output, expect_sha256=expect_sha256, force=force)
     _report(exported, f"Wrote {exported} to {output}.", json)
 
 

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from srldb.corpus.formats import Format, OutputFormat
+from srldb.plurals import count_of
 from srldb.progress import silent
 
 from .common import (
@@ -47,6 +48,9 @@ def parse(
     ] = "auto",
     save_as: Annotated[str | None, Option(help="Store the output as this corpus, marked as a model's.")] = None,
     replace: Replace = False,
+    force: Annotated[
+        bool, Option("--force", help="Overwrite even a labelled input, the --syntax file, the model or another store.")
+    ] = False,
     submission: Annotated[bool, Option("--submission", help="Write what the CoNLL-2009 scorer needs.")] = False,
     no_reranker: NoReranker = False,
     min_probability: Annotated[float, Option(min=0, max=1, help="Leave out less probable arguments.")] = 0.0,
@@ -92,13 +96,14 @@ def parse(
         expect_sha256=expect_sha256,
         jobs=jobs,
         scheduler=scheduler,
+        force=force,
     )
     if json:
         show_json(parsed)
     else:
         say(
-            f"Labelled {parsed.sentences:,} sentences: "
-            f"{parsed.predicates:,} predicates, {parsed.arguments:,} arguments."
+            f"Labelled {count_of(parsed.sentences, 'sentence')}: "
+            f"{count_of(parsed.predicates, 'predicate')}, {count_of(parsed.arguments, 'argument')}."
             + (f" Faulty and left unlabelled: {parsed.skipped:,}." if parsed.skipped else "")
             + (f" Files that were done already: {parsed.resumed:,} of {parsed.files:,}." if parsed.resumed else "")
         )

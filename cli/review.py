@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from srldb.plurals import count_of
+
 from .common import Db, Json, OnlyCorpus, Replace, group, open_store
 from .printing import show, show_json, show_records
 
@@ -53,7 +55,8 @@ def import_(
         show_json(done._asdict())
     else:
         skipped = f" Malformed files skipped: {len(done.skipped)}." if done.skipped else ""
-        show(f"The lexicon '{done.lexicon}' has {done.rolesets:,} rolesets and {done.roles:,} roles.{skipped}")
+        size = f"{count_of(done.rolesets, 'roleset')} and {count_of(done.roles, 'role')}"
+        show(f"The lexicon '{done.lexicon}' has {size}.{skipped}")
 
 
 @lexicon_app.command("list")

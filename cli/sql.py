@@ -10,7 +10,7 @@ from typer import Argument, Option
 from srldb.exceptions import SrldbError
 from srldb.files import replacing
 
-from .common import Db, Json, Output, named_store
+from .common import Db, Force, Json, Output, named_store
 from .printing import numeric_columns, show_cells, show_json
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def sql(
     verbatim: Annotated[
         bool, Option("--verbatim", help="In CSV, put no ' before text that looks like a formula.")
     ] = False,
+    force: Force = False,
     json: Json = False,
     db: Db = None,
 ) -> None:
@@ -40,7 +41,10 @@ def sql(
     if output is None or str(output) == "-":
         _write(result, chosen, verbatim, sys.stdout)
     else:
-        with replacing(store.checked_output(output)) as path, path.open("w", encoding="utf-8", newline="") as stream:
+        with (
+            replacing(store.checked_output(output, force=force)) as path,
+            path.open("w", encoding="utf-8", newline="") as stream,
+        ):
             _write(result, chosen, verbatim, stream)
 
 

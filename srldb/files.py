@@ -72,3 +72,20 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def is_gzip(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == ".gz"
+
+
+def without_gz(path: PathLike) -> Path:
+    return Path(path).with_suffix("") if is_gzip(path) else Path(path)
+
+
+def suffix_of(path: PathLike) -> str:
+    """The suffix that names a file's format, in lower case: .csv for table.CSV.gz."""
+    return without_gz(path).suffix.lower()
+
+
+def would_overwrite(path: PathLike, what: str) -> SrldbError:
+    return SrldbError(f"{path} is {what}, and would be overwritten. Name another file, or give --force.")

@@ -9,13 +9,14 @@ from markupsafe import Markup
 
 from ..corpus.sentence import Layer
 from ..drawing import Lane, Role, draw, pages
+from ..plurals import count_of
 from ..store import query
 from ..store.query import Result, Row
 from ..store.session import Session
 from . import errors
 from .comparison import Comparison
 from .errors import Record
-from .run_names import conditions, counted, model_name, spelt
+from .run_names import conditions, las_of, model_name, spelt
 
 _BARS = 12  # groups in a chart
 _LABELS = 14  # of the heat map
@@ -64,6 +65,7 @@ def render(session: Session, numbers: list[int], comparison: Comparison | None, 
             record
             | {
                 "scores": json.loads(record["scores"]),
+                "las": las_of(record),
                 "name": model_name(record),
                 "conditions": conditions(record),
                 "lineage": _lineage(session, record),
@@ -86,7 +88,7 @@ def render(session: Session, numbers: list[int], comparison: Comparison | None, 
             comparison=comparison,
             titles=_TITLES,
             bars=_BARS,
-            counted=counted,
+            counted=count_of,
             spelt=spelt,
             cards=cards,
             total=total,

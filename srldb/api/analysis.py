@@ -1,6 +1,7 @@
 """Where a run fails, why, and whether a change helped."""
 
 import logging
+from numbers import Real
 
 from ..analysis import comparison, errors
 from ..analysis.comparison import Comparison
@@ -17,6 +18,13 @@ from .models import Models, Reference
 log = logging.getLogger(__name__)
 
 SURE = 0.9  # as in the suspects view
+
+
+def _whole(number: float) -> int:
+    """A data frame gives NumPy's integers, or floats in a column with gaps. DuckDB and JSON take neither."""
+    if not isinstance(number, Real) or number % 1:
+        raise SrldbError(f"Runs, sentences and tokens have whole numbers, and {number!r} is none.")
+    return int(number)
 
 
 class Analysis(Models):
@@ -38,6 +46,7 @@ class Analysis(Models):
         `where` is a SQL condition over the `errors` view. `suspects` takes those that the model was sure of, the
         surest first. Roles are described from `lexicon`, or else from the stored one that the model was trained with.
         """
+        run, limit = _whole(run), _whole(limit)
         chosen = Filter(kind, label, lemma, where, SURE if suspects and min_probability is None else min_probability)
         with self._database.reading() as session:
             record = errors.run_record(session, run)
@@ -53,6 +62,7 @@ class Analysis(Models):
         self, run: int, by: str, *, label: str | None = None, lemma: str | None = None, where: str | None = None
     ) -> Result:
         """Precision, recall and F1 of the arguments in each group of one dimension of the `breakdowns` view."""
+        run = _whole(run)
         with self._database.reading() as session:
             errors.run_record(session, run)
             return errors.breakdown(session, run, by, Filter(None, label, lemma, where))
@@ -60,7 +70,7 @@ class Analysis(Models):
     def compare(self, a: int, b: int, *, resamples: int = 10_000, seed: int = 0, limit: int = 5) -> Comparison:
         """Two runs on one corpus, with a paired bootstrap over sentences. Each `delta` is B minus A."""
         with self._database.reading() as session:
-            runs = comparison.comparable(session, a, b)
+            runs = comparison.comparable(session, _whole(a), _whole(b))
         models = [self.model(f"{each['model']}:{each['version']}") for each in runs if each["version"]]
         with self._database.reading() as session:
             return comparison.compare(session, runs, models, resamples, seed, max(limit, 0))
@@ -69,6 +79,8 @@ class Analysis(Models):
         self, run: int, sentence: int, predicate: int, argument: int | None = None, *, model: Reference | None = None
     ) -> Explanation:
         """The decisions about one predicate or argument of a run. `model` is for a run of an exported model."""
+        run, sentence, predicate = map(_whole, (run, sentence, predicate))
+        argument = None if argument is None else _whole(argument)
         with self._database.reading() as session:
             record = errors.run_record(session, run)
             own = corpora.sentence(session, corpora.get(session, record["corpus"]), sentence)
@@ -86,12 +98,15 @@ class Analysis(Models):
             raise SrldbError(f"The model of run {run['run']} is not in the store. Name its file with --model.")
         return self.model(given or f"{run['model']}:{run['version']}", expect_sha256=run["sha256"])
 
-    def report(self, run: int, other: int | None = None, *, output: PathLike, limit: int = 2_000) -> None:
+    def report(
+        self, run: int, other: int | None = None, *, output: PathLike, limit: int = 2_000, force: bool = False
+    ) -> None:
         """Write one HTML file on a run, or on two. It draws at most `limit` of the propositions with errors."""
         from ..analysis.report import render
 
+        run, other = _whole(run), None if other is None else _whole(other)
         compared = None if other is None else self.compare(run, other)
         with self._database.reading() as session:
             page = render(session, [run] if other is None else [run, other], compared, max(limit, 0))
-        with replacing(self.checked_output(output)) as scratch:
+        with replacing(self.checked_output(output, force=force)) as scratch:
             scratch.write_text(page, "utf-8")

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Self, TextIO, TypeVar
 
 from ..exceptions import SrldbError
-from ..files import PathLike
+from ..files import PathLike, would_overwrite
 from ..progress import Progress, silent
 from ..store import query
 from ..store.database import Database, log_of
 from ..store.query import Parameters, Result
+from ..store.recognition import belongs_to_a_store
 
 Output = TypeVar("Output", bound=PathLike | TextIO)
 
@@ -37,9 +38,12 @@ class Base:
         with self._database.reading() as session:
             return query.run(session, sql, parameters)
 
-    def checked_output(self, output: Output) -> Output:
-        """A place to write to, unless it is the store itself."""
-        own = self._database.file, log_of(self._database.file)
-        if isinstance(output, str | os.PathLike) and Path(output).resolve() in own:
-            raise SrldbError(f"{output} is the store itself, and would be overwritten. Name another file.")
+    def checked_output(self, output: Output, *, force: bool = False) -> Output:
+        """A place to write to, unless it is this store, or without `force` any other."""
+        if isinstance(output, str | os.PathLike):
+            place = Path(output).resolve()
+            if place in (self._database.file, log_of(self._database.file)):
+                raise SrldbError(f"{output} is the store itself, and would be overwritten. Name another file.")
+            if not force and belongs_to_a_store(place):
+                raise would_overwrite(output, "a store")
         return output

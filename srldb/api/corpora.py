@@ -6,12 +6,14 @@ from itertools import chain, compress
 from pathlib import Path
 from typing import Any, TextIO
 
+from ..arrays import Mask
 from ..corpus.reader import Paths, Reader, listed
 from ..corpus.sentence import Parser, Sentence
 from ..corpus.splits import draws
 from ..corpus.writer import write
 from ..exceptions import SrldbError
-from ..files import PathLike
+from ..files import PathLike, without_gz
+from ..plurals import count_of
 from ..progress import counted
 from ..store import corpora, query, settings, statistics
 from ..store.corpora import Corpus
@@ -26,20 +28,41 @@ def name_of(path: PathLike) -> str:
     """What a file's content is called unless the user names it."""
     if path == "-":
         raise SrldbError("Standard input has no name of its own. Give one with --name.")
-    return Path(Path(path).name.removesuffix(".gz")).stem
+    return without_gz(path).stem
 
 
 def _warn_of_repeats(joined: Staged, old: Corpus) -> None:
-    sources = joined.sentences["source"].to_pylist()
+    sources, sent_ids = (joined.sentences[name].to_pylist() for name in ("source", "sent_id"))
     known, added = set(sources[: old.sentences]), sources[old.sentences :]
     repeated = sum(source in known for source in added)
     if 2 * repeated > len(added):  # a few short sentences recur in any corpus
         log.warning(
-            "%d of the %d appended sentences were in '%s' already, and are now there twice. "
+            "'%s' already had %d of the %s, and now has each of those twice. "
             "If that was not meant, import its files again with --replace.",
-            repeated,
-            len(added),
             old.name,
+            repeated,
+            count_of(len(added), "appended sentence"),
+        )
+    _warn_of_repeated_ids(old.name, sent_ids, old.sentences)
+
+
+def _warn_of_repeated_ids(name: str, sent_ids: list[str | None], start: int = 0) -> None:
+    first: dict[str, int] = {}
+    repeats = [
+        (at, sent_id)
+        for at, sent_id in enumerate(sent_ids)
+        if sent_id and first.setdefault(sent_id, at) != at and at >= start
+    ]
+    if repeats:
+        at, sent_id = repeats[0]
+        log.warning(
+            "In '%s', the sent_id of %s is a duplicate of an earlier one: sentences %d and %d are both '%s'. "
+            "Each was stored. Give them ids of their own, or import a corrected file with --replace.",
+            name,
+            count_of(len(repeats), "sentence"),
+            first[sent_id] + 1,
+            at + 1,
+            sent_id,
         )
 
 
@@ -89,19 +112,27 @@ class Corpora(Base):
         if replace and append:
             raise SrldbError("Choose either --replace or --append.")
         corpora.check_name(name)
-        old = self._find_corpus(name)
-        staged = Staged.of(sentences)
-        if old and append and old.fingerprint != staged.fingerprint:
-            staged = Staged.of(chain(self.sentences(name), staged.reread()))
+        added = Staged.of(sentences)
+        while True:
+            old, staged = self._find_corpus(name) if append else None, added
+            if old and old.fingerprint != added.fingerprint:
+                staged = Staged.of(chain(self.sentences(name), added.reread()))
+            with self._database.writing(create=True) as session:
+                if append and corpora.find(session, name) != old:
+                    continue  # another process changed the corpus meanwhile, so append to what it left
+                corpus, changed = corpora.put(
+                    session,
+                    name,
+                    staged,
+                    language=language,
+                    labelled_by=labelled_by or (old.labelled_by if old else None),
+                    replace=replace or staged is not added,
+                )
+            break
+        if old and staged is not added:
             _warn_of_repeats(staged, old)
-            labelled_by = labelled_by or old.labelled_by
-        with self._database.writing(create=True) as session:
-            if old and append:
-                corpora.require_unchanged(session, old)
-            replace = replace or (append and old is not None)
-            corpus, changed = corpora.put(
-                session, name, staged, language=language, labelled_by=labelled_by, replace=replace
-            )
+        elif changed:
+            _warn_of_repeated_ids(name, staged.sentences["sent_id"].to_pylist())
         if not changed:
             log.info("The corpus '%s' has this content already, so nothing changed.", name)
         return corpus
@@ -113,6 +144,15 @@ class Corpora(Base):
             raise SrldbError(f"The corpus '{corpus.name}' has predicates but no arguments to learn from.")
         if corpus.labelled_by:
             log.warning("'%s' is the output of %s: the model will learn its errors.", corpus.name, corpus.labelled_by)
+
+    def _annotated(self, corpus: Corpus, use: str) -> Mask:
+        """Which sentences were annotated. The user is told of the others."""
+        with self._database.reading() as session:
+            corpora.require_unchanged(session, corpus)
+            annotated = corpora.annotated(session, corpus)
+        if missing := int((~annotated).sum()):
+            log.info("Never annotated, and so not %s: %s of '%s'.", use, count_of(missing, "sentence"), corpus.name)
+        return annotated
 
     def _find_corpus(self, name: str) -> Corpus | None:
         if not self._database.exists():
@@ -133,9 +173,11 @@ class Corpora(Base):
         with self._database.reading() as session:
             return corpora.sentences(session, corpora.get(session, corpus))
 
-    def export_corpus(self, corpus: str, output: PathLike | TextIO, format: str | None = None) -> None:
-        """Write a corpus to a path or a stream, by default exactly as it came in."""
-        write(self.sentences(corpus), self.checked_output(output), format)
+    def export_corpus(
+        self, corpus: str, output: PathLike | TextIO, format: str | None = None, *, force: bool = False
+    ) -> None:
+        """Write a corpus to a path or a stream, by default exactly as it came in. `force` may overwrite a store."""
+        write(self.sentences(corpus), self.checked_output(output, force=force), format)
 
     def corpus_statistics(self, corpus: str | None = None) -> dict[str, Any]:
         """The corpus's record, the figures of the thesis's Table 3.1, and how often each label occurs."""

@@ -1,25 +1,37 @@
 """Scoring models and other systems' output, and keeping the runs."""
 
+import logging
 from dataclasses import replace
+
+import numpy as np
 
 from ..analysis.output import Output
 from ..corpus.columns import Semantics, Syntax
 from ..corpus.reader import Paths, Reader
-from ..corpus.sentence import LayerName, checked_layer
+from ..corpus.sentence import Layer, LayerName, checked_layer
+from ..corpus.splits import word_hashes
+from ..corpus.table import token_on_cycle
 from ..exceptions import SrldbError, UnknownNameError
 from ..files import PathLike
+from ..plurals import count_of
+from ..scoring.label_sets import warn_of_other_labels
 from ..scoring.protocol import numbered_roles, restrict
 from ..scoring.scores import Scores, summarise
-from ..scoring.sentences import lined_up, score
+from ..scoring.sentences import lined_up, score_pairs
 from ..store import corpora, runs
 from ..store.corpora import Corpus
 from ..store.query import Result
 from ..store.runs import Run, Settings
 from ..store.staging import Staged
+from ..systems.model import Model
 from ..systems.options import Decoding
-from ..systems.scheme import SchemeCheck, tags_of
+from ..systems.scheme import tags_of
 from .corpora import name_of
 from .models import Models, Reference
+
+log = logging.getLogger(__name__)
+
+_MUCH_OVERLAP = 0.2  # short sentences such as "Thanks" recur in any two corpora
 
 
 class Evaluation(Models):
@@ -57,15 +69,18 @@ class Evaluation(Models):
                 raise SrldbError("The tosik protocol gives the predicates, so they cannot be found.")
             gold, gold_senses = restrict(syntax, gold)[0], True
         model.check_parser(record.parser_of(layer))
-        SchemeCheck(model.reference, model.description.tagsets, model.parser).add(tags_of(syntax))
+        model.scheme_check().add(tags_of(syntax))
         decoding = Decoding(predicates == "find", reranker, oracle, gold_senses, store_pool)
         output, done = Output(syntax, gold), 0
+        annotated = self._annotated(record, "scored")[syntax.sentence] if decoding.find_predicates else None
         output.count_lemmas(model.system.lemma_counts())
         for part, marked in syntax.batches(gold.predicate, finding=decoding.find_predicates):
             self._progress("Labelling", done, len(syntax))
             labelling = model.label_batch(part, marked, decoding, gold.within(done, done + len(part)))
             if protocol:
                 labelling = labelling._replace(semantics=numbered_roles(labelling.semantics))
+            if annotated is not None:
+                labelling = labelling.of_words(annotated[done : done + len(part)])
             output.add(labelling, part, done)
             done += len(part)
         self._progress("Labelling", done, len(syntax))
@@ -80,8 +95,23 @@ class Evaluation(Models):
             predicates=predicates,
             protocol=protocol,
             on_training_data=model.description.corpus_fingerprint == record.fingerprint,
+            training_overlap=self._training_overlap(model, syntax),
         )
-        return self._store_run(record, settings, output)
+        run = self._store_run(record, settings, output)
+        warn_of_other_labels(run.scores)
+        _warn_of_flattery(run, model)
+        return run
+
+    def _training_overlap(self, model: Model, syntax: Syntax) -> int | None:
+        """A model of format 1 does not record its sentences, so that takes its corpus to be in the store."""
+        known = model.description.sentences
+        if known is None:
+            with self._database.reading() as session:
+                training = corpora.words_of(session, model.description.corpus_fingerprint)
+            if training is None:
+                return None
+            known = word_hashes(training.forms())
+        return int(np.isin(word_hashes(syntax.forms()), known).sum())
 
     def save_score(
         self,
@@ -95,8 +125,8 @@ class Evaluation(Models):
     ) -> Run:
         """Store another system's output as a run. GOLD is imported unless a corpus has its content."""
         name = name or ("stdin" if system == "-" else name_of(system))
-        wanted, given = zip(*lined_up(gold, system, Reader(encoding, syntax, skip_invalid)), strict=True)
-        scores = score(wanted, given)
+        pairs = list(lined_up(gold, system, Reader(encoding, syntax, skip_invalid)))
+        scores, (wanted, given) = score_pairs(pairs), zip(*pairs, strict=True)
         staged = Staged.of(wanted)
         with self._database.writing(create=True) as session:
             record = corpora.with_content(session, staged, "gold" if gold == "-" else name_of(gold))
@@ -104,7 +134,7 @@ class Evaluation(Models):
         output = Output(*self._content(record, layer))
         output.predicates = [list(sentence.predicates) for sentence in given]
         for tree in ("predicted", "gold"):  # as in scoring, a system's tree is in HEAD unless that is empty
-            if all(sentence.layer(checked_layer(tree)).has_tree for sentence in given):
+            if all(_is_tree(sentence.layer(checked_layer(tree))) for sentence in given):
                 output.parsed = Syntax.of(given, checked_layer(tree))
         marks = ([[each.token for each in sentence.predicates] for sentence in side] for side in (wanted, given))
         settings = Settings(name, layer, predicates="given" if next(marks) == next(marks) else "find")
@@ -127,7 +157,7 @@ class Evaluation(Models):
         with self._database.writing() as session:
             corpora.require_unchanged(session, corpus)
             number = runs.add(session, corpus.id, settings, scores, table, output.pool())
-        return Run(number, corpus.name, settings, scores)
+        return Run(number, corpus.name, settings, scores, corpus.labelled_by)
 
     def runs(
         self,
@@ -158,4 +188,28 @@ class Evaluation(Models):
                 AND ({where or "true"}\n)
             ORDER BY "{sort}" {direction}, run LIMIT $3""",
             [model, corpus, limit],
+        )
+
+
+def _is_tree(layer: Layer) -> bool:
+    return layer.has_tree and not token_on_cycle([head or 0 for head in layer.head])
+
+
+def _warn_of_flattery(run: Run, model: Model) -> None:
+    overlap, scores = run.settings.training_overlap or 0, run.scores
+    if overlap > _MUCH_OVERLAP * scores.sentences:
+        log.warning(
+            "%s was trained on %s of the %s of '%s', so these scores are higher than it will get on new text.",
+            model.reference,
+            f"{overlap:,}",
+            count_of(scores.sentences, "sentence"),
+            run.corpus,
+        )
+    elif scores.sem_f1 == 100 and scores.arguments.gold >= 50 and not (run.labelled_by or run.settings.oracle):
+        log.warning("'%s' agrees with the model in every label. Is it the model's own output?", run.corpus)
+    if run.labelled_by:
+        log.warning(
+            "'%s' is the output of %s, so these scores measure agreement with that model, not accuracy.",
+            run.corpus,
+            run.labelled_by,
         )

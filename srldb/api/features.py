@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..analysis.coverage import likely_unannotated
 from ..analysis.template_profile import Profile, profile
 from ..corpus.columns import Semantics, Syntax
 from ..corpus.reader import read
@@ -23,6 +24,7 @@ from ..store.corpora import Corpus
 from ..store.instances import Content
 from ..systems.model import system_named
 from ..systems.options import Options
+from ..systems.system import TrainingSet
 from .models import Models, Reference
 
 log = logging.getLogger(__name__)
@@ -150,6 +152,20 @@ class Features(Models):
         except StoreError as error:
             log.warning("The feature instances were not stored. %s", error)
         return own, gold
+
+    def _training_set(self, corpus: Corpus, own: Instances, gold: Semantics, seed: int) -> TrainingSet:
+        """Without the sentences that were never annotated, which would teach that their verbs are no predicates."""
+        annotated = self._annotated(corpus, "learnt from")
+        if (suspects := likely_unannotated(own.syntax, gold, annotated)).any():
+            log.warning(
+                "In '%s', %d sentences have no predicate though their words suggest one (the first is sentence %d). "
+                "If they were never annotated, they will teach the model to miss predicates. Leave them out with "
+                "`srldb corpus subset`, for instance with --where 'predicates > 0'.",
+                corpus.name,
+                suspects.sum(),
+                suspects.argmax() + 1,
+            )
+        return TrainingSet.of(own, gold, seed).only(annotated)
 
     def profile_template(
         self,

@@ -56,9 +56,11 @@ class Models(Corpora):
         with self._database.writing() as session:
             return str(models.remove_alias(session, name, alias))
 
-    def export_model(self, reference: Reference, path: PathLike, *, expect_sha256: str | None = None) -> Model:
+    def export_model(
+        self, reference: Reference, path: PathLike, *, expect_sha256: str | None = None, force: bool = False
+    ) -> Model:
         model = self.model(reference, expect_sha256=expect_sha256)
-        model.save(self.checked_output(path))
+        model.save(self.checked_output(path, force=force))
         return model
 
     def import_model(self, path: PathLike, name: str | None = None, *, expect_sha256: str | None = None) -> Model:

@@ -13,6 +13,7 @@ from ..bulk import inputs
 from ..bulk.inputs import File, Input
 from ..bulk.job import Job
 from ..bulk.outputs import Folder, OneOutput, is_folder, stamp
+from ..bulk.overwriting import Protected
 from ..corpus.reader import Paths, Reader, listed
 from ..corpus.sentence import LayerName
 from ..corpus.writer import Output, format_for
@@ -21,7 +22,6 @@ from ..files import PathLike
 from ..store import corpora
 from ..store.corpora import Corpus
 from ..systems.cluster import executor_for
-from ..systems.model import Model
 from ..systems.request import Request
 from ..text.installed import parser_named
 from .models import Models, Reference
@@ -67,12 +67,14 @@ class Parsing(Models):
         expect_sha256: str | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
+        force: bool = False,
     ) -> Parsed:
         """Label files, folders, `-` or a stored corpus, into `output` and into the corpus `save_as`.
 
         With an exported model and files on both sides, no store is needed. With `text`, the input is raw text for
         the model's spaCy pipeline, or for `spacy`. With `skip_invalid`, a faulty sentence keeps its place in the
         output, unlabelled. If `output` is a folder, each file gets one there, and those that are done are skipped.
+        Without `force`, no output may overwrite a labelled input, a `syntax` file, the model's file or a store.
         """
         if output is None and save_as is None:
             raise SrldbError("Give an output or a corpus to save as. `model.label` returns the sentences instead.")
@@ -103,9 +105,7 @@ class Parsing(Models):
         else:
             sources = [partial(inputs.corpus_file, file, reader, input_format, request) for file in files]
         model.check_parser(parser)
-        self._check_output(output, model, paths, text=text)
-
-        sink = OneOutput(output, format)
+        sink = OneOutput(output, format, optional=save_as is not None)
         if is_folder(output, files):
             assert isinstance(output, str | os.PathLike)
             _check_apart(output, files)
@@ -113,6 +113,16 @@ class Parsing(Models):
             settings = model.sha256, request, format, parser, input_format, encoding, trees, submission
             digest = hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
             sink = Folder(output, format, files, digest, text=text)
+        if isinstance(output, str | os.PathLike):
+            _check_outside_the_input(output, paths)
+            model_file = model.reference if model.version is None else None
+            protected = Protected(
+                [file.path for file in files], listed(syntax), model_file, text, encoding, input_format
+            )
+            for path in sink.paths():
+                self.checked_output(path, force=force)
+                if not force:
+                    protected.check(path)
         job = Job(model, sources, sink, self._progress, predicates == "auto", submission, save_as is not None)
         with executor_for(scheduler, jobs) as executor:
             if save_as is None:
@@ -140,17 +150,11 @@ class Parsing(Models):
             raise UnknownNameError.among("file or corpus", name, stored)
         return stored.get(name)
 
-    def _check_output(self, output: Output | None, model: Model, paths: Sequence[PathLike], *, text: bool) -> None:
-        if not isinstance(output, str | os.PathLike):
-            return
-        place = Path(self.checked_output(output)).resolve()
-        if model.version is None and place == Path(model.reference).resolve():
-            raise SrldbError(f"{output} is the model itself, and would be overwritten. Name another file.")
-        for path in paths:
-            if Path(path).is_dir() and place.is_relative_to(Path(path).resolve()):
-                raise SrldbError(f"{output} is inside the input {path}, and would be read as a part of it.")
-            if (text or len(paths) > 1) and place == Path(path).resolve():
-                raise SrldbError(f"{output} is an input, and would be overwritten. Name another file.")
+
+def _check_outside_the_input(output: PathLike, paths: Sequence[PathLike]) -> None:
+    for path in paths:
+        if Path(path).is_dir() and Path(output).resolve().is_relative_to(Path(path).resolve()):
+            raise SrldbError(f"{output} is inside the input {path}, and would be read as a part of it.")
 
 
 def _check_apart(folder: PathLike, files: Sequence[File]) -> None:

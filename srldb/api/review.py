@@ -9,6 +9,7 @@ from ..analysis import corpus_check
 from ..analysis.corpus_check import Finding
 from ..files import PathLike
 from ..lexicon import Lexicon, read_frames
+from ..plurals import count_of
 from ..store import corpora, lexicons, statistics
 from .corpora import Corpora, name_of
 
@@ -67,10 +68,10 @@ class Review(Corpora):
     def _warn_of_overlap(self, dev: str, training: str) -> None:
         if shared := self._overlap(dev, training):
             log.warning(
-                "'%s' overlaps '%s': %d of its %d sentences have predicates and are in the training data too, "
-                "which flatters its scores. `srldb corpus check` with both names lists them.",
+                "'%s' overlaps '%s': the training data also has %d of its %s, counting only those with predicates. "
+                "That flatters its scores. `srldb corpus check` with both names lists them.",
                 dev,
                 training,
                 len(shared),
-                self.corpus(dev).sentences,
+                count_of(self.corpus(dev).sentences, "sentence"),
             )

@@ -8,6 +8,7 @@ from typing import Any, get_args
 from ..exceptions import SrldbError, UnknownNameError
 from ..features.sets import ANY_POS, GLOBAL_FEATURES, STAGES, FeatureSet
 from ..features.templates import parts_of
+from ..plurals import count_of
 from ..selection.candidates import DEFAULT_POOL, POOLS, candidates, entries_of, pool_names
 from ..selection.search import Method, Step
 from ..selection.selector import Selector, with_chosen
@@ -16,7 +17,6 @@ from ..store.instances import Content
 from ..systems.cluster import executor_for
 from ..systems.options import Options
 from ..systems.pipeline.labeller import Pipeline
-from ..systems.system import TrainingSet
 from ..systems.workers import Workers
 from .features import Features
 
@@ -97,10 +97,11 @@ class Selecting(Features):
                 log.info("This selection has ended already.")
                 return Selected(finished, steps)
         if steps:
-            log.info("Going on after %d finished rounds.", len({(step.stage, step.step) for step in steps}))
+            rounds = len({(step.stage, step.step) for step in steps})
+            log.info("Going on after %s.", count_of(rounds, "finished round"))
         with executor_for(scheduler, jobs) as executor:
             instances, gold, _ = self._instances(record, content, parts, jobs)
-            data, workers = TrainingSet.of(instances, gold, seed), Workers(jobs, self._progress)
+            data, workers = self._training_set(record, instances, gold, seed), Workers(jobs, self._progress)
             selector = Selector(data, first, pools, pos, method, folds, options, workers, executor)
             for trials in selector.rounds(steps, budget):
                 with self._patient_database.writing() as session:

@@ -102,7 +102,7 @@ class Training(Features, Evaluation, Review):
         content = Content(record.fingerprint, record.layer(layer))
         instances, gold = self._cached_instances(record, content, feature_set, system.reads(complete, chosen), jobs)
         data, workers = (
-            replace(TrainingSet.of(instances, gold, chosen.seed), lexicon=frames),
+            replace(self._training_set(record, instances, gold, chosen.seed), lexicon=frames),
             Workers(jobs, self._progress),
         )
         if chosen.protocol:
@@ -135,6 +135,7 @@ class Training(Features, Evaluation, Review):
             gold_senses=decoding.gold_senses,
             protocol=chosen.protocol,
             on_training_data=False,
+            training_overlap=0,  # sentences with the same words share a fold
             folds=cv,
         )
         return Trained(model, dev_run, self._store_run(record, settings, output))

@@ -53,7 +53,7 @@ class Upkeep(Base):
     def backup(self, path: PathLike | None = None) -> Path:
         """Copy the store to a new file, by default beside it and named by the time, and return that."""
         target = copies.free_name(self.path, f"{datetime.now():%Y%m%d-%H%M%S}") if path is None else Path(path)
-        copies.back_up(self._database, self.checked_output(target))
+        copies.back_up(self._database, self.checked_output(target, force=True))
         return target
 
     def compact(self) -> Compacted:

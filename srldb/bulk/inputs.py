@@ -1,5 +1,6 @@
 """Inputs, cut into parts that a worker can read alone."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from ..printable import printable
 from ..systems.request import Request
 from ..text.documents import Paragraph, read_paragraphs
 from ..text.parser import load_pipeline
+
+log = logging.getLogger(__name__)
 
 PART_TOKENS = 14_000  # twice as many are a tenth quicker, and take 100 MB more in each worker
 # Characters of text for each token that a part may hold. A word has about 5, but spaCy needs memory too.
@@ -49,13 +52,27 @@ def files_of(paths: Sequence[PathLike]) -> list[File]:
             files.append(File(path, display_name(path)))
             continue
         top = Path(path).resolve().name if len(paths) > 1 else ""  # two folders may use the same names
-        names = (each.relative_to(path) for each in sorted(Path(path).rglob("*")) if not each.is_dir())
-        shown = (name for name in names if not any(part.startswith(".") for part in name.parts))
-        found = [File(Path(path, name), Path(top, name).as_posix(), True) for name in shown]
+        below = _files_below(Path(path), [Path(path).resolve()])
+        found = [File(each, Path(top, each.relative_to(path)).as_posix(), True) for each in below]
         if not found:
             raise SrldbError(f"The folder {path} holds no file.")
         files += found
     return files
+
+
+def _files_below(folder: Path, roots: list[Path]) -> Iterator[Path]:
+    """Links to folders are followed, unless that would read files twice. `roots` are the folders being read."""
+    for path in sorted(each for each in folder.iterdir() if not each.name.startswith(".")):
+        if not path.is_dir():
+            yield path
+            continue
+        if path.is_symlink():
+            target = path.resolve()
+            if any(target.is_relative_to(root) or root.is_relative_to(target) for root in roots):
+                log.warning("Skipped the link %s: it leads to %s, which overlaps the rest of the input.", path, target)
+                continue
+            roots.append(target)
+        yield from _files_below(path, roots)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
-from ..corpus.reader import Oddities
+from ..corpus.oddities import Oddities
 from ..corpus.sentence import Sentence
 from ..exceptions import SrldbError
 from ..progress import Progress
@@ -38,6 +38,7 @@ class Job:
 
     def run(self, executor: Executor) -> Iterator[Sentence]:
         """Do the job as the iterator is consumed. It gives the sentences if they are to be kept."""
+        self.model.warn_of_protocol()
         scheme, oddities, number = self.model.scheme_check(), Oddities(), 0
         with self.output:
             for done in self._results(executor):
@@ -98,6 +99,7 @@ class Job:
                 request.announce()
             self._requests[request.predicates] = request
             target = self.output.target(layout)
+            target = target and target._replace(submission=self.submission)
             request = replace(request, phrases=not target or target.holds_spans or self.keep_sentences)
             piece = next(pieces, Piece([], 0))
             for following in pieces:

@@ -10,7 +10,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..corpus.formats import LAYOUTS
-from ..corpus.writer import Output, Rendered, Target, with_semantics, writing
+from ..corpus.lines import with_semantics
+from ..corpus.writer import Output, Rendered, Target, writing
 from ..exceptions import SrldbError
 from ..files import PathLike
 from .inputs import File
@@ -19,17 +20,22 @@ from .task import Counts, Done
 JOURNAL = ".srldb-done.jsonl"
 _SUFFIXES = {"conll09": ".conll", "up2": ".conllup", "up2-merged": ".conllup", "readable": ".txt"}
 _SUFFIXES |= {"jsonl": ".jsonl", "parquet": ".parquet"}
-_USUAL_SUFFIX = re.compile(r"(\.(txt|conll|conllu|conllup))?(\.gz)?$")
+_USUAL_SUFFIX = re.compile(r"(\.(txt|conll|conllu|conllup))?(\.gz)?$", re.IGNORECASE)
 
 
 class OneOutput(ExitStack):
     """It is opened for the first part, and so in the format of the first input."""
 
-    def __init__(self, output: Output | None, format: str | None) -> None:
+    def __init__(self, output: Output | None, format: str | None, *, optional: bool = False) -> None:
+        """An `optional` output is not the job's only result, so the job goes on if its reader stops reading."""
         super().__init__()
-        self._output, self._format = output, format
+        self._output, self._format, self._optional = output, format, optional
         self._target: Target | None = None
         self._add: Callable[[Rendered], None] | None = None
+
+    def paths(self) -> list[PathLike]:
+        """The files that it writes."""
+        return [self._output] if isinstance(self._output, str | os.PathLike) else []
 
     def finished(self, input: int) -> Counts | None:
         """What an earlier run of the same job made of this input, if that is still there."""
@@ -43,7 +49,14 @@ class OneOutput(ExitStack):
     def add(self, done: Done) -> None:
         if self._output is not None and done.target and done.rendered:
             self._add = self._add or self.enter_context(writing(self._output, done.target))
-            self._add(done.rendered)
+            try:
+                self._add(done.rendered)
+            except BrokenPipeError:
+                if not self._optional:
+                    raise
+                self._output = None
+                with suppress(BrokenPipeError):
+                    self.close()
 
 
 class Folder(OneOutput):
@@ -57,13 +70,15 @@ class Folder(OneOutput):
             if count > 1:
                 raise SrldbError(f"Several inputs would be written to {self._folder / name}. Label them apart.")
         self._counts, self._stamps = Counts(), dict[int, list[int]]()
-        self._folder.mkdir(parents=True, exist_ok=True)
         self._journal = {}
         with suppress(FileNotFoundError), (self._folder / JOURNAL).open("rb") as lines:
             for line in lines:
                 with suppress(ValueError):  # the line that a kill cut short
                     entry = json.loads(line)
                     self._journal[entry["file"]] = entry
+
+    def paths(self) -> list[PathLike]:
+        return [self._folder / name for name in self._names]
 
     def finished(self, input: int) -> Counts | None:
         self._stamps[input] = stamp(self._files[input].path)  # before it is read, as it may change meanwhile

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from ..corpus.conll09 import as_submission
-from ..corpus.reader import Oddities
+from ..corpus.oddities import Oddities
 from ..corpus.sentence import Sentence
 from ..corpus.writer import Rendered, Target
 from ..exceptions import FormatError, SrldbError

@@ -9,11 +9,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TextIO
 
 from ..exceptions import FormatError, SrldbError
-from ..files import PathLike
+from ..files import PathLike, is_gzip
+from .declarations import declared_columns, usual_names
+from .sentence import Reading, Remark
 
 MAX_TOKENS = 2_000
 MAX_LINE = 1_000_000
@@ -22,7 +23,6 @@ _RUNS_ON = "a comment runs on from this row, as when files are joined. Break the
 
 _BEFORE_FIRST_TOKEN = re.compile(r"1-\d+|0\.\d+")
 _ANY_ID = re.compile(r"\d+([-.]\d+)?")
-DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 # How a row begins when the way that it was saved is the real cause of its fault.
 _FROM_A_SPREADSHEET = {
     re.compile(
@@ -47,6 +47,10 @@ class Block:
     syntax: "Block | None" = None  # the sentence of the UD file that a stand-off one is joined to
     error: FormatError | None = None  # a fault that was met in splitting the file
     short_rows: int = 0  # how many rows the layout found to lack label cells
+    remarks: list[Remark] = field(default_factory=list)
+    reading: Reading = "usual"
+    uses_stars: bool = False  # whether the file writes * for "none", which leaves _ to mean "not annotated"
+    allows_cycles: bool = False  # in a system's output that is only scored
 
     @cached_property
     def rows(self) -> list[list[str]]:
@@ -55,7 +59,9 @@ class Block:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return declared_columns(self.declaration)
+        """The declared columns. A block that is joined to a treebank takes no syntax from a project's own."""
+        declared = declared_columns(self.declaration)
+        return declared if self.syntax and "ID" in declared else usual_names(declared)
 
     @property
     def source(self) -> str:
@@ -68,15 +74,13 @@ class Block:
         cause = next((own for pattern, own in _FROM_A_SPREADSHEET.items() if pattern.match(first)), cause)
         return FormatError(self.file, self.numbers[row], cause)
 
+    def remark(self, row: int, kind: str, detail: str = "") -> None:
+        self.remarks.append(Remark(kind, self.numbers[row], detail))
+
     def add_comments(self, comments: list[str]) -> None:
         self.comments += comments
         self.lines += comments
         comments.clear()
-
-
-def declared_columns(line: str) -> tuple[str, ...]:
-    match = DECLARATION.match(line)
-    return tuple(match[1].split()) if match else ()
 
 
 def display_name(path: PathLike) -> str:
@@ -104,7 +108,10 @@ def _read_lines(path: PathLike, encoding: str) -> Iterator[str]:
             yield line
 
 
-def not_in(encoding: str) -> str:
+def not_in(encoding: str, text: str = "") -> str:
+    """Why `text`, which has bytes that could not be decoded, is refused."""
+    if text.startswith("\x1f"):
+        return "this is gzip data. Give the file a name that ends in .gz, or pipe it through `gunzip`."
     return (
         f"these bytes are not {encoding} text. "
         "Name the file's encoding with --encoding, such as latin-1, cp1252 or utf-16."
@@ -126,7 +133,7 @@ def open_text(path: PathLike, encoding: str, newline: str | None = None) -> Iter
             finally:
                 stream.detach()
         else:
-            opener = gzip.open if Path(path).suffix == ".gz" else open
+            opener = gzip.open if is_gzip(path) else open
             with opener(path, "rt", encoding=encoding, errors="surrogateescape", newline=newline) as file:
                 yield file
     except UnicodeError as error:
@@ -155,11 +162,11 @@ def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", le
             ended = True
             continue
         if ("\x00" in line or not line.isascii()) and UNDECODED.search(line):
-            error = error or noted(number, not_in(encoding))
+            error = error or noted(number, not_in(encoding, line))
         # Where ID is not the first column, a row may begin with the word #.
         if line[0] == "#" and not (id_column and _ANY_ID.fullmatch(cell_of(line.split("\t"), id_column))):
             line = line.rstrip("\t")  # spreadsheets pad comments like any other row
-            if columns := declared_columns(line):
+            if columns := usual_names(declared_columns(line)):
                 declaration, id_column = line, columns.index("ID") if "ID" in columns else 0
             else:
                 comments.append(line)

@@ -131,6 +131,8 @@ class Semantics:
             (np.cumsum(kept) - 1)[self.owner[arguments]],
             self.argument[arguments],
             self.label[arguments],
+            None if self.sense_probability is None else self.sense_probability[kept],
+            None if self.probability is None else self.probability[arguments],
         )
 
     def label_of(self, argument: int) -> str | None:

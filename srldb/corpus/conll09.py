@@ -1,11 +1,14 @@
 """The format of the CoNLL-2009 shared task, with a gold and a predicted layer side by side."""
 
+import re
 from dataclasses import replace
 
 from .blocks import Block
 from .layout import Column, Layout, blank_from, fillpred_column, id_column, semantic_columns, text_column
 from .sentence import Layer, LayerName, Sentence
 from .table import Table
+
+_WHITE_SPACE = re.compile(r"[^\S\t\n]")
 
 
 def _layer(table: Table, shift: int, head_name: str) -> Layer:
@@ -25,8 +28,10 @@ def _read(block: Block, marks_only: bool) -> Sentence:
     predicates = table.predicates(13, has_fillpred=True, marks_only=marks_only)
     if any(predicate.sense for predicate in predicates):
         table.require(14, "its PRED column")
-    nothing = [None] * table.length
-    return Sentence(table.forms(), gold, predicted, predicates, deps=nothing, misc=nothing, comments=block.comments)
+    deps, misc = [None] * table.length, [None] * table.length
+    return Sentence(
+        table.forms(), gold, predicted, predicates, deps, misc, (), block.comments, unannotated=table.is_blank(12)
+    )
 
 
 def _write(sentence: Sentence) -> list[Column]:
@@ -34,6 +39,11 @@ def _write(sentence: Sentence) -> list[Column]:
     for attribute in ("lemma", "pos", "feats", "head", "deprel"):
         columns += [text_column(getattr(layer, attribute)) for layer in (sentence.gold, sentence.predicted)]
     return [*columns, fillpred_column(sentence), *semantic_columns(sentence)]
+
+
+def without_spaces(text: str) -> str:
+    """eval09.pl splits a row at any white space, so a submission has _ in its place."""
+    return _WHITE_SPACE.sub("_", text)
 
 
 def as_submission(sentence: Sentence, layer: LayerName) -> Sentence:

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 
 from .blocks import Block
+from .declarations import COLUMNS
 from .layout import Column, Layout, blank_from, id_column, text_column
 from .sentence import Layer, Predicate, Sentence
 from .table import NO_SEMANTICS, Table
 
-COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 SYNTAX_CELLS = 8  # a row that has fewer is cut off
 _NAME_THE_FORMAT = "Name the file's format, or keep files of different formats apart."
 
 
-def read_syntax(table: Table, predicates: Sequence[Predicate], *, has_deps_and_misc: bool = True) -> Sentence:
+def read_syntax(
+    table: Table, predicates: Sequence[Predicate], *, has_deps_and_misc: bool = True, unannotated: bool = False
+) -> Sentence:
     layer = Layer(
         lemma=table.cells(2),
         upos=table.tags(3),
@@ -22,14 +24,16 @@ def read_syntax(table: Table, predicates: Sequence[Predicate], *, has_deps_and_m
         deprel=table.tags(7),
     )
     nothing = [None] * table.length
-    deps, misc = (table.cells(8), table.cells(9)) if has_deps_and_misc else (nothing, nothing)
-    predicted = Layer.empty(table.length)
-    return Sentence(table.forms(), layer, predicted, predicates, deps, misc, table.nodes, table.block.comments)
+    deps, misc = (table.cells(8), table.cells(9)) if has_deps_and_misc else (nothing, [*nothing])
+    predicted, comments = Layer.empty(table.length), list(table.block.comments)
+    return Sentence(
+        table.forms(), layer, predicted, predicates, deps, misc, table.nodes, comments, unannotated=unannotated
+    )
 
 
 def syntax_columns(sentence: Sentence) -> list[Column]:
-    """The ten CoNLL-U columns. They hold one layer: the gold one if it has a tree."""
-    layer = sentence.gold if sentence.gold.has_tree else sentence.predicted
+    """The ten CoNLL-U columns."""
+    layer = sentence.written_layer
     return [id_column(sentence), sentence.forms, *map(text_column, (*layer, sentence.deps, sentence.misc))]
 
 
@@ -58,7 +62,7 @@ def ten_columns(block: Block, format: str) -> Table:
 def _read(block: Block, marks_only: bool) -> Sentence:
     table = ten_columns(block, "plain CoNLL-U")
     refuse_fipb(table)
-    return read_syntax(table, ())
+    return read_syntax(table, (), unannotated=True)
 
 
 CONLLU = Layout("conllu", "conllu", _read, syntax_columns, blank_from(10), columns=COLUMNS)

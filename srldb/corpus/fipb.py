@@ -6,7 +6,8 @@ from dataclasses import replace
 from heapq import merge
 
 from .blocks import Block
-from .conllu import COLUMNS, read_syntax, shows_fipb, syntax_columns, ten_columns
+from .conllu import read_syntax, shows_fipb, syntax_columns, ten_columns
+from .declarations import COLUMNS
 from .layout import Column, Layout, Row
 from .sentence import Argument, Predicate, Sentence
 from .table import NO_SENSE, NODE_ID, Table, entries

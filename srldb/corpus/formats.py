@@ -6,10 +6,12 @@ from itertools import chain, islice
 from typing import Literal, get_args
 
 from ..exceptions import FormatError, UnknownNameError
+from ..plurals import count_of
 from .blocks import Block
 from .conll09 import CONLL09
-from .conllu import COLUMNS, CONLLU, shows_fipb
+from .conllu import CONLLU, shows_fipb
 from .conllu_plus import CONLLU_PLUS
+from .declarations import COLUMNS
 from .fipb import FIPB
 from .layout import Layout
 from .table import NO_SEMANTICS
@@ -95,6 +97,10 @@ def _evidence(block: Block) -> Layout | None:
     """The layout that this sentence alone proves."""
     rows = _token_rows(block)
     width = max(map(len, rows), default=0)
+    # The tenth column is DEPREL in CoNLL-2008, and PHEAD in CoNLL-2009.
+    relations = [row for row in rows if len(row) > 10 and row[9] not in NO_SEMANTICS and not row[9].isdecimal()]
+    if _holds_heads(rows, 8) and not _holds_heads(rows, 6) and 2 * len(relations) > len(rows):
+        raise block.fault(0, f"this is the CoNLL-2008 format, with HEAD and DEPREL in columns 9 and 10. {_READABLE}")
     if width >= 12 and (_holds_heads(rows, 8) or _holds_heads(rows, 9)):
         return CONLL09
     if not _holds_heads(rows, 6):
@@ -126,6 +132,10 @@ def _describe_unknown(block: Block) -> str:
         return _UNDECLARED
     if first.startswith(("{", "[", "<")):
         return f"this looks like {'XML' if first[0] == '<' else 'JSON'}. {_READABLE}"
+    if block.spaced and not (block.rows[0][0] == "1" and any(cell.isdecimal() for cell in block.rows[0][2:])):
+        return f"this looks like plain text, which `srldb parse --text` labels. Of corpus formats, {_READABLE}"
     if not block.rows[0][0].isdecimal():
         return f"a row must start with a token ID, not '{block.rows[0][0][:40]}'. {_READABLE}"
-    return f"no format fits a row of {len(block.rows[0])} columns like this one, or it is cut off. {_READABLE}"
+    return (
+        f"no format fits a row of {count_of(len(block.rows[0]), 'column')} like this one, or it is cut off. {_READABLE}"
+    )

@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from ..printable import printable
 from .conll09 import CONLL09
+from .conllu_plus import foreign_cells
+from .declarations import COLUMNS
 from .layout import Layout
 from .sentence import Sentence
-from .up2 import UP2_MERGED
+from .up2 import UP2_MERGED, UP2_STAND_OFF
 
 log = logging.getLogger(__name__)
 
@@ -29,19 +31,22 @@ class Losses:
         """The sentence with senses and labels that the layout can spell."""
         if layout.name == sentence.layout and sentence.source is not None:
             return sentence
-        if layout.name != sentence.layout:
-            for kind in _lost_in_conversion(sentence, layout):
-                self.add(kind)
+        for kind in _lost(sentence, layout):
+            self.add(kind)
         if not layout.spell:
             return sentence
         spelt = list(map(layout.spell, sentence.predicates))
         for old, new in zip(sentence.predicates, spelt, strict=True):
+            if new is old:
+                continue
             if old.sense != new.sense:
                 self.add("the spelling of senses", f" ({old.sense} is written {new.sense})")
             for argument in old.arguments:
                 (label,) = (each.label for each in layout.spell(old._replace(arguments=[argument])).arguments)
                 if label != argument.label:
                     self.add("the spelling of labels", f" ({argument.label} is written {label})")
+            if layout.format == "up2" and set(old.arguments) != set(new.arguments):
+                self.add("a span that misses its head, beside an argument of the same label that has no span")
         return replace(sentence, predicates=spelt)
 
     def warn(self, layout: Layout) -> None:
@@ -50,14 +55,12 @@ class Losses:
             log.warning("%s cannot hold, and the output lacks: %s.", layout.format, printable(lost))
 
 
-def _lost_in_conversion(sentence: Sentence, layout: Layout) -> Iterator[str]:
+def _lost(sentence: Sentence, layout: Layout) -> Iterator[str]:
     if layout.format == "conllu" and sentence.predicates:
         yield "predicates and arguments"
-    # A model's spans follow from the tree, so only annotated ones can be lost.
-    arguments = (argument for predicate in sentence.predicates for argument in predicate.arguments)
-    if layout.format != "up2" and any(each.span and each.probability is None for each in arguments):
+    if layout.format != "up2" and _has_annotated_spans(sentence):
         yield "argument spans"
-    if layout is not CONLL09:
+    if layout is not CONLL09 and not sentence.parser:  # a store keeps a parser's layer, and the writer warns of it
         name, other = ("predicted", sentence.predicted) if sentence.gold.has_tree else ("gold", sentence.gold)
         if other.has_tree or any(map(any, other)):
             yield f"the {name} layer"
@@ -70,5 +73,24 @@ def _lost_in_conversion(sentence: Sentence, layout: Layout) -> Iterator[str]:
         upos not in (None, pos) for upos, pos in zip(sentence.gold.upos, sentence.gold.pos, strict=True)
     ):
         yield "UPOS"
-    if sentence.declared:
-        yield from (f"the column {name}" for name in sentence.declared.columns if name not in UP2_MERGED.columns)
+    if declared := sentence.declared:
+        is_kept = layout.name == sentence.layout and layout.columns
+        if not (is_kept and foreign_cells(declared, layout.columns, len(sentence))):
+            yield from (f"the column {name}" for name in declared.columns if name not in UP2_MERGED.columns)
+        if is_kept:
+            yield from (f"{name}, a column that the file does not declare" for name in _undeclared(sentence, layout))
+
+
+def _undeclared(sentence: Sentence, layout: Layout) -> Iterator[str]:
+    """The columns that an edit has filled, and that the sentence's file does not have."""
+    assert sentence.declared
+    needed = {"UP:ARGSPANS": _has_annotated_spans(sentence)}
+    if layout is not UP2_STAND_OFF:
+        columns = (*sentence.written_layer, sentence.deps, sentence.misc)
+        needed |= dict(zip(COLUMNS[2:], map(any, columns), strict=True))
+    return (name for name in layout.columns if needed.get(name) and name not in sentence.declared.columns)
+
+
+def _has_annotated_spans(sentence: Sentence) -> bool:
+    """A model's spans follow from the tree, so only annotated ones can be lost."""
+    return any(each.span and each.probability is None for p in sentence.predicates for each in p.arguments)

@@ -2,26 +2,31 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import chain, islice
 
 from ..exceptions import FormatError, SrldbError
 from ..files import PathLike
+from ..plurals import count_of
 from .blocks import Block, cell_of, display_name, read_blocks, stored_block
+from .declarations import declared_columns
+from .edits import snapshot
 from .formats import DECLARED, LAYOUTS, declared_layout, detect
 from .layout import Layout
-from .sentence import Declared, Layer, LayerName, Origin, Sentence
+from .numbering import with_numbering
+from .oddities import Oddities
+from .sentence import Declared, Layer, LayerName, Origin, Reading, Sentence
 from .table import NODE_ID
 from .treebank import Treebank
-from .up2 import UP2_STAND_OFF
+from .up2 import UP2_MERGED, UP2_STAND_OFF, has_stars
 
 log = logging.getLogger(__name__)
 
-# A quote and a comma as a spreadsheet saves them. They could be words, so they are not undone.
-_QUOTED = frozenset(['""""', '","'])
-_QUOTED_WARNING = (
-    "a word has quotes around it, which are read as part of it. If a spreadsheet added them, save without quoting."
-)
+# The published English corpus marks the sentences that PropBank lacks, or whose tokens it could not match.
+_NOT_IN_PROPBANK = re.compile(r"#\s*propbank\s*=\s*(no-up|diff-number-tokens)")
+_STAR_LOOKAHEAD = 500  # sentences
 
 Paths = PathLike | Sequence[PathLike]
 
@@ -67,13 +72,16 @@ class Reader:
             else:
                 yield sentence
         if left_out:
-            log.warning("%s: left out %d of %d sentences.", display_name(path), left_out, total)
+            log.warning("%s: left out %d of %s.", display_name(path), left_out, count_of(total, "sentence"))
 
-    def in_place(self, path: PathLike, format: str | None = None, *, marks_only: bool = False) -> Iterator[Sentence]:
+    def in_place(
+        self, path: PathLike, format: str | None = None, *, marks_only: bool = False, allow_cycles: bool = False
+    ) -> Iterator[Sentence]:
         """Every sentence. With `skip_invalid`, a faulty one keeps its place and has a `fault`."""
         layout, blocks = self.blocks(path, format)
         oddities = Oddities()
         for block in blocks:
+            block.allows_cycles = allow_cycles
             sentence = sentence_of(block, layout, marks_only=marks_only, lenient=self.skip_invalid)
             oddities.add(sentence)
             yield sentence
@@ -86,7 +94,13 @@ class Reader:
             raise SrldbError("Only one of the files can be standard input.")
         name = display_name(path)
         layout, blocks = detect(read_blocks(path, self.encoding, lenient=self.skip_invalid), name, format)
-        return layout, _checked(blocks, layout, self._treebank_for(layout, name))
+        if layout is UP2_MERGED and self._treebank:
+            first = next(blocks)
+            declared, blocks = declared_columns(first.declaration), chain([first], blocks)
+            if "ID" in declared and "HEAD" not in declared:  # the treebank wins over a column such as STANZA:HEAD
+                layout = UP2_STAND_OFF
+        blocks = _checked(blocks, layout, self._treebank_for(layout, name))
+        return layout, with_numbering(_with_stars(blocks), layout) if layout.format == "up2" else blocks
 
     def _treebank_for(self, layout: Layout, name: str) -> Treebank | None:
         if layout is not UP2_STAND_OFF:
@@ -99,40 +113,6 @@ class Reader:
         return self._treebank
 
 
-@dataclass
-class Oddities:
-    """What a file is read in spite of, gathered for one warning of each kind."""
-
-    quoted: str | None = None  # the place of the first word in quotes
-    short_rows: int = 0
-    first_short: Origin | None = None
-
-    def add(self, sentence: Sentence) -> None:
-        if not sentence.origin or sentence.fault:
-            return
-        if not self.quoted and not _QUOTED.isdisjoint(sentence.forms):
-            self.quoted = sentence.place
-        if sentence.origin.short_rows:
-            self.short_rows += sentence.origin.short_rows
-            self.first_short = self.first_short or sentence.origin
-
-    def update(self, later: "Oddities") -> None:
-        self.quoted, self.first_short = self.quoted or later.quoted, self.first_short or later.first_short
-        self.short_rows += later.short_rows
-
-    def warn(self) -> None:
-        if self.quoted:
-            log.warning("%s: %s", self.quoted, _QUOTED_WARNING)
-        if self.first_short:
-            log.warning(
-                "%s: %d rows lack label cells at their end, which were read as empty "
-                "(the first is in the sentence at line %d).",
-                self.first_short.file,
-                self.short_rows,
-                self.first_short.line,
-            )
-
-
 def _checked(blocks: Iterator[Block], layout: Layout, treebank: Treebank | None) -> Iterator[Block]:
     columns: tuple[str, ...] = ()
     for block in blocks:
@@ -142,6 +122,19 @@ def _checked(blocks: Iterator[Block], layout: Layout, treebank: Treebank | None)
             block.syntax = treebank.syntax_of(block) if treebank else None
         except FormatError as fault:
             block.error = fault
+        yield block
+
+
+def _with_stars(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Tell each block whether its file writes * for an empty value."""
+
+    def shows_stars(block: Block) -> bool:
+        return any("*" in line for line in block.row_lines) and has_stars(block.columns, block.rows)
+
+    first = list(islice(blocks, _STAR_LOOKAHEAD))
+    uses_stars = any(map(shows_stars, first))
+    for block in chain(first, blocks):
+        block.uses_stars = uses_stars = uses_stars or shows_stars(block)
         yield block
 
 
@@ -162,9 +155,11 @@ def sentence_of(
     return sentence
 
 
-def reread(source: str, layout_name: str) -> Sentence:
+def reread(source: str, layout_name: str, reading: Reading = "usual") -> Sentence:
     """The sentence whose `source` and `layout` these are."""
-    return replace(_sentence(stored_block(source), LAYOUTS[layout_name], marks_only=True), origin=None)
+    block = stored_block(source)
+    block.reading = reading
+    return replace(_sentence(block, LAYOUTS[layout_name], marks_only=True), origin=None)
 
 
 def _check_block(block: Block, layout: Layout, columns: Sequence[str]) -> None:
@@ -184,13 +179,27 @@ def _sentence(block: Block, layout: Layout, marks_only: bool) -> Sentence:
         raise (block.syntax or block).fault(
             0, "the sentence has no dependency tree: its heads are empty. Parse it first."
         )
-    return replace(
+    sentence = replace(
         sentence,
+        unannotated=sentence.unannotated or is_marked_as_left_out(sentence),
         layout=layout.name,
         source=block.source,
         origin=Origin(block.file, block.numbers[0], block.short_rows),
-        declared=Declared(block.declaration, block.columns, block.comments, block.rows) if block.declaration else None,
+        declared=Declared(block.declaration, block.columns, [*block.comments], block.rows)
+        if block.declaration
+        else None,
     )
+    return _with_snapshot(sentence, block)
+
+
+def is_marked_as_left_out(sentence: Sentence) -> bool:
+    return not sentence.predicates and any(map(_NOT_IN_PROPBANK.match, sentence.comments))
+
+
+def _with_snapshot(sentence: Sentence, block: Block) -> Sentence:
+    # Nobody else has the sentence yet, and one more copy of it would slow all reading.
+    object.__setattr__(sentence, "as_read", snapshot(sentence, block.reading, block.remarks or ()))
+    return sentence
 
 
 def _faulty(block: Block, layout: Layout, fault: FormatError) -> Sentence:
@@ -202,17 +211,18 @@ def _faulty(block: Block, layout: Layout, fault: FormatError) -> Sentence:
     columns = worded.columns or ("ID", "FORM")
     identifier, form = (columns.index(name) if name in columns else len(columns) for name in ("ID", "FORM"))
     forms = [cell_of(row, form) or "_" for row in worded.rows if not NODE_ID.fullmatch(cell_of(row, identifier))]
-    empty = Layer.empty(len(forms) or 1)
-    return Sentence(
+    length = len(forms) or 1
+    sentence = Sentence(
         forms or ["_"],
-        empty,
-        empty,
-        predicates=(),
-        deps=empty.lemma,
-        misc=empty.lemma,
+        Layer.empty(length),
+        Layer.empty(length),
+        predicates=[],
+        deps=[None] * length,
+        misc=[None] * length,
         comments=block.comments,
         layout=layout.name,
         source=replace(block, lines=lines).source,
         origin=Origin(block.file, block.numbers[0]),
         fault=fault,
     )
+    return _with_snapshot(sentence, block)

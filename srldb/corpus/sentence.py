@@ -10,8 +10,13 @@ from ..exceptions import FormatError, UnknownNameError
 
 LayerName = Literal["gold", "predicted"]
 Cells = Sequence[str | None]
+# How a sentence's lines are interpreted. `rows` is up2 whose positions count the empty nodes (see numbering.py).
+# `0.1` is the rules of that release, which a corpus that it stored keeps so that its runs and models still fit it.
+Reading = Literal["usual", "rows", "0.1"]
 
 _SENT_ID = re.compile(r"#\s*sent_id(?:\s*=\s*|\s+)(.*\S)")
+# The format, the release and the file come before the id.
+_SOURCE_SENT_ID = re.compile(r"#\s*source_sent_id\s*=\s*(?:\S+\s+){0,3}(.*\S)")
 _TEXT = re.compile(r"#\s*(?:text\s*=|sentence-text:)\s*(.*\S)")
 _DOCUMENT = re.compile(r"# document = (.+)")
 _START = re.compile(r"# start_char = ([0-9]{1,15})$")
@@ -30,6 +35,11 @@ def _comment(pattern: re.Pattern[str], comments: Sequence[str]) -> str | None:
 
 def sent_id_in(comments: Sequence[str]) -> str | None:
     return _comment(_SENT_ID, comments)
+
+
+def source_sent_id_in(comments: Sequence[str]) -> str | None:
+    """The sent_id of the treebank's sentence that a CoNLL-U Plus sentence annotates."""
+    return _comment(_SOURCE_SENT_ID, comments)
 
 
 def excerpt_comments(document: str, start: int, text: str) -> list[str]:
@@ -62,8 +72,8 @@ class Layer(NamedTuple):
 
     @classmethod
     def empty(cls, length: int) -> "Layer":
-        nothing = [None] * length
-        return cls(nothing, nothing, nothing, nothing, nothing, nothing)
+        # Each column is a list of its own, so that an edit of one does not show in the others.
+        return cls([None] * length, [None] * length, [None] * length, [None] * length, [None] * length, [None] * length)
 
     @property
     def pos(self) -> Cells:
@@ -73,7 +83,7 @@ class Layer(NamedTuple):
 
     @property
     def has_tree(self) -> bool:
-        return self.head[0] is not None
+        return len(self.head) > 0 and self.head[0] is not None
 
 
 class Argument(NamedTuple):
@@ -128,6 +138,24 @@ class Origin(NamedTuple):
     short_rows: int = 0  # how many of its rows lacked label cells
 
 
+class Remark(NamedTuple):
+    """Something in a sentence's lines that deserves a warning. oddities.py has the message of each kind."""
+
+    kind: str
+    line: int
+    detail: str = ""
+
+
+class AsRead(NamedTuple):
+    """What a sentence held when it was read, so that any later edit can be noticed."""
+
+    syntax: object
+    comments: object
+    semantics: object
+    reading: Reading = "usual"
+    remarks: Sequence[Remark] = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Sentence:
     forms: Sequence[str]
@@ -139,16 +167,23 @@ class Sentence:
     nodes: Sequence[Node] = ()
     comments: Sequence[str] = ()
     layout: str = field(default="conllu", compare=False)
-    # The lines as they were read, so that export gives back even the cells that mean nothing.
+    # The lines as they were read. They are written again, cell for cell, unless the sentence has been edited.
     source: str | None = field(default=None, compare=False, repr=False)
     origin: Origin | None = field(default=None, compare=False, repr=False)
     declared: Declared | None = field(default=None, compare=False, repr=False)
     # A faulty sentence that keeps its place in a file has only its forms, comments and source.
     fault: FormatError | None = field(default=None, compare=False, repr=False)
     parser: Parser | None = field(default=None, compare=False, repr=False)  # what made the default layer
+    # True if nobody has looked for its predicates, so that having none says nothing about its words.
+    unannotated: bool = field(default=False, compare=False, repr=False)
+    as_read: AsRead | None = field(default=None, compare=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.forms)
+
+    @property
+    def annotated(self) -> bool:
+        return bool(self.predicates) or not self.unannotated
 
     @property
     def sent_id(self) -> str | None:
@@ -172,6 +207,11 @@ class Sentence:
     @property
     def default_layer(self) -> LayerName:
         return "predicted" if self.predicted.has_tree else "gold"
+
+    @property
+    def written_layer(self) -> Layer:
+        """The one that goes into a format with room for only one: the gold layer, if it has a tree."""
+        return self.gold if self.gold.has_tree else self.predicted
 
     @property
     def place(self) -> str:
@@ -201,4 +241,4 @@ class Sentence:
         return in_notebook(self)
 
     def with_predicates(self, predicates: Sequence[Predicate]) -> "Sentence":
-        return replace(self, predicates=predicates, source=None)
+        return replace(self, predicates=predicates, source=None, unannotated=False)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from statistics import median_low, mode
 
 from ..exceptions import FormatError
+from ..plurals import count_of
 from .blocks import MAX_TOKENS, TOO_LONG, Block, cell_of
 from .sentence import Argument, Cells, Node, Predicate
 
@@ -16,6 +17,9 @@ NO_SENSE = NO_SEMANTICS | {"Y"}  # in a sense column, Y only marks the predicate
 NODE_ID = re.compile(r"\d+[-.]\d+")
 IDS = tuple(str(token) for token in range(1, MAX_TOKENS + 1))
 _HEADS = {str(token): token for token in range(MAX_TOKENS + 1)}
+
+
+_Labels = list[tuple[int, str]]  # the filled cells of a label column, each with its row
 
 
 class Table:
@@ -92,6 +96,15 @@ class Table:
         """Cells of a closed set, in which a stray space would make a new tag."""
         return [None if (tag := cell.strip(" ")) in EMPTY else tag for cell in self.raw(column)]
 
+    def remark(self, row: int, kind: str, detail: str = "") -> None:
+        self.block.remark(self._block_rows[row], kind, detail)
+
+    def is_blank(self, column: int) -> bool:
+        """Whether nothing at all is written from this column on, though the sentence writes _ for "none" elsewhere."""
+        if any(map(any, self._columns[column:])):
+            return False
+        return not any("" in cells for cells in self._columns[:column]) or any("_" in cells for cells in self._columns)
+
     def forms(self) -> Sequence[str]:
         return [form or "_" for form in self.raw(1)]
 
@@ -104,18 +117,18 @@ class Table:
         if min(heads) < 0 or max(heads) > self.length:
             row = next(at for at, head in enumerate(heads) if not 0 <= head <= self.length)
             if re.fullmatch("-?[1-9][0-9]*", cells[row]):
-                cause = f"{name} {cells[row]} is outside the sentence, which has {self.length} tokens."
+                cause = f"{name} {cells[row]} is outside the sentence, which has {count_of(self.length, 'token')}."
             else:
                 cause = f"{name} must be a token's number or 0, not '{cells[row][:40]}'."
             raise self.fault(row, cause)
-        if token := _token_on_cycle(heads):
+        if not self.block.allows_cycles and (token := token_on_cycle(heads)):
             raise self.fault(token - 1, f"{name} makes a cycle: token {token} is its own ancestor.")
         return heads
 
     def token(self, row: int, cell: str, entry: str) -> int:
         """The token that an entry such as A0:2 points at."""
         if not 1 <= _HEADS.get(cell, 0) <= self.length:
-            raise self.fault(row, f"'{entry[:40]}' must point at one of the sentence's {self.length} tokens.")
+            raise self.fault(row, f"'{entry[:40]}' must point at a token, and the sentence has {self.length}.")
         return _HEADS[cell]
 
     def predicates(self, sense_column: int, *, has_fillpred: bool, marks_only: bool) -> list[Predicate]:
@@ -134,21 +147,45 @@ class Table:
                     f"the label '{label}' is in label column {number}, which no predicate owns: "
                     f"the sentence has {len(rows)}.",
                 )
-        has_senses = any(senses[row] not in NO_SENSE for row in rows)
-        if len(columns) < len(rows) and (any(columns) or (has_senses and not marks_only)):
+        with_senses = [row for row in rows if senses[row] not in NO_SENSE]
+        owners = self._owners(rows, with_senses, columns) if has_fillpred else rows
+        if len(columns) < len(owners) and (any(columns) or (with_senses and not marks_only)):
             raise self.fault(
-                rows[len(columns)],
-                f"the sentence has fewer label columns ({len(columns)}) than predicates ({len(rows)}).",
+                owners[len(columns)],
+                f"the sentence has fewer label columns ({len(columns)}) than predicates ({len(owners)}).",
             )
-        needed = sense_column + 1 + len(rows)
+        needed = sense_column + 1 + len(owners)
         self.refuse_stray_tab(needed if rows else sense_column, lambda row: _shows_misc(row, sense_column))
         if any(columns):
             self.block.short_rows = sum(width < needed for width in self.widths)
-        columns += [[]] * (len(rows) - len(columns))
+        labels_of = dict(zip(owners, columns, strict=False))
+        if len(owners) > 1 and not marks_only:
+            self._remark_on_swapped(labels_of)
         return [
-            Predicate(row + 1, None if senses[row] in NO_SENSE else senses[row], _arguments(labels))
-            for row, labels in zip(rows, columns, strict=False)
+            Predicate(row + 1, None if senses[row] in NO_SENSE else senses[row], _arguments(labels_of.get(row, [])))
+            for row in rows
         ]
+
+    def _owners(self, marked: list[int], with_senses: list[int], columns: list[_Labels]) -> list[int]:
+        """The rows that own the label columns. eval09.pl gives none to a Y without a sense, but some files do."""
+        if len(with_senses) in (0, len(marked)) or self.block.reading == "0.1":
+            return marked
+        if len(columns) != len(marked) and not any(columns[len(with_senses) :]):
+            return with_senses
+        if any(columns) and marked[: len(with_senses)] != with_senses:
+            self.remark(min(set(marked) - set(with_senses)), "column_without_sense")
+        return marked
+
+    def _remark_on_swapped(self, labels_of: dict[int, _Labels]) -> None:
+        """A single stray V says nothing. Two columns that both have it on another predicate were swapped."""
+        misplaced = {}
+        for owner, labels in labels_of.items():
+            if (rows := [row for row, label in labels if label == "V"]) and owner not in rows:
+                misplaced[owner] = rows
+        for owner, rows in misplaced.items():
+            if other := next((row + 1 for row in rows if row in misplaced), None):
+                self.remark(owner, "swapped_columns", f"the column of token {owner + 1} has its V on token {other}")
+                return
 
     def _fillpred(self, column: int) -> list[bool]:
         cells = [cell.strip(" ") for cell in self.raw(column)]
@@ -164,7 +201,7 @@ def _shows_misc(row: list[str], sense_column: int) -> bool:
     return sense not in NO_SENSE and "." not in sense and "=" in before + sense
 
 
-def _filled(column: Sequence[str]) -> list[tuple[int, str]]:
+def _filled(column: Sequence[str]) -> _Labels:
     cells = [(row, cell.strip(" ")) for row, cell in enumerate(column) if cell not in NO_SEMANTICS]
     return [(row, cell) for row, cell in cells if cell not in NO_SEMANTICS]
 
@@ -179,16 +216,16 @@ def entries(cell: str | None) -> list[str]:
     return [part for each in (cell or "").split("|") if (part := each.strip(" ")) not in NO_SEMANTICS]
 
 
-def _arguments(cells: list[tuple[int, str]]) -> list[Argument]:
-    return [Argument(row + 1, label) for row, cell in cells for label in _roles(cell)]
+def _arguments(cells: _Labels) -> list[Argument]:
+    return [Argument(row + 1, label) for row, cell in cells for label in roles_in(cell)]
 
 
 @lru_cache(maxsize=1024)
-def _roles(cell: str) -> list[str]:
+def roles_in(cell: str) -> list[str]:
     return [label for label in dict.fromkeys(entries(cell)) if is_role(label)]
 
 
-def _token_on_cycle(heads: list[int]) -> int | None:
+def token_on_cycle(heads: list[int]) -> int | None:
     visitor = [-1] + [0] * len(heads)
     for start in range(1, len(heads) + 1):
         token = start

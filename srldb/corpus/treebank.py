@@ -6,11 +6,11 @@ from ..exceptions import SrldbError
 from ..files import PathLike
 from .blocks import Block, display_name, read_blocks, stored_block
 from .formats import detect
-from .sentence import sent_id_in
+from .sentence import sent_id_in, source_sent_id_in
 
 
 class Treebank:
-    """Sentences by their sent_id. The files are read once, for all that are joined to them."""
+    """Sentences by their sent_id. The files are read once, for all the stand-off files that are joined to them."""
 
     def __init__(self, paths: Sequence[PathLike], encoding: str, *, lenient: bool) -> None:
         self._paths, self._encoding, self._lenient = paths, encoding, lenient
@@ -34,8 +34,15 @@ class Treebank:
             raise SrldbError(f"{self._names} has no '# sent_id' comments, by which a stand-off file is joined to it.")
         return index
 
+    def _key_of(self, block: Block) -> str | None:
+        sent_id, source = sent_id_in(block.comments), source_sent_id_in(block.comments)
+        # A treebank that was exported from the joined corpus has the stand-off file's sent_id.
+        namesakes = self._index.get(sent_id or "", [])
+        is_exported = any(source_sent_id_in(each.comments) == source for each in namesakes)
+        return source if source and not is_exported else sent_id
+
     def syntax_of(self, block: Block) -> Block:
-        sent_id = sent_id_in(block.comments)
+        sent_id = self._key_of(block)
         if not sent_id:
             raise block.fault(0, f"the sentence has no '# sent_id', by which to find it in {self._names}.")
         if sent_id not in self._index:

@@ -13,10 +13,12 @@ def _read_english(block: Block, marks_only: bool) -> Sentence:
     predicates = table.predicates(10, has_fillpred=False, marks_only=marks_only)
     if predicates:
         table.require(11, "its sense column")
-    return read_syntax(table, predicates)
+    return read_syntax(table, predicates, unannotated=table.is_blank(10))
 
 
 def _write_english(sentence: Sentence) -> list[Column]:
+    if not sentence.annotated:  # as in the published files
+        return [*syntax_columns(sentence), [""] * len(sentence)]
     # With no FILLPRED column, only a filled sense cell can mark a predicate.
     return [*syntax_columns(sentence), *semantic_columns(sentence, own_cell="V", no_sense="Y")]
 
@@ -27,7 +29,7 @@ def _read_other(block: Block, marks_only: bool) -> Sentence:
     predicates = table.predicates(9, has_fillpred=True, marks_only=marks_only)
     if any(predicate.sense for predicate in predicates):
         table.require(10, "its sense column")
-    return read_syntax(table, predicates, has_deps_and_misc=False)
+    return read_syntax(table, predicates, has_deps_and_misc=False, unannotated=table.is_blank(8))
 
 
 def _write_other(sentence: Sentence) -> list[Column]:

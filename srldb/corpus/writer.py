@@ -5,27 +5,29 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from itertools import chain, islice
 from typing import NamedTuple, TextIO, get_args
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..exceptions import SrldbError, UnknownNameError
-from ..files import PathLike, replacing
-from .blocks import declared_columns
+from ..files import PathLike, is_gzip, replacing, suffix_of
 from .columns import in_batches
-from .conll09 import CONLL09
-from .conllu import COLUMNS, CONLLU
-from .conllu_plus import declared_rows, rearranged
-from .formats import DECLARED, LAYOUTS, OutputFormat, layouts_of
+from .conll09 import CONLL09, without_spaces
+from .conllu import CONLLU
+from .conllu_plus import rearranged
+from .declarations import COLUMNS, declared_columns
+from .edits import checked
+from .formats import LAYOUTS, OutputFormat, layouts_of
 from .layout import Layout
+from .lines import common_layout, layout_for, lines_of
 from .losses import Losses
 from .readable import readable
+from .reader import is_marked_as_left_out
 from .records import ROWS, as_rows, json_line
 from .sentence import Sentence
 from .up1 import UP1_ENGLISH
-from .up2 import UP2_STAND_OFF
 
 Output = PathLike | TextIO
 
@@ -43,6 +45,7 @@ class Target(NamedTuple):
 
     name: str  # of a layout, or jsonl, parquet or readable
     colour: bool = False
+    submission: bool = False  # for eval09.pl
 
     @classmethod
     def of(cls, own: Layout, format: str | None, output: Output) -> "Target":
@@ -70,6 +73,9 @@ class Target(NamedTuple):
         else:
             # The source of a stand-off sentence goes on with its syntax, which belongs in another file.
             content = [_text(each, LAYOUTS[self.name], losses).partition("\n\n")[0] for each in sentences]
+            if self.submission and (joined := list(map(without_spaces, content))) != content:
+                content = joined
+                losses.add("spaces within cells", " (they are written as _, since eval09.pl would split the row there)")
         return Rendered(content, len(sentences), losses)
 
 
@@ -78,22 +84,36 @@ def format_for(output: Output | None, format: str | None) -> str | None:
     if format is not None and format not in get_args(OutputFormat):
         raise UnknownNameError.among("format", format, get_args(OutputFormat))
     if format is None and isinstance(output, str | os.PathLike):
-        suffix = Path(Path(output).name.removesuffix(".gz")).suffix[1:]
-        format = suffix if suffix in ("jsonl", "parquet") else None
+        format = {".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}.get(suffix_of(output))
     if format == "parquet" and not isinstance(output, str | os.PathLike):
         raise SrldbError("Parquet is written to a file. Name one with -o.")
+    if format == "parquet" and isinstance(output, str | os.PathLike) and is_gzip(output):
+        raise SrldbError(f"Parquet is compressed already. Name {output} without .gz.")
     return format
 
 
 def write(sentences: Iterable[Sentence], output: Output, format: str | None = None) -> None:
     """Write sentences to a path or a stream, by default in the format that they came in."""
-    format, batches = format_for(output, format), in_batches(sentences)
-    first = next(batches, [])
-    target = Target.of(own_layout(first[0]) if first else CONLLU, format, output)
-    with writing(output, target) as add:
-        add(target.render(first))
-        for batch in batches:
+    format = format_for(output, format)
+    # A stream is not held in memory, so only its first batch can widen the layout.
+    batches = in_batches(map(checked, sentences))
+    seen = list(batches if isinstance(sentences, Sequence) else islice(batches, 1))
+    layout = common_layout(chain.from_iterable(seen))
+    with writing(output, target := Target.of(layout, format, output)) as add:
+        for batch in chain(seen or [[]], batches):
+            if format is None:
+                _require_room(batch, layout)
             add(target.render(batch))
+
+
+def _require_room(sentences: Sequence[Sentence], layout: Layout) -> None:
+    for sentence in sentences:
+        if sentence.layout == layout.name and not sentence.fault and (wider := layout_for(sentence)) is not layout:
+            name = "up1" if wider is UP1_ENGLISH else wider.name
+            raise SrldbError(
+                f"{sentence.place}: its edits do not fit {layout.name}, in which the output began. "
+                f"Give format='{name}', or give the sentences as a list."
+            )
 
 
 @contextmanager
@@ -155,6 +175,10 @@ def _text(sentence: Sentence, layout: Layout, losses: Losses) -> str:
         losses.add("all but the words of the faulty sentences")
     if sentence.parser and sentence.gold.has_tree and sentence.predicted.has_tree and layout is not CONLL09:
         losses.add("the predicted layer")
+    if not sentence.annotated and layout.format != "conllu" and layout is not UP1_ENGLISH:
+        is_rewritten = sentence.source is None or sentence.layout != layout.name
+        if is_rewritten and not is_marked_as_left_out(sentence):
+            losses.add("the difference between a sentence that was never annotated and one that has no predicate")
     return lines_of(losses.fitted(sentence, layout), layout)
 
 
@@ -170,47 +194,13 @@ def _under(columns: Sequence[str], text: str, losses: Losses) -> str:
     return rearranged(text, columns)
 
 
-def own_layout(sentence: Sentence) -> Layout:
-    """The layout that a sentence came in, or the nearest one if that cannot hold its predicates."""
-    layout = LAYOUTS[sentence.layout]
-    return with_semantics(layout) if sentence.source is None or sentence.fault else layout
-
-
-def with_semantics(layout: Layout) -> Layout:
-    return UP1_ENGLISH if layout.format == "conllu" else layout
-
-
-def lines_of(sentence: Sentence, layout: Layout) -> str:
-    """The `source` that the sentence has in this layout."""
-    is_own = layout.name == sentence.layout
-    if sentence.source is not None:
-        if is_own:
-            return sentence.source
-        if layout is CONLLU and (syntax := sentence.source.partition("\n\n")[2]):
-            return syntax
-    columns = layout.write(sentence)
-    if is_own and sentence.declared and layout.columns:
-        rows = declared_rows(sentence.declared, dict(zip(layout.columns, columns, strict=True)))
-        if layout is not UP2_STAND_OFF:
-            return "\n".join([sentence.declared.line, *sentence.comments, *rows])
-        syntax = lines_of(sentence, CONLLU)
-        return "\n".join([sentence.declared.line, *sentence.declared.comments, *rows, "", syntax])
-    rows = list(map("\t".join, zip(*columns, strict=True)))
-    if layout.node_cells:
-        padding = ["_"] * (len(columns) - layout.node_cells)
-        for node in reversed(sentence.nodes):
-            rows.insert(node.after, "\t".join([*node.cells[: layout.node_cells], *padding]))
-    declaration = [f"# global.columns = {' '.join(layout.columns)}"] if layout in DECLARED else []
-    return "\n".join([*declaration, *sentence.comments, *rows])
-
-
 @contextmanager
 def _opened(output: Output) -> Iterator[TextIO]:
     if isinstance(output, io.IOBase) or hasattr(output, "write"):
         yield output  # type: ignore[misc]
         return
     with replacing(output) as scratch:
-        opener = gzip.open if Path(output).suffix == ".gz" else open
+        opener = gzip.open if is_gzip(output) else open
         # The bad bytes of a sentence that is passed through go out as they came in.
         with opener(scratch, "wt", encoding="utf-8", errors="surrogateescape", newline="\n") as stream:
             yield stream

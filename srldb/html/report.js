@@ -21,7 +21,7 @@ function update() {
   list.classList.toggle("whole", form.elements.whole.checked);
   for (const card of visible) if (!card.placed) place(card);
   document.getElementById("count").textContent = matching.length
-    ? `${matching.length.toLocaleString("en")} of ${cards.length.toLocaleString("en")} propositions`
+    ? `${matching.length.toLocaleString("en")} of ${cards.length.toLocaleString("en")} proposition${cards.length === 1 ? "" : "s"}`
     : cards.length ? "No error matches." : "There is no error to draw.";
   more.hidden = matching.length <= shown;
 }

@@ -3,15 +3,20 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import zip_longest
 
 import numpy as np
 
+from ..corpus.conll09 import without_spaces
+from ..corpus.edits import checked
 from ..corpus.reader import Paths, Reader
 from ..corpus.sentence import Sentence
 from ..exceptions import SrldbError
 from ..files import PathLike
+from ..plurals import count_of
 from .alignment import align
+from .label_sets import warn_of_other_labels
 from .scores import Scores, summarise
 
 log = logging.getLogger(__name__)
@@ -26,28 +31,40 @@ def score(
 
     `syntax` is the UD file of stand-off up2. With `skip_invalid`, a sentence that is faulty in either is not scored.
     """
+    return score_pairs(lined_up(gold, system, Reader(encoding, syntax, skip_invalid)))
+
+
+def score_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Scores:
     wanted, given, lengths, attachment_errors = [], [], [], []
-    for expected, actual in lined_up(gold, system, Reader(encoding, syntax, skip_invalid)):
+    for expected, actual in pairs:
         wanted.append(expected.predicates)
         given.append(actual.predicates)
         lengths.append(len(expected))
         if expected.gold.has_tree:
             # A labelled test file has no HEAD column: its tree is the predicted one.
-            tree = actual.gold if actual.gold.has_tree else actual.predicted
+            tree = actual.written_layer
             arcs = zip(expected.gold.head, expected.gold.deprel, tree.head, tree.deprel, strict=True)
             attachment_errors.append(sum(arc[:2] != arc[2:] for arc in arcs))
     if not any(predicate.sense for own in wanted for predicate in own):
         raise SrldbError("The gold file has no senses or arguments to score against. Give it first.")
     has_trees = len(attachment_errors) == len(lengths)
-    return summarise(align(wanted, given), np.array(lengths), np.array(attachment_errors) if has_trees else None)
+    scores = summarise(align(wanted, given), np.array(lengths), np.array(attachment_errors) if has_trees else None)
+    warn_of_other_labels(scores)
+    return scores
 
 
 def lined_up(gold: Side, system: Side, reader: Reader) -> Iterator[tuple[Sentence, Sentence]]:
-    """Each gold sentence with the system's."""
+    """Each gold sentence with the system's. Where gold was never annotated, the system's labels are left out."""
     if gold == system == "-":
         raise SrldbError("Only one of the two files can be standard input.")
-    sides = (reader.in_place(each) if isinstance(each, str | os.PathLike) else each for each in (gold, system))
-    number, left_out = 0, 0
+    # Like eval09.pl, this only compares a system's heads, so they need not make a tree.
+    sides = (
+        reader.in_place(side, allow_cycles=is_system)
+        if isinstance(side, str | os.PathLike)
+        else map(partial(checked, allow_cycles=is_system), side)
+        for side, is_system in ((gold, False), (system, True))
+    )
+    number, left_out, unscored = 0, 0, 0
     for number, (expected, actual) in enumerate(zip_longest(*sides), 1):
         if expected is None or actual is None:
             longer, shorter = (actual, "gold") if expected is None else (expected, "system")
@@ -59,14 +76,18 @@ def lined_up(gold: Side, system: Side, reader: Reader) -> Iterator[tuple[Sentenc
             log.warning("Left sentence %d out of both files: %s", number, fault)
             continue
         for token, forms in enumerate(zip_longest(expected.forms, actual.forms), 1):
-            if forms[0] != forms[1]:
+            if forms[0] != forms[1] and (forms[0] is None or without_spaces(forms[0]) != forms[1]):
                 first, second = ("nothing" if form is None else f"'{form}'" for form in forms)
                 raise SrldbError(
                     f"The files do not line up at sentence {number}, token {token}: "
                     f"{first} ({expected.place}) against {second} ({actual.place})."
                 )
+        if actual.predicates and not expected.annotated:
+            unscored, actual = unscored + 1, actual.with_predicates(())
         yield expected, actual
+    if unscored:
+        log.info("Never annotated in the gold file, and so not scored: %s.", count_of(unscored, "sentence"))
     if left_out and left_out == number:
         raise SrldbError("Every sentence is faulty in one of the files, so there is nothing to score.")
     if left_out:
-        log.warning("The scores leave out %d of %d sentences.", left_out, number)
+        log.warning("The scores leave out %d of %s.", left_out, count_of(number, "sentence"))

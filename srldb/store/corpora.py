@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
+from ..arrays import Mask
 from ..corpus.columns import WORD_SCHEMA, Semantics, Syntax
 from ..corpus.sentence import LayerName, Parser, Sentence, checked_layer
 from ..exceptions import SrldbError, UnknownNameError
@@ -106,8 +107,9 @@ def put(
     check_name(name)
     old = find(session, name)
     if old and old.fingerprint == staged.fingerprint:
+        changed = replace and _mark_annotated(session, old, staged.sentences["annotated"].to_numpy())
         if language in (None, old.language):
-            return old, False
+            return old, changed
         session.connection.execute(
             tables.corpora.update().where(tables.corpora.c.id == old.id).values(language=language)
         )
@@ -142,6 +144,20 @@ def put(
     ):
         session.load(table, data, corpus_id=corpus.id)
     return corpus, True
+
+
+def annotated(session: Session, corpus: Corpus) -> Mask:
+    query = "SELECT annotated FROM stored_sentences WHERE corpus_id = ? ORDER BY sentence"
+    return np.asarray(session.arrow(query, corpus.id)["annotated"].to_numpy())
+
+
+def _mark_annotated(session: Session, corpus: Corpus, flags: Mask) -> bool:
+    """The fingerprint does not cover which sentences were annotated, so that can change while it stays the same."""
+    changed = np.flatnonzero(flags != annotated(session, corpus)) + 1
+    query = """UPDATE stored_sentences SET annotated = NOT annotated
+        WHERE corpus_id = ? AND sentence IN (SELECT unnest(?::INTEGER[]))"""
+    session.duckdb.execute(query, [corpus.id, changed.tolist()])
+    return bool(len(changed))
 
 
 def with_content(session: Session, staged: Staged, name: str) -> Corpus:
@@ -192,20 +208,26 @@ def require_unchanged(session: Session, corpus: Corpus) -> None:
 
 def sentences(session: Session, corpus: Corpus) -> Iterator[Sentence]:
     """The sentences, which can be taken after the session has ended."""
-    query = "SELECT source FROM stored_sentences WHERE corpus_id = ? ORDER BY sentence"
-    sources = session.arrow(query, corpus.id)["source"]
+    query = "SELECT source, reading, annotated FROM stored_sentences WHERE corpus_id = ? ORDER BY sentence"
+    lines = session.arrow(query, corpus.id)
     predicates = session.arrow("FROM stored_predicates WHERE corpus_id = ? ORDER BY sentence, predicate", corpus.id)
     query = "FROM stored_arguments WHERE corpus_id = ? ORDER BY sentence, predicate, place"
     arguments = session.arrow(query, corpus.id)
     query = "FROM stored_tokens WHERE corpus_id = ? AND phead IS NOT NULL ORDER BY sentence, token"
     tokens = session.arrow(query, corpus.id) if corpus.parser else None
-    return restored(sources, corpus.layout, predicates, arguments, tokens, corpus.parser_of())
+    return restored(lines, corpus.layout, predicates, arguments, tokens, corpus.parser_of())
 
 
 def sentence(session: Session, corpus: Corpus, number: int) -> Sentence:
     if not 1 <= number <= corpus.sentences:
         raise SrldbError(f"There is no sentence {number}: '{corpus.name}' has {corpus.sentences:,}.")
     return next(islice(sentences(session, corpus), number - 1, None))
+
+
+def words_of(session: Session, fingerprint: str) -> Syntax | None:
+    """The words of the stored corpus that has this content."""
+    corpus = next((each for each in all_corpora(session) if each.fingerprint == fingerprint), None)
+    return syntax(session, corpus, "gold") if corpus else None
 
 
 def syntax(session: Session, corpus: Corpus, layer: LayerName) -> Syntax:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ..exceptions import StoreDamagedError, StoreError
+from ..plurals import count_of
 from ..progress import Progress
 from . import corpora, models, tables, views
 from .database import Database
@@ -131,7 +132,7 @@ def _repeated_keys(session: Session) -> Iterator[str]:
     for table, names in map(Columns.of, KEYS):
         key = ", ".join(map(quoted, names))
         if count := session.summary(f"(SELECT {key} FROM {table} GROUP BY ALL HAVING count(*) > 1)")[0]:
-            yield f"In {table}, {count:,} values of ({', '.join(names)}) occur more than once."
+            yield f"In {table}, ({', '.join(names)}) repeats {count_of(count, 'value')}."
 
 
 def _broken_references(session: Session) -> Iterator[str]:
@@ -141,7 +142,8 @@ def _broken_references(session: Session) -> Iterator[str]:
         filled = " AND ".join(f"own.{name} IS NOT NULL" for name in own.names)
         orphans = f"(SELECT 1 FROM {own.table} AS own ANTI JOIN {other.table} AS other ON {same} WHERE {filled})"
         if count := session.summary(orphans)[0]:
-            yield f"In {own.table}, {count:,} rows refer by ({', '.join(own.names)}) to no row of {other.table}."
+            rows = count_of(count, "row")
+            yield f"In {own.table}, ({', '.join(own.names)}) refers to no row of {other.table} in {rows}."
 
 
 def _miscounted_runs(session: Session) -> Iterator[str]:
@@ -173,7 +175,7 @@ def _corpus_faults(database: Database, corpus: corpora.Corpus) -> list[str]:
     faults = [] if staged.fingerprint == corpus.fingerprint else ["does not have its fingerprint"]
     for name, rows in parts.items():
         if len(rows) != getattr(corpus, name):
-            faults.append(f"should have {getattr(corpus, name)} {name}, and has {len(rows)}")
+            faults.append(f"should have {count_of(getattr(corpus, name), name[:-1])}, and has {len(rows)}")
     expected = {
         getattr(tables, name): rows.drop_columns(
             [each for each in rows.column_names if f"{name}.{each}" in BESIDE_THE_LINES]

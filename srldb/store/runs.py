@@ -31,6 +31,7 @@ class Settings:
     on_training_data: bool | None = None
     folds: int | None = None
     pruned: int | None = None  # gold arguments that never reached the classifiers
+    training_overlap: int | None = None  # sentences that the model was trained on
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,11 @@ class Run:
     corpus: str
     settings: Settings
     scores: Scores
+    labelled_by: str | None = None  # the model whose output was taken as gold
 
     def as_dict(self) -> dict[str, Any]:
-        return {"run": self.id, "corpus": self.corpus, **asdict(self.settings), **self.scores.as_dict()}
+        record = {"run": self.id, "corpus": self.corpus, "labelled_by": self.labelled_by}
+        return record | asdict(self.settings) | self.scores.as_dict()
 
 
 def add(

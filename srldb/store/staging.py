@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -11,20 +12,21 @@ import pyarrow as pa
 
 from ..corpus.blocks import cell_of
 from ..corpus.columns import WORD_SCHEMA, Syntax, in_batches, layer_columns
+from ..corpus.edits import checked, snapshot
 from ..corpus.formats import DECLARED, LAYOUTS
 from ..corpus.layout import Layout
+from ..corpus.lines import common_layout, layout_for, lines_of
 from ..corpus.losses import Losses
 from ..corpus.reader import reread
 from ..corpus.records import from_rows
 from ..corpus.sentence import Argument, Layer, Parser, Predicate, Sentence
 from ..corpus.spans import with_phrases
-from ..corpus.writer import lines_of, own_layout
-from ..exceptions import SrldbError
+from ..exceptions import FormatError, SrldbError
 
 _TEXT, _INT, _BIG, _FLOAT = pa.string(), pa.int32(), pa.int64(), pa.float64()
 _SENTENCES = pa.schema(
     {"sentence": _INT, "sent_id": _TEXT, "text": _TEXT, "length": _INT, "predicates": _INT, "source": _TEXT}
-    | {"document": _TEXT, "start_char": _BIG}
+    | {"document": _TEXT, "start_char": _BIG, "annotated": pa.bool_(), "reading": _TEXT}
 )
 _PREDICATES = pa.schema({"sentence": _INT, "predicate": _INT, "sense": _TEXT, "probability": _FLOAT})
 _ARGUMENTS = pa.schema(
@@ -47,17 +49,23 @@ class Staged:
 
     @classmethod
     def of(cls, sentences: Iterable[Sentence]) -> "Staged":
-        layout, digest, parts, first = None, hashlib.sha256(), [], 1
+        # A stream is not held in memory, so only its first batch can widen the layout.
+        batches = in_batches(map(checked, sentences))
+        seen = list(batches if isinstance(sentences, Sequence) else islice(batches, 1))
+        if not seen:
+            raise SrldbError("The corpus would have no sentence, so it was not stored.")
+        layout, narrow = common_layout(chain.from_iterable(seen)), LAYOUTS[seen[0][0].layout]
+        digest, parts, first = hashlib.sha256(), [], 1
         losses, parsers = Losses(), set[Parser | None]()
-        for given in in_batches(sentences):
-            layout = layout or own_layout(given[0])
-            batch = [losses.fitted(sentence, layout) for sentence in given]
-            for sentence in batch:
-                if own_layout(sentence) is not layout:
+        for given in chain(seen, batches):
+            for sentence in given:
+                if (needed := layout_for(sentence)) not in (layout, narrow):
                     raise SrldbError(
-                        f"{sentence.place}: this is {own_layout(sentence).name}, and the corpus is {layout.name}. "
+                        f"{sentence.place}: this is {needed.name}, and the corpus is {layout.name}. "
                         "One corpus has one format: import them apart, or convert one with `srldb export --format`."
                     )
+            batch = [_as_stored(sentence, layout, losses) for sentence in given]
+            for sentence in batch:
                 digest.update(_content(sentence, layout))
                 parsers.add(sentence.parser)
             if len(parsers) > 1:
@@ -66,21 +74,18 @@ class Staged:
                     f"One corpus has one source of syntax, and this would have that of {names}. "
                     "Join the corpora first, and annotate the whole."
                 )
-            parts.append(_tables(batch, first, layout))
+            parts.append(_tables(batch, first))
             first += len(batch)
-        if not layout:
-            raise SrldbError("The corpus would have no sentence, so it was not stored.")
         losses.warn(layout)
         return cls(layout, digest.hexdigest(), parsers.pop(), *map(pa.concat_tables, zip(*parts, strict=True)))
 
     def reread(self) -> Iterator[Sentence]:
         tokens = self.tokens.filter(self.tokens["phead"].is_valid())
-        lines = self.sentences["source"]
-        return restored(lines, self.layout.name, self.predicates, self.arguments, tokens, self.parser)
+        return restored(self.sentences, self.layout.name, self.predicates, self.arguments, tokens, self.parser)
 
 
 def restored(
-    sources: pa.ChunkedArray,
+    sentences: pa.Table,
     layout: str,
     predicates: pa.Table,
     arguments: pa.Table,
@@ -96,15 +101,56 @@ def restored(
         for number, token, sense, probability in _rows(predicates, _PREDICATES):
             found.setdefault(number, []).append(Predicate(token, sense, own.get((number, token), []), probability))
     done = 0
-    for number, source in enumerate(sources, 1):
-        sentence = reread(source.as_py(), layout)
-        if number in found:
-            sentence = replace(sentence, predicates=found[number])
+    for number, (source, reading, annotated) in enumerate(_lines(sentences), 1):
+        sentence, predicted = reread(source, layout, reading), None
         if parser and tokens:
             rows, done = tokens.slice(done, len(sentence)), done + len(sentence)
             columns = (rows[f"p{name}"].to_pylist() for name in ("lemma", "upos", "pos", "feats", "head", "deprel"))
-            sentence = replace(sentence, predicted=Layer(*columns))
-        yield replace(sentence, parser=parser) if parser else sentence
+            predicted = Layer(*columns)
+        yield _completed(sentence, annotated, found.get(number, ()), predicted, parser)
+
+
+def _lines(sentences: pa.Table) -> Iterator[tuple[Any, ...]]:
+    for batch in sentences.to_batches(1_000):
+        yield from zip(*(batch[name].to_pylist() for name in ("source", "reading", "annotated")), strict=True)
+
+
+def _as_stored(sentence: Sentence, layout: Layout, losses: Losses) -> Sentence:
+    """What the store will give back. An edited sentence is written and read, so that its rows agree with its lines."""
+    if sentence.fault:
+        raise SrldbError(f"A corpus cannot hold a faulty sentence. {sentence.fault}")
+    if sentence.source is not None and sentence.layout == layout.name:
+        return sentence
+    fitted = losses.fitted(sentence, layout)
+    try:
+        written = reread(lines_of(fitted, layout), layout.name)
+    except FormatError as error:
+        raise SrldbError(f"{sentence.place}: {error.cause}") from error
+    predicted = sentence.predicted if sentence.parser and sentence.predicted.has_tree else None
+    return _completed(written, sentence.annotated, fitted.predicates, predicted, sentence.parser)
+
+
+def _completed(
+    sentence: Sentence, annotated: bool, labelled: Sequence[Predicate], predicted: Layer | None, parser: Parser | None
+) -> Sentence:
+    """A sentence from its lines, with what a store keeps beside them. `labelled` has a model's probabilities."""
+    if annotated == sentence.annotated and not (labelled or parser):
+        return sentence
+    senses = {each.token: each.probability for each in labelled}
+    arguments = {(each.token, *a[:2]): a for each in labelled for a in each.arguments if a.probability is not None}
+    predicates = [
+        Predicate(token, sense, [arguments.get((token, *a[:2]), a) for a in own], senses.get(token))
+        for token, sense, own, _ in sentence.predicates
+    ]
+    assert sentence.as_read
+    whole = replace(
+        sentence,
+        predicates=predicates or sentence.predicates,
+        predicted=predicted or sentence.predicted,
+        parser=parser,
+        unannotated=not annotated,
+    )
+    return replace(whole, as_read=snapshot(whole, sentence.as_read.reading))
 
 
 def _rows(table: pa.Table, schema: pa.Schema) -> Iterator[tuple[Any, ...]]:
@@ -129,13 +175,14 @@ def _content(sentence: Sentence, layout: Layout) -> bytes:
     return json.dumps([filled, semantics, sentence.nodes, comments], check_circular=False).encode()
 
 
-def _tables(batch: Sequence[Sentence], first: int, layout: Layout) -> tuple[pa.Table, ...]:
+def _tables(batch: Sequence[Sentence], first: int) -> tuple[pa.Table, ...]:
     sentences, predicates, arguments = [], [], []
     for number, sentence in enumerate(batch, first):
-        source = lines_of(sentence, layout)
+        assert sentence.as_read
         document, counts = sentence.document, (len(sentence), len(sentence.predicates))
         place = (document, sentence.start) if document else (None, None)
-        sentences.append((number, sentence.sent_id, sentence.text, *counts, source, *place))
+        state = sentence.annotated, sentence.as_read.reading
+        sentences.append((number, sentence.sent_id, sentence.text, *counts, sentence.source, *place, *state))
         for each in with_phrases(sentence).predicates:
             predicates.append((number, each.token, each.sense, each.probability))
             for at, own in enumerate(each.arguments):

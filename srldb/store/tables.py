@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 # The migration that these definitions agree with.
-REVISION = "0001"
+REVISION = "0002"
 VERSION_TABLE = "srldb_version"
 
 metadata = sa.MetaData()
@@ -34,7 +34,7 @@ corpora = _table(
 sentences = _table(
     "sentences",
     corpus_id=_INT, sentence=_INT, sent_id=_TEXT, text=_TEXT, length=_INT, predicates=_INT, source=_TEXT,
-    document=_TEXT, start_char=_BIG,
+    document=_TEXT, start_char=_BIG, annotated=_FLAG, reading=_TEXT,
 )  # fmt: skip
 tokens = _table(
     "tokens",
@@ -99,7 +99,7 @@ runs = _table(
     id=_INT, model_id=_INT, model=_TEXT, version=_INT, sha256=_TEXT, corpus_id=_INT, layer=_TEXT,
     reranker=_FLAG, oracle=_FLAG, gold_senses=_FLAG, predicates=_TEXT, protocol=_TEXT, on_training_data=_FLAG,
     arg_f1=_DOUBLE, pred_f1=_DOUBLE, sem_f1=_DOUBLE, las=_DOUBLE, roleset_f1=_DOUBLE, unlabeled_arg_f1=_DOUBLE,
-    folds=_INT, pruned=_BIG, scores=_TEXT, created_at=sa.DateTime,
+    folds=_INT, pruned=_BIG, scores=_TEXT, created_at=sa.DateTime, training_overlap=_BIG,
 )  # fmt: skip
 # Every gold or predicted dependency of a run. Predictions, errors and label scores are all views of it.
 outcomes = _table(

@@ -15,8 +15,10 @@ import pyarrow.compute as pc
 
 from ..arrays import Ints
 from ..corpus.columns import Semantics, Syntax, in_batches
+from ..corpus.edits import checked
 from ..corpus.sentence import LayerName, Parser, Predicate, Sentence
 from ..corpus.spans import phrased
+from ..corpus.splits import word_hashes
 from ..exceptions import ModelFileError, SrldbError, UnknownNameError
 from ..features.extractor import Extractor
 from ..features.instances import Instances
@@ -28,11 +30,12 @@ from ..text.documents import paragraphs
 from ..text.installed import installed_pipelines, not_installed
 from ..text.parser import load_pipeline
 from .crf.labeller import Crf
+from .disambiguation import LEMMA
 from .model_file import MAX_UNPACKED, Archive, pack
 from .options import Decoding
 from .pipeline.labeller import Pipeline
 from .request import Request
-from .scheme import TAGSETS, SchemeCheck, Tags, remedy, tags_of
+from .scheme import OPTIONAL_COLUMNS, TAGSETS, SchemeCheck, Tags, columns_used, reads_column, remedy, tags_of
 from .system import Labelling, System, TrainingSet
 
 log = logging.getLogger(__name__)
@@ -63,6 +66,9 @@ class Description:
     lexicon_fingerprint: str | None
     roles: dict[str, dict[str, str]]  # the lexicon's descriptions, by roleset and label
     parser: list[str] | None  # the name and version of the spaCy pipeline whose syntax it learnt from
+    # Format 1 records neither of these.
+    columns: dict[str, float] | None = None  # see scheme.columns_used
+    sentences: Ints | None = None  # the word_hashes of those that it was trained on, sorted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -149,6 +155,8 @@ class Model:
             data.lexicon.fingerprint if data.lexicon else None,
             data.lexicon.roles if data.lexicon else {},
             list(parser) if parser else None,
+            columns_used(data.instances.templates.values(), data.instances.syntax),
+            np.unique(word_hashes(data.instances.syntax.forms())[data.sentences]),
         )
         return cls(description, system, pack({"description": description, "system": system}), "the new model")
 
@@ -217,9 +225,10 @@ class Model:
         min_probability: float = 0.0,
     ) -> Iterator[Sentence]:
         """Like `label`, a batch at a time."""
+        self.warn_of_protocol()
         request, scheme = Request(predicates, layer, reranker, min_probability), self.scheme_check()
         settled, marks = None, 0
-        for batch in in_batches(sentences):
+        for batch in in_batches(map(checked, sentences)):
             if not settled and (first := next((each for each in batch if not each.fault), None)):
                 settled = request.settled(first.layout, first.default_layer)
                 if predicates == "auto":
@@ -231,10 +240,23 @@ class Model:
         if settled and not marks:
             settled.warn_of_no_marks()
 
-    def scheme_check(self) -> SchemeCheck:
+    def warn_of_protocol(self) -> None:
         if protocol := self.system.options.protocol:
             log.warning("%s learnt under the %s protocol: verbs and numbered roles only.", self.reference, protocol)
-        return SchemeCheck(self.reference, self.description.tagsets, self.parser)
+
+    def scheme_check(self) -> SchemeCheck:
+        return SchemeCheck(self.reference, self.description.tagsets, self._columns, self.parser)
+
+    @cached_property
+    def _columns(self) -> dict[str, float]:
+        """Where the model does not record them: those that a template with a learnt value reads and nothing else."""
+        if self.description.columns is not None:
+            return self.description.columns
+        vocabularies = (each for space in self.system.spaces() for each in space.values.items())
+        learnt = {name for name, values in vocabularies if pc.any(pc.not_equal(values, "")).as_py()}
+        templates = [each for each in self.description.templates if each.name in learnt and each.name != LEMMA]
+        usual = {"lemma": 1.0, "upos": 1.0, "feats": 0.5}
+        return {name: usual[name] for name in OPTIONAL_COLUMNS if any(reads_column(each, name) for each in templates)}
 
     def label_sentences(self, given: Sequence[Sentence], request: Request) -> tuple[list[Sentence], Tags]:
         """One batch under a settled request, and the tags that it has. Faulty sentences stay as they are."""

@@ -20,7 +20,7 @@ from scipy import sparse
 
 from ..exceptions import ModelFileError
 
-FORMAT = 1
+FORMAT = 2
 MAX_UNPACKED = 2 * 1024**3
 MAX_DOCUMENT = 256 * 1024**2  # JSON takes many times its size once it is parsed
 

@@ -1,27 +1,47 @@
-"""Whether an input follows the tags and relations that a model learnt from."""
+"""Whether an input has the columns, tags and relations that a model learnt from."""
 
 import logging
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import pyarrow.compute as pc
 
 from ..corpus.columns import Syntax
 from ..corpus.sentence import Parser
+from ..features.templates import Template
 
 log = logging.getLogger(__name__)
 
 # Above this share of unknown tags or relations, the input follows another scheme than the model's.
 UNKNOWN_SHARE = 0.1
 TAGSETS = {"pos": "POS tags", "deprel": "dependency labels"}
+# The columns that an input may lack, with the names by which a template's SQL reads each.
+OPTIONAL_COLUMNS = {"lemma": "lemma|base|marker|particle", "upos": "upos", "feats": "feats"}
+_CHANCE = 0.001  # below which a column is not empty by chance, as FEATS can be in a few short sentences
 
-Tags = dict[str, dict[str, int]]  # how often each tag of each tag set occurs
+# How often each tag of each tag set occurs. Under "empty" is the number of words, for each column that has no value.
+Tags = dict[str, dict[str, int]]
 
 
 def tags_of(syntax: Syntax) -> Tags:
     counts = {name: pc.value_counts(syntax.words[name].fill_null("_")) for name in TAGSETS}
-    return {
+    empty = {name: len(syntax) for name in OPTIONAL_COLUMNS if syntax.words[name].null_count == len(syntax)}
+    return {"empty": empty} | {
         name: dict(zip(own.field(0).to_pylist(), own.field(1).to_pylist(), strict=True)) for name, own in counts.items()
+    }
+
+
+def reads_column(template: Template, names: str) -> bool:
+    return bool(re.search(rf"\b({names})(_at)?\b", template.expression, re.IGNORECASE))
+
+
+def columns_used(templates: Iterable[Template], syntax: Syntax) -> dict[str, float]:
+    """The optional columns that the templates read, each with the share of these words that have a value in it."""
+    return {
+        column: round(1 - syntax.words[column].null_count / len(syntax), 3)
+        for column, names in OPTIONAL_COLUMNS.items()
+        if any(reads_column(template, names) for template in templates)
     }
 
 
@@ -30,13 +50,24 @@ def remedy(pipeline: str) -> str:
 
 
 class SchemeCheck:
-    """Warns, once each, when much of the input's tags or relations are unknown to the model."""
+    """Warns, once each, of a column that the input lacks, and when many of its tags or relations are unknown."""
 
-    def __init__(self, model: str, tagsets: Mapping[str, list[str]], parser: Parser | None) -> None:
-        self._model, self._tagsets, self._parser = model, tagsets, parser
+    def __init__(
+        self, model: str, tagsets: Mapping[str, list[str]], columns: Mapping[str, float], parser: Parser | None
+    ) -> None:
+        self._model, self._tagsets, self._columns, self._parser = model, tagsets, dict(columns), parser
         self._counts = {name: Counter[str]() for name in TAGSETS}
 
     def add(self, tags: Tags) -> None:
+        for column, words in tags.get("empty", {}).items():
+            if (1 - self._columns.get(column, 0)) ** words < _CHANCE:
+                del self._columns[column]
+                log.warning(
+                    "The input has no %s, which %s learnt from, so its output will be worse. "
+                    "Give input that has this column, or train on a corpus without it.",
+                    column.upper(),
+                    self._model,
+                )
         for name, counts in list(self._counts.items()):
             counts.update(tags.get(name, {}))
             known = set(self._tagsets[name])

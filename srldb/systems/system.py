@@ -14,6 +14,7 @@ from ..corpus.columns import Semantics
 from ..corpus.splits import draws, folds_of
 from ..features.instances import Instances, Rows
 from ..features.sets import FeatureSet
+from ..features.space import FeatureSpace
 from ..lexicon import Lexicon
 from .decisions import Decision
 from .options import Decoding, Options
@@ -80,6 +81,11 @@ class Labelling(NamedTuple):
     # In evaluation with a reranker: each labelled argument of the pool, with the share of propositions that have it.
     weighed: Semantics | None = None
 
+    def of_words(self, kept: Mask) -> "Labelling":
+        """Only what it says of the predicates among these words."""
+        pool = self.pool and self.pool.filter(kept[self.pool["word"].to_numpy()])
+        return self._replace(semantics=self.semantics.of_predicates(kept[self.semantics.predicate]), pool=pool)
+
 
 class Weights(NamedTuple):
     """One block of a model's weights, for the `weights` view."""
@@ -142,6 +148,9 @@ class System(Protocol):
         self, instances: Instances, semantics: Semantics, argument: int | None, decoding: Decoding
     ) -> list[Decision]:
         """The decisions that gave this one predicate its semantics; with a word, those about that candidate."""
+
+    def spaces(self) -> Iterator[FeatureSpace]:
+        """Those of its classifiers for predicates and arguments."""
 
     def lemma_counts(self) -> dict[str, int]:
         """How often training saw each lemma as a predicate."""

@@ -1,5 +1,6 @@
 """A document as paragraphs, which no sentence crosses."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -8,6 +9,9 @@ from typing import NamedTuple
 from ..corpus.blocks import UNDECODED, display_name, not_in, open_text
 from ..exceptions import FormatError
 from ..files import PathLike
+from ..plurals import count_of
+
+log = logging.getLogger(__name__)
 
 # In characters. A parser's memory grows with what it is given at once, but the longest sentence should fit.
 MAX_PARAGRAPH = 16_000
@@ -34,13 +38,14 @@ def read_paragraphs(path: PathLike, encoding: str, document: str) -> Iterator[Pa
         first = stream.read(1).removeprefix("\ufeff")
         for paragraph in paragraphs(iter(partial(stream.read, MAX_PARAGRAPH), ""), document, first):
             if bad := UNDECODED.search(paragraph.text):
-                raise FormatError(display_name(path), paragraph.line_at(bad.start()), not_in(encoding))
+                raise FormatError(display_name(path), paragraph.line_at(bad.start()), not_in(encoding, paragraph.text))
             yield paragraph
 
 
 def paragraphs(pieces: Iterable[str], document: str, text: str = "") -> Iterator[Paragraph]:
     """Those of a document that is `text` and then these pieces. How it comes in pieces makes no difference."""
     pieces, at, start, line, ended = iter(pieces), 0, 0, 1, False
+    cuts: list[tuple[int, int]] = []  # the line and the offset of each
     while at < len(text) or not ended:
         if len(text) - at <= MAX_PARAGRAPH and not ended:
             piece = next(pieces, None)
@@ -53,6 +58,18 @@ def paragraphs(pieces: Iterable[str], document: str, text: str = "") -> Iterator
             end = len(text)
         else:
             end = next(cut.end() for pattern in _CUTS if (cut := pattern.match(text, at + MAX_PARAGRAPH // 2, limit)))
+            if not text[at:end].isspace():
+                cuts.append((line + text.count("\n", at, end), start + end - at))
         if not (own := text[at:end]).isspace():
             yield Paragraph(document, start, line, own)
         at, start, line = end, start + len(own), line + own.count("\n")
+    if cuts:
+        log.warning(
+            "%s, line %d: a paragraph of over %s characters was cut at character %d (%s in all), which may split a "
+            "sentence. Put blank lines between paragraphs to choose the places.",
+            document,
+            cuts[0][0],
+            f"{MAX_PARAGRAPH:,}",
+            cuts[0][1],
+            count_of(len(cuts), "cut"),
+        )

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from ..corpus.blocks import MAX_TOKENS, TOO_LONG
 from ..corpus.columns import in_batches
-from ..corpus.conll09 import CONLL09
 from ..corpus.sentence import Layer, Origin, Parser, Sentence, excerpt_comments
 from ..corpus.surface import located
 from ..exceptions import FormatError, SrldbError
@@ -44,8 +43,7 @@ class Pipeline:
             for sentence, doc in zip(batch, self._parsed(docs), strict=True):
                 if len(doc) != len(sentence):
                     raise SrldbError(f"{self.parser} joins or splits tokens, so it cannot annotate a corpus's own.")
-                source = None if sentence.layout == CONLL09.name else sentence.source  # whose lines hold that layer
-                yield replace(sentence, predicted=layer_of(list(doc)), parser=self.parser, source=source)
+                yield replace(sentence, predicted=layer_of(list(doc)), parser=self.parser)
 
     def sentences(self, paragraphs: Iterable[Paragraph]) -> Iterator[Sentence]:
         """Split and parsed. spaCy makes tokens of surplus white space, which mislead its parser, so it gets none."""
@@ -96,13 +94,12 @@ def layer_of(tokens: Sequence["Token"]) -> Layer:
 
 def sentence_of(tokens: Sequence["Token"], comments: list[str], origin: Origin, parser: Parser) -> Sentence:
     """As if read from a parser's CoNLL-U file. One past the limit has a `fault`."""
-    nothing = Layer.empty(len(tokens))
     return Sentence(
         [token.text for token in tokens],
         layer_of(tokens),
-        nothing,
+        Layer.empty(len(tokens)),
         predicates=(),
-        deps=nothing.lemma,
+        deps=[None] * len(tokens),
         misc=[None if token.whitespace_ or token.i + 1 == len(token.doc) else "SpaceAfter=No" for token in tokens],
         comments=comments,
         origin=origin,

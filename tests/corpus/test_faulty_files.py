@@ -141,7 +141,9 @@ def test_an_empty_file(content):
         (TEXTS["conll09"].replace("\t", ";"), "semicolons"),
         ('"1"\t"Cats"\n', "in quotes"),
         ('"# text = Cats, too"\n' + TEXTS["conllu"], "in quotes"),
-        ("Cats try sleeping.\n", "token ID"),
+        ("Cats try sleeping.\n", "plain text.*--text"),
+        ("3 cats try sleeping.\n", "plain text.*--text"),
+        ("Cats\ttry\n", "token ID"),
         ("1\tCats\tNNS\n", "3 columns"),
     ],
 )

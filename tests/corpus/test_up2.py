@@ -143,3 +143,47 @@ def test_a_faulty_join(text, syntax, message):
 def test_a_faulty_file(text, message):
     with pytest.raises(srldb.FormatError, match=message):
         read_text(text)
+
+
+def test_source_sent_id_decides_the_join_and_the_sentence_keeps_its_own_id(cli):
+    text = STAND_OFF.replace("# sent_id", "# source_sent_id = conllu . ud.conllu s2\n# sent_id")
+    syntax = UD + UD.replace("s1", "s2").replace("Cats", "Dogs")
+    (sentence,) = joined(text, syntax)
+    assert (sentence.forms[0], sentence.sent_id) == ("Dogs", "s1")
+    relabelled = [sentence.with_predicates(WITH_SPANS)]
+    assert joined(written(relabelled), written(relabelled, "conllu")) == [sentence]
+    with pytest.raises(srldb.FormatError, match="no sentence 's2'"):
+        joined(text, UD)
+
+
+def test_a_star_is_an_empty_value_and_beside_it_an_underscore_is_not_annotated():
+    header, rows = MERGED.split("\n", 1)
+    starred = rows.replace("\t_\t_\t_\n", "\t*\t*\t*\n")
+    none, unknown = (TEXTS["conllu"].replace("\n", f"\t{cell}" * 3 + "\n", 3) for cell in "*_")
+    sentences = read_text(f"{header}\n{unknown}{starred}{none}")
+    assert [each.predicates for each in sentences] == [[], WITH_SPANS, []]
+    assert [each.annotated for each in sentences] == [False, True, True]
+    assert read_text(f"{header}\n{unknown}{rows}")[0].annotated
+
+
+@pytest.mark.parametrize("more", ["STANZA:HEAD", "UP:FLAG", "STANZA:FORM STANZA:HEAD"])
+def test_more_declared_columns_are_kept(more):
+    text = in_columns(f"{UP2_COLUMNS} {more}")
+    assert read_text(text) == read_text(MERGED) and written(read_text(text)) == text
+    stand_off = in_columns(f"ID UP:PRED UP:ARGHEADS UP:ARGSPANS {more}").replace("\n", "\n# sent_id = s1\n", 1)
+    assert joined(stand_off)[0].gold == joined()[0].gold
+
+
+@pytest.mark.parametrize("identifier", ["ID", "STANZA:ID"])
+def test_a_projects_own_columns_serve_where_the_file_has_no_others(identifier, store):
+    names = [
+        identifier,
+        *(f"STANZA:{name}" for name in UP2_COLUMNS.split()[1:10]),
+        "GOLD:PRED",
+        "GOLD:ARGHEADS",
+        "GOLD:ARGSPANS",
+    ]
+    text = MERGED.replace(UP2_COLUMNS, " ".join(names))
+    (sentence,) = read_text(text)
+    assert [sentence] == read_text(MERGED) and written([sentence.with_predicates(WITH_SPANS)]) == text
+    assert store.import_corpus(saved(text), "c").arguments == 3 and store.check().ok

@@ -171,3 +171,28 @@ def test_an_export_never_overwrites_the_store(filled):
     with pytest.raises(srldb.SrldbError, match="the store itself"):
         filled.export_corpus("c", "link")
     assert names(filled) == ["c"]
+
+
+def test_a_repeated_sent_id_is_warned_of(store, caplog):
+    store.import_corpus(saved("# sent_id = a\n" + numbered(1, 1)), "c")
+    store.import_corpus(saved("# sent_id = b\n" + numbered(2, 2)), "c", append=True)
+    assert not caplog.records
+    store.import_corpus(saved("# sent_id = a\n" + numbered(3, 3)), "c", append=True)
+    assert "sentences 1 and 3 are both 'a'" in caplog.text
+
+
+@pytest.mark.parametrize("exists", [True, False])
+def test_two_appends_at_once_both_land(store, exists, monkeypatch):
+    if exists:
+        store.import_corpus(saved(numbered(1, 1)), "c")
+    writing = store._database.writing
+
+    def after_another_append(**options):
+        monkeypatch.undo()
+        srldb.open(store.path).import_corpus(saved(numbered(2, 2), store.path.with_name("other.txt")), "c", append=True)
+        return writing(**options)
+
+    mine = list(srldb.read(saved(numbered(3, 3))))
+    monkeypatch.setattr(store._database, "writing", after_another_append)
+    store.add_corpus(mine, "c", append=True)
+    assert [each.forms[0] for each in store.sentences("c")] == ["Cats1", "Cats2", "Cats3"][not exists :]

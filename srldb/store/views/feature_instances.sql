@@ -53,6 +53,7 @@ examples AS (
     SELECT t.corpus_id, 'pi' AS stage, t.sentence, t.token AS predicate, NULL::INTEGER AS argument, NULL::BIGINT AS pair,
         if(p.predicate IS NULL, 'no', 'yes') AS label
     FROM stored_tokens AS t
+    JOIN stored_sentences AS s ON s.corpus_id = t.corpus_id AND s.sentence = t.sentence AND s.annotated
     LEFT JOIN stored_predicates AS p ON p.corpus_id = t.corpus_id AND p.sentence = t.sentence AND p.predicate = t.token
     UNION ALL
     SELECT corpus_id, 'pd', sentence, predicate, NULL, NULL, sense FROM stored_predicates WHERE sense IS NOT NULL

@@ -8,6 +8,7 @@ SELECT
     s.length AS tokens, -- The number of tokens.
     s.predicates AS predicates, -- The number of predicates.
     s.document AS document, -- For raw text, the file that it came from.
-    s.start_char AS start_char -- Where the text begins in that document, in characters from 0.
+    s.start_char AS start_char, -- Where the text begins in that document, in characters from 0.
+    s.annotated AS annotated -- False if nobody has looked for its predicates. Training and scoring leave it out.
 FROM stored_sentences AS s
 JOIN stored_corpora AS c ON c.id = s.corpus_id

@@ -13,6 +13,7 @@ from ...corpus.columns import Semantics
 from ...exceptions import SrldbError
 from ...features.instances import Instances, Rows
 from ...features.sets import ANY_POS, FeatureSet
+from ...features.space import FeatureSpace
 from ...features.templates import SENSE
 from .. import predicate_identification, pruning
 from ..decisions import Answer, Contribution, Decision
@@ -126,6 +127,9 @@ class Crf:
             probability, chosen = float(marginals[at, label]), bool(label == path[at])
             answers.append(Answer(self.labels[label], probability, float(scores[label]), chosen, terms))
         return [Decision.among("crf", "Which label, between its neighbours on the best path?", answers)]
+
+    def spaces(self) -> Iterator[FeatureSpace]:
+        return (each.space for each in (*self.pi.classifiers.values(), self.states))
 
     def lemma_counts(self) -> dict[str, int]:
         return self.pd.lemma_counts()

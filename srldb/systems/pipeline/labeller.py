@@ -11,6 +11,7 @@ from ...arrays import Floats, Ints, best_of_each, offsets_of
 from ...corpus.columns import Semantics
 from ...features.instances import Instances, Rows
 from ...features.sets import STAGES, FeatureSet
+from ...features.space import FeatureSpace
 from ...features.templates import SENSE
 from .. import predicate_identification, pruning
 from ..calibration import calibrated, log_odds
@@ -143,6 +144,9 @@ class Pipeline:
             chosen = own == list(zip(semantics.argument, semantics.label, strict=True))
             answers.append(Answer(name, float(final[number]), float(scores[number]), chosen, terms))
         return [*decisions, Decision.among("reranker", "Which proposition of the pool?", answers)]
+
+    def spaces(self) -> Iterator[FeatureSpace]:
+        return (each.space for stage in (self.pi, self.ai, self.ac) for each in stage.classifiers.values())
 
     def lemma_counts(self) -> dict[str, int]:
         return self.pd.lemma_counts()

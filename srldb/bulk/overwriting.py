@@ -1,0 +1,57 @@
+"""The files that a labelling job must not overwrite unless it is forced to."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ..corpus.blocks import read_blocks
+from ..corpus.formats import detect
+from ..corpus.table import NO_SENSE
+from ..files import PathLike, would_overwrite
+
+_Identity = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Protected:
+    inputs: Sequence[PathLike]
+    syntax: Sequence[PathLike]
+    model: PathLike | None
+    is_text: bool
+    encoding: str
+    format: str | None
+
+    @cached_property
+    def _roles(self) -> dict[_Identity | None, str]:
+        kinds = {"an input": self.inputs, "the --syntax file": self.syntax, "the model itself": [self.model or ""]}
+        return {_identity(path): role for role, paths in kinds.items() for path in paths}
+
+    def check(self, output: PathLike) -> None:
+        """One unlabelled corpus file may be labelled in place, since its output holds all that it does."""
+        role = self._roles.get(_identity(output)) if Path(output).is_file() else None
+        if role == "an input" and len(self.inputs) == 1 and not self.is_text:
+            role = "an input that has labels" if self._has_labels(output) else None
+        if role:
+            raise would_overwrite(output, role)
+
+    def _has_labels(self, path: PathLike) -> bool:
+        """By its cells, so that the labels of a faulty sentence count too. The mark Y is no label."""
+        layout, blocks = detect(read_blocks(path, self.encoding, lenient=True), str(path), self.format)
+        return any(
+            cell != blank and cell.strip(" ") not in NO_SENSE | {"*"}
+            for block in blocks
+            for row in block.rows
+            for cell, blank in zip(row, layout.blank(row, block.columns), strict=True)
+        )
+
+
+def _identity(path: PathLike) -> _Identity | None:
+    """The same for every name of a file, and for standard input that was redirected from it."""
+    with suppress(OSError, ValueError):
+        status = os.fstat(sys.stdin.fileno()) if path == "-" else Path(path).stat()
+        return status.st_dev, status.st_ino
+    return None

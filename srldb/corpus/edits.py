@@ -1,0 +1,127 @@
+"""Sentences that a program may have built or edited, with `dataclasses.replace` or in place.
+
+Each public function that takes sentences passes them through `checked`. After that, a sentence has a `source` only
+if those lines still say what its fields do.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from operator import index
+
+from ..exceptions import SrldbError
+from ..plurals import count_of
+from .blocks import MAX_TOKENS, TOO_LONG
+from .sentence import Argument, AsRead, Layer, Predicate, Reading, Remark, Sentence
+from .spans import Tree
+from .surface import Surface
+from .table import NO_SEMANTICS, NO_SENSE, NODE_ID, roles_in, token_on_cycle
+
+
+def snapshot(sentence: Sentence, reading: Reading = "usual", remarks: Sequence[Remark] = ()) -> AsRead:
+    """An immutable copy of the fields. What a store keeps beside the lines is left out, as it changes no line."""
+    has_own_layer = sentence.parser and sentence.layout != "conll09"
+    predicted = () if has_own_layer or not any(map(any, sentence.predicted)) else sentence.predicted
+    columns = (sentence.forms, *sentence.gold, *predicted, sentence.deps, sentence.misc)
+    nodes = [(node.after, *node.cells) for node in sentence.nodes]
+    is_up2 = sentence.layout.startswith("up2")
+    predicates = [
+        (token, sense, [(a.head, a.label, a.span if is_up2 or a.probability is None else None) for a in arguments])
+        for token, sense, arguments, _ in sentence.predicates
+    ]
+    syntax = sentence.layout, list(map(tuple, columns)), nodes
+    return AsRead(syntax, tuple(sentence.comments), (sentence.annotated, predicates), reading, remarks)
+
+
+def checked(sentence: Sentence, *, allow_cycles: bool = False) -> Sentence:
+    """The sentence as a reader would give it: valid, in order, and with phrases that fit its words."""
+    is_edited = not sentence.as_read or snapshot(sentence)[:3] != sentence.as_read[:3]
+    if is_edited and sentence.source is not None:
+        sentence = replace(sentence, source=None)
+    has_phrases = any(each.text is not None or each.probability for p in sentence.predicates for each in p.arguments)
+    if not (is_edited or has_phrases or sentence.parser) or (sentence.fault and not sentence.predicates):
+        return sentence
+    try:
+        _check_syntax(sentence, allow_cycles)
+        predicates = _predicates(sentence)
+    except ValueError as error:
+        raise SrldbError(f"{sentence.place}: {error}") from None
+    if has_phrases and not allow_cycles:
+        surface = Surface.of(sentence)
+        predicates = [
+            each._replace(arguments=[_with_current_phrase(sentence, surface, each, a) for a in each.arguments])
+            for each in predicates
+        ]
+    return replace(sentence, predicates=predicates)
+
+
+def _check_syntax(sentence: Sentence, allow_cycles: bool) -> None:
+    length = len(sentence)
+    if not 0 < length <= MAX_TOKENS:
+        raise ValueError(TOO_LONG if length else "the sentence has no tokens.")
+    columns: dict[str, Sequence[object]] = {"deps": sentence.deps, "misc": sentence.misc}
+    for name, layer in (("gold", sentence.gold), ("predicted", sentence.predicted)):
+        columns |= {f"{name}.{column}": cells for column, cells in layer._asdict().items()}
+    for name, cells in columns.items():
+        if len(cells) != length:
+            raise ValueError(f"{name} has {count_of(len(cells), 'value')} for {count_of(length, 'token')}.")
+    _check_tree(sentence.gold, "gold.head", allow_cycles)
+    _check_tree(sentence.predicted, "predicted.head", allow_cycles)
+    for node in sentence.nodes:
+        if not (0 <= node.after <= length and len(node.cells) == 10 and NODE_ID.fullmatch(node.cells[0])):
+            raise ValueError("a node must stand within the sentence, and have ten cells with an ID like 3-4 or 3.1.")
+
+
+def _check_tree(layer: Layer, name: str, allow_cycles: bool) -> None:
+    if any(head is not None for head in layer.head):
+        heads = [_position(head, len(layer.head), name, lowest=0) for head in layer.head]
+        if not allow_cycles and (token := token_on_cycle(heads)):
+            raise ValueError(f"{name} makes a cycle: token {token} is its own ancestor.")
+
+
+def _position(value: object, length: int, name: str, lowest: int = 1) -> int:
+    try:
+        position = index(value)  # type: ignore[arg-type]
+    except TypeError:
+        raise ValueError(f"{name} must be a token's number, not {value!r}.") from None
+    if not lowest <= position <= length:
+        raise ValueError(f"{name} is {position}, which is outside the sentence: its tokens count from 1 to {length}.")
+    return position
+
+
+def _predicates(sentence: Sentence) -> list[Predicate]:
+    by_token: dict[int, Predicate] = {}
+    for token, sense, arguments, probability in sentence.predicates:
+        token = _position(token, len(sentence), "a predicate's token")
+        if token in by_token:
+            raise ValueError(f"token {token} has two predicates, and can have only one.")
+        distinct: dict[tuple[int, str], Argument] = {}
+        for argument in _arguments(arguments, len(sentence)):
+            distinct.setdefault((argument.head, argument.label), argument)
+        by_token[token] = Predicate(token, None if sense in NO_SENSE else sense, list(distinct.values()), probability)
+    return [by_token[token] for token in sorted(by_token)]
+
+
+def _arguments(arguments: Sequence[Argument], length: int) -> Iterator[Argument]:
+    """With a composite label as one argument for each of its parts."""
+    for argument in arguments:
+        head, span = _position(argument.head, length, "an argument's head"), None
+        if argument.span:
+            first, last = (_position(edge, length, "an end of a span") for edge in argument.span)
+            if first > last:
+                raise ValueError(f"the span {first}-{last} ends before it begins.")
+            span = first, last
+        if not argument.label or argument.label.strip() in NO_SEMANTICS:
+            raise ValueError(f"the argument at token {head} has no label.")
+        for label in roles_in(argument.label):
+            yield Argument(head, label, argument.probability, span, *argument[4:])
+
+
+def _with_current_phrase(sentence: Sentence, surface: Surface, predicate: Predicate, argument: Argument) -> Argument:
+    """The text follows the span. A model's span follows the head, if only the head was moved out of it."""
+    span = argument.span
+    if not span:
+        return argument._replace(text=None, start=None, end=None)
+    is_outside = not span[0] <= argument.head <= span[1]
+    if is_outside and argument.probability is not None and surface.phrase(*span)[0] == argument.text:
+        span = Tree(sentence, sentence.default_layer).spans(predicate)[argument.head]
+    return Argument(*argument[:3], span, *surface.phrase(*span), argument.description)
