@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +14,7 @@ from .executor import Executor, Map, Processes, in_order
 from .workers import on_one_thread
 
 CONNECT_SECONDS = 4
-WORKER_SECONDS = 20  # to wait for a first worker
+WORKER_SECONDS = 20  # to wait while the cluster has no worker
 
 
 @contextmanager
@@ -34,7 +35,7 @@ def executor_for(scheduler: str | None, jobs: int | None) -> Iterator[Executor]:
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise SrldbError(f"No Dask scheduler answers at {scheduler}. {advice}") from error
     try:
-        yield Cluster(client, _threads(client, scheduler))
+        yield Cluster(client, scheduler, _threads(client, scheduler))
     except distributed.KilledWorker as error:
         raise SrldbError(f"One task killed several workers of {scheduler}. Give each worker more memory.") from error
     except (distributed.CancelledError, distributed.comm.CommClosedError) as error:
@@ -67,6 +68,7 @@ class Opaque:
 @dataclass(frozen=True)
 class Cluster:
     client: Any
+    scheduler: str
     size: int
 
     @contextmanager
@@ -79,8 +81,8 @@ class Cluster:
         self._remove_abandoned()
         self.client.register_plugin(plugin, name)
 
-        def submit(task: Callable[[Any], Any]) -> Any:
-            return self.client.submit(_run, Opaque(task), name, pure=False)
+        def submit(task: Callable[[Any], Any]) -> _Pending:
+            return _Pending(self.client.submit(_run, Opaque(task), name, pure=False), self)
 
         try:
             yield partial(in_order, submit, self.size)
@@ -100,6 +102,35 @@ class Cluster:
     def _remove(self, name: str) -> None:
         with suppress(Exception):  # it may be gone, as may a worker or the scheduler, and the result stands
             self.client.unregister_worker_plugin(name)
+
+
+@dataclass(frozen=True)
+class _Pending:
+    """A task's future. Dask's would wait for ever on a cluster that has lost all its workers."""
+
+    future: Any
+    cluster: Cluster
+
+    def result(self) -> Any:
+        # A timeout on the future itself would also cut short the transfer of a large result.
+        thread = ThreadPoolExecutor(1)
+        fetched = thread.submit(self.future.result)
+        thread.shutdown(wait=False)  # it ends with the result, or when the client closes
+        while not wait([fetched], timeout=1).done:
+            self._require_worker()
+        return fetched.result()
+
+    def _require_worker(self) -> None:
+        client, scheduler = self.cluster.client, self.cluster.scheduler
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            raise SrldbError(
+                f"All workers of {scheduler} have gone, and none came back within {WORKER_SECONDS} seconds. "
+                f"Start one with `dask worker {scheduler}`, and run the command again."
+            ) from error
+        except Exception:  # the scheduler has gone, which cancels the future
+            return
 
 
 def _run(task: Opaque, plugin: str) -> Any:

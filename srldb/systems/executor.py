@@ -3,18 +3,19 @@
 import gc
 import os
 import pickle
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from multiprocessing.connection import Connection, Pipe
 from typing import Any, Protocol, TypeVar
 
 import joblib
 from joblib.externals import loky
 
-from ..exceptions import SrldbError
-from .workers import check_jobs, leaving_ctrl_c, on_one_thread, start_worker
+from .workers import check_jobs, leaving_ctrl_c, on_one_thread, reporting_kills, start_worker
 
 T = TypeVar("T")
 
@@ -63,9 +64,13 @@ class Processes:
         if self.size == 1:
             yield lambda tasks: (on_one_thread(partial(task, shared)) for task in tasks)
             return
+        # A separate pipe carries the value. loky would wait for ever to send it to a worker that died while starting.
+        reader, writer = Pipe(duplex=False)
+        value = pickle.dumps(shared, pickle.HIGHEST_PROTOCOL)
+        threading.Thread(target=_send, args=(writer, value, self.size), daemon=True).start()
+        del value  # so that it is freed once it is sent
         # loky's workers also start from a notebook, or from a script with no main guard.
-        # As bytes the value is sent at once, so the next worker need not wait for this one to load it.
-        arguments = os.getpid(), [pickle.dumps(shared, pickle.HIGHEST_PROTOCOL)]
+        arguments = os.getpid(), reader, loky.backend.get_context().Lock()
         pool = loky.ProcessPoolExecutor(self.size, initializer=_start, initargs=arguments, env=_ENVIRONMENT)
 
         def submit(task: Callable[[Any], Any]) -> Any:
@@ -73,21 +78,32 @@ class Processes:
                 return pool.submit(_run, task)
 
         try:
-            yield partial(in_order, submit, self.size)
-        except loky.BrokenProcessPool as error:
-            raise SrldbError("A worker process was killed, perhaps for lack of memory. Try fewer --jobs.") from error
+            with reporting_kills(lambda: pool):
+                yield partial(in_order, submit, self.size)
         finally:
             pool.shutdown(kill_workers=True)
+            reader.close()
 
 
 # With the system's allocator, Arrow and NumPy reuse what the other has freed.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 
 
-def _start(parent: int, shared: list[bytes]) -> None:
+def _send(writer: Connection, value: bytes, workers: int) -> None:
+    with writer, suppress(BrokenPipeError):  # the job may end before every worker has started
+        for _ in range(workers):
+            writer.send_bytes(value)
+
+
+def _start(parent: int, reader: Connection, turn: AbstractContextManager[object]) -> None:
     global _shared
     start_worker(parent)
-    _shared = pickle.loads(shared.pop())  # loky holds the list for as long as the worker lives
+    try:
+        with turn, reader:
+            value = reader.recv_bytes()
+    except (EOFError, OSError):  # the parent was killed
+        os._exit(1)
+    _shared = pickle.loads(value)
     # A task makes millions of objects that are no garbage until it ends.
     gc.freeze()
     gc.disable()

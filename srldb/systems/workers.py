@@ -1,19 +1,21 @@
 """Runs independent fits on all cores, with results that do not depend on how many there are."""
 
 import os
+import pickle
+import re
 import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 import joblib
-from joblib.externals.loky import process_executor
+from joblib.externals.loky import BrokenProcessPool, process_executor, reusable_executor
 from joblib.externals.loky.backend import resource_tracker as loky_tracker
 from threadpoolctl import ThreadpoolController
 
@@ -45,9 +47,10 @@ class Workers:
         results: dict[int, T] = {}
         self.report(task, 0, total)
         numbered = (joblib.delayed(_call)(*each) for each in enumerate(calls))
-        for number, result in in_processes(numbered, self.jobs, return_as="generator_unordered"):
-            results[number] = result
-            self.report(task, len(results), total)
+        with reporting_kills(lambda: reusable_executor._executor), _reporting_full_disk():
+            for number, result in in_processes(numbered, self.jobs, return_as="generator_unordered"):
+                results[number] = result
+                self.report(task, len(results), total)
         return [results[number] for number in range(len(results))]
 
 
@@ -60,6 +63,48 @@ def in_processes(calls: Iterable[Any], jobs: int | None, **options: Any) -> Iter
         return iter(parallel(calls))
     with leaving_ctrl_c():
         return iter(parallel(calls))
+
+
+@contextmanager
+def reporting_kills(pool: Callable[[], Any]) -> Iterator[None]:
+    """Make the death of a worker a plain failure. `pool` gives loky's executor, or None while there is none."""
+    ended = threading.Event()
+
+    def watch() -> None:
+        dead: set[int] = set()
+        while not ended.wait(0.5):
+            workers = dict(getattr(pool(), "_processes", None) or {})
+            earlier, dead = dead, {pid for pid, worker in workers.items() if worker.exitcode}
+            # loky clears dead workers away at once, unless it is waiting for the rest of a result that one was
+            # sending. That wait ends only when no process can write to the pipe of results.
+            if dead & earlier:
+                for pid in workers.keys() - dead:
+                    with suppress(ProcessLookupError):
+                        os.kill(pid, signal.SIGKILL)
+                pool()._result_queue._writer.close()
+                return
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    except BrokenProcessPool as error:
+        raise SrldbError("A worker process was killed, perhaps for lack of memory. Try fewer --jobs.") from error
+    finally:
+        ended.set()
+
+
+@contextmanager
+def _reporting_full_disk() -> Iterator[None]:
+    """joblib sends large arrays through files, and keeps only the text of an error in writing one."""
+    try:
+        yield
+    except pickle.PicklingError as error:
+        if not (cause := re.search(r"\[Errno \d+\] ([^:\n]+)", str(error.__cause__))):
+            raise
+        raise SrldbError(
+            f"The data for the workers could not be written to a temporary file: {cause[1]}. "
+            "Set JOBLIB_TEMP_FOLDER to a writable folder with free space, or use --jobs 1."
+        ) from error
 
 
 @contextmanager

@@ -93,6 +93,19 @@ def test_labels_equal_the_local_ones_though_a_worker_is_killed_midway(cli, train
     assert Path("out.jsonl").read_text("utf-8") == wanted * 3
 
 
+def test_a_job_gives_up_when_all_workers_have_gone(trained, cluster, small_parts, monkeypatch):
+    monkeypatch.setattr("srldb.systems.cluster.WORKER_SECONDS", 1)
+
+    def kill(task, done, total):
+        for worker in cluster.workers:
+            worker.kill()
+            worker.wait()
+
+    with pytest.raises(srldb.SrldbError, match=r"All workers .* none came back within 1 seconds.*dask worker"):
+        srldb.open(progress=kill).parse([SAMPLE] * 3, "m", "out.jsonl", scheduler=cluster.address)
+    assert [path.name for path in Path().iterdir()] == ["srl.duckdb"]
+
+
 def test_an_unreachable_scheduler_is_explained(cli, trained, monkeypatch):
     monkeypatch.setattr("srldb.systems.cluster.CONNECT_SECONDS", 0.5)
     with socket.socket() as own:

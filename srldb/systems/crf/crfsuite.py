@@ -38,7 +38,7 @@ def workplace(report: Callable[[int], None]) -> Iterator[Path]:
     try:
         folder = TemporaryDirectory(prefix="srldb-")
     except OSError as error:
-        raise _unwritable(error) from error
+        raise _unwritable(error.strerror) from error
     ended = threading.Event()
 
     def watch() -> None:
@@ -81,7 +81,7 @@ def fit(
     try:
         return _read((folder / _MODEL).read_bytes(), matrix.shape[1], width)
     except (OSError, ValueError, IndexError, struct.error) as error:
-        raise _unwritable(f"{folder / _MODEL} is missing or cut short") from error
+        raise _unwritable("it is missing or cut short") from error
 
 
 def _read(model: bytes, features: int, width: int) -> tuple[sparse.csr_matrix, Floats]:

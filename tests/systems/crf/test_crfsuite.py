@@ -90,7 +90,7 @@ def test_a_folder_that_fills_up_gives_a_clear_error_or_the_whole_model(tmp_path)
 
 
 def test_a_folder_that_takes_no_file_gives_a_clear_error(tmp_path):
-    with pytest.raises(srldb.SrldbError, match=r"gone.*Set TMPDIR"):
+    with pytest.raises(srldb.SrldbError, match=r"written: it is missing or cut short\. Set TMPDIR"):
         fit(tmp_path / "gone", iterations=1)
 
 
@@ -99,5 +99,5 @@ def test_training_without_a_temporary_folder_says_so_and_stores_nothing(trained,
     Path("a-file").touch()
     monkeypatch.setattr(tempfile, "tempdir", os.fspath(Path("a-file").resolve()))
     error = cli("train", "sample-dev", "--system", "crf", "--features", "tosik-1", "--jobs", 1, status=1).err
-    assert "a-file" in error and "Set TMPDIR" in error
+    assert "written: Not a directory. Set TMPDIR" in error
     assert [each["model"] for each in trained.models()] == ["m"]
