@@ -1,11 +1,14 @@
 """Output files that land whole or not at all."""
 
 import errno
+import gzip
+import io
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 from . import scratch
 from .exceptions import SrldbError
@@ -15,6 +18,10 @@ PathLike = str | os.PathLike[str]
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
+class OutputClosedError(BrokenPipeError):
+    """The reader of an output has gone. Unlike any other broken pipe, that is no failure."""
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block succeeds."""
@@ -22,7 +29,10 @@ def replacing(path: PathLike) -> Iterator[Path]:
     if given.is_dir():
         raise SrldbError(f"Cannot write {given}: it is a folder. Give the name of a file.")
     if given.exists() and not given.is_file():
-        yield given  # a pipe or a device is written to, never replaced
+        try:
+            yield given  # a pipe or a device is written to, never replaced
+        except BrokenPipeError as error:
+            raise OutputClosedError from error
         return
     target = given.resolve()
     with scratch.path_in(target.parent) as new:
@@ -38,7 +48,23 @@ def replacing(path: PathLike) -> Iterator[Path]:
         except OSError as error:
             if error.errno in _NO_ROOM:
                 raise SrldbError(f"Cannot write {given}: {error.strerror}. Free some space.") from error
+            if str(error.filename) == str(new):
+                raise SrldbError(f"Cannot write {given}: {error.strerror}.") from error
             raise
+
+
+def is_gzip_name(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == ".gz"
+
+
+@contextmanager
+def writing_text(path: PathLike) -> Iterator[TextIO]:
+    """A UTF-8 file that lands if the block succeeds, and is compressed if its name ends in .gz."""
+    with replacing(path) as new, new.open("wb") as file:
+        # By default gzip's header would hold the scratch file's name, and the time.
+        target = gzip.GzipFile("", "wb", fileobj=file, mtime=0) if is_gzip_name(path) else file
+        with io.TextIOWrapper(target, "utf-8", "surrogateescape", newline="") as stream:
+            yield stream
 
 
 def copy_permissions(source: Path, target: Path) -> None:

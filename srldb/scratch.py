@@ -57,6 +57,15 @@ def own_temporary_folder() -> Iterator[None]:
             tempfile.tempdir = before
 
 
+def without_names(message: str, name: object = None) -> str:
+    """The message with `name`, or else a description, for each path in this process's scratch, which will be gone."""
+    own = re.escape(f"{_PREFIX}{os.getpid()}-") + r"[0-9a-f]{12}\.tmp(/[\w./-]*\w)?"
+    for folder in sorted(map(str, list(_used_folders)), key=len, reverse=True):
+        shown = str(name or f"a temporary file in {folder}")
+        message = re.sub(re.escape(folder.rstrip("/") + "/") + own, shown.replace("\\", r"\\"), message)
+    return message
+
+
 def leftovers(folder: Path) -> list[Path]:
     """The scratch of processes that have ended."""
     return [path for path, process in _owners(folder).items() if not _is_running(process)]

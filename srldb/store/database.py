@@ -66,6 +66,7 @@ class Database:
             raise NoStoreError(
                 f"There is no store at {self.path}. `srldb import FILE` creates one; --db or $SRLDB names another."
             )
+        _check_path(self.path, read_only=read_only)
         if not read_only:
             with self.opened(read_only=True, older=older):  # so that a file that is not ours is never written to
                 scratch.sweep(self.file.parent)
@@ -78,12 +79,22 @@ class Database:
         """Where to build a store that will be moved to `target`. Its log goes in the same private folder."""
         if not target.resolve().parent.is_dir():
             raise StoreError(f"Cannot create {target}: the folder {target.parent} does not exist.")
+        _check_path(target, read_only=False)
         with scratch.path_in(target.resolve().parent) as folder:
             try:
                 folder.mkdir(0o700)
             except OSError as error:
                 raise StoreError(f"Cannot write beside {target}: {error.strerror}.") from error
-            yield folder / "draft.duckdb"
+            try:
+                yield folder / "draft.duckdb"
+            except StoreError as error:
+                raise type(error)(scratch.without_names(str(error), target)) from error
+            except (duckdb.OperationalError, duckdb.FatalException, OSError) as error:
+                if _DAMAGE.search(str(error)) and folder.name not in str(error):
+                    raise  # in the store that is being copied
+                cause = scratch.without_names(getattr(error, "strerror", None) or str(error), target).rstrip(".")
+                advice = " Free some space." if _NO_ROOM.search(cause) else ""
+                raise StoreError(f"Cannot write {target}. {cause}.{advice}") from error
 
     def migrate(self, draft: Path) -> None:
         """Bring a new or copied file up to this release."""
@@ -127,9 +138,8 @@ class Database:
                 raise self._damaged("is damaged", cause) from error
             if isinstance(cause, duckdb.OperationalError | duckdb.FatalException):
                 advice = " Free some space, and run `srldb db check`." if _NO_ROOM.search(str(cause)) else ""
-                raise StoreError(
-                    f"The store {self.path} could not be read or written. {str(cause).rstrip('.')}.{advice}"
-                ) from error
+                detail = scratch.without_names(str(cause), None if file == self.file else self.path).rstrip(".")
+                raise StoreError(f"The store {self.path} could not be read or written. {detail}.{advice}") from error
             raise
 
     def _connect(self, file: Path, read_only: bool, config: dict[str, str]) -> duckdb.DuckDBPyConnection:
@@ -195,7 +205,26 @@ class Database:
 
 def log_of(file: Path) -> Path:
     """DuckDB's write-ahead log, which is a part of the store for as long as it exists."""
-    return file.with_name(f"{file.name}.wal")
+    # DuckDB takes a ? for the start of a URL's query, and puts the suffix before it.
+    before, mark, after = str(file).partition("?")
+    return Path(f"{before}.wal{mark}{after}")
+
+
+def _check_path(path: Path, *, read_only: bool) -> None:
+    """Refuse a place where DuckDB cannot keep a store."""
+    file = path.resolve()
+    try:
+        str(file).encode()
+    except UnicodeEncodeError as error:
+        raise StoreError(
+            f"{path} cannot be a store: the path {file} is not UTF-8, as DuckDB needs. Rename it."
+        ) from error
+    # There the log would belong in another folder. So only a store that has no log can be read.
+    if "?" in str(file.parent) and (not read_only or log_of(file).exists() or Path(f"{file}.wal").exists()):
+        raise StoreError(
+            f"{path} cannot be a store in {file.parent}: DuckDB cannot keep its log in a folder with ? in its path. "
+            "Rename the folder, or use another."
+        )
 
 
 def _inode(file: Path) -> int | None:

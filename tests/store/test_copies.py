@@ -9,6 +9,7 @@ import pytest
 from strategies import TEXTS, saved
 
 import srldb
+from srldb.sample import SAMPLE
 from srldb.store import migration, tables
 from srldb.store.database import Database
 
@@ -135,3 +136,50 @@ def test_a_writer_that_locks_a_file_just_replaced_opens_the_new_one(trained, mon
     monkeypatch.setattr(duckdb, "connect", overtaken)
     trained.alias_model("m", "best")
     assert trained.model("m@best").version == 1
+
+
+@pytest.mark.parametrize("name", ["a?b.duckdb", "a#b%20c*[d]/e?f=g&h.duckdb"])
+def test_upkeep_takes_a_name_that_looks_like_a_url_as_it_is(trained, next_release, name):
+    Path(name).parent.mkdir(exist_ok=True)
+    store = srldb.open(trained.path.rename(name))
+    copy = store.backup()
+    store.compact()
+    next_release("pass")
+    older = store.upgrade().backup
+    assert {path for path in Path().rglob("*") if path.is_file()} == {Path(name), copy, older}
+    assert store.check().ok
+
+
+def test_the_log_of_a_store_with_a_question_mark_is_known(trained):
+    store = srldb.open(trained.path.rename("a?b"))
+    code = "import duckdb, os; c = duckdb.connect('a?b'); c.execute('CREATE TABLE t (n INT)'); os._exit(0)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+    assert names() == ["a.wal?b", "a?b"]
+    with pytest.raises(srldb.SrldbError, match="store itself"):
+        store.backup("a.wal?b")
+    store.path.unlink()
+    with pytest.raises(srldb.StoreError, match="is left from a store"):
+        store.import_corpus(saved(TEXTS["conllu"]))
+
+
+@pytest.mark.parametrize(("folder", "cause"), [("a?b", "folder with ? in its path"), ("\udcff", "not UTF-8")])
+def test_a_folder_that_duckdb_cannot_use_is_refused(trained, cli, folder, cause):
+    for each in (folder, "a.wal?b"):  # DuckDB would put the log in the second
+        Path(each).mkdir()
+    moved, new = shutil.copy(trained.path, folder), f"{folder}/new"
+    before = set(Path().rglob("*"))
+    for command in (["db", "compact"], ["db", "upgrade"], ["corpus", "remove", "sample"]):
+        assert cause in cli(*command, "--db", moved, status=1).err
+    assert cause in cli("db", "backup", new, status=1).err
+    assert cause in cli("import", SAMPLE, "--db", new, status=1).err
+    assert set(Path().rglob("*")) == before
+
+
+def test_a_store_in_a_folder_with_a_question_mark_is_read_unless_it_has_a_log(trained):
+    Path("a?b").mkdir()
+    moved = srldb.open(shutil.copy(trained.path, "a?b"))
+    assert contents(moved.backup("copy")) == contents(trained.path)
+    leave_in_the_log(trained.path, "CREATE TABLE t (n INT)")
+    shutil.copy("srl.duckdb.wal", "a?b")
+    with pytest.raises(srldb.StoreError, match="Rename the folder"):
+        moved.corpora()
