@@ -1,7 +1,5 @@
 """The options that many commands share, and the way to the store."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -9,6 +7,8 @@ import typer
 from typer.core import TyperGroup
 
 from srldb.corpus.sentence import LayerName
+from srldb.exceptions import SrldbError
+from srldb.files import OutputClosedError
 
 from .terminal import show_progress
 
@@ -62,22 +62,14 @@ def open_store(db: Path | None) -> "Store":
     return Store(named_store(db), progress=show_progress)
 
 
-@contextmanager
-def _quiet_pipe() -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:  # which Typer would report as a failure
-        raise typer.Exit from None
-
-
 class _Group(TyperGroup):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        with _quiet_pipe():  # --help and --version print here
-            return super().parse_args(ctx, args)
-
     def invoke(self, ctx: Any) -> Any:
-        with _quiet_pipe():
+        try:
             return super().invoke(ctx)
+        except OutputClosedError:  # the reader has all that it wants, as with `| head`
+            raise typer.Exit from None
+        except BrokenPipeError as error:  # on which Typer would exit without a word
+            raise SrldbError("The connection to another process broke. Run the command again.") from error
 
 
 def group(help: str) -> typer.Typer:

@@ -1,6 +1,5 @@
 """import, export, annotate, and corpus list|show|split|subset|remove."""
 
-import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +10,7 @@ from srldb.corpus.formats import Format, OutputFormat
 
 from .common import CorpusName, Db, Encoding, Json, OnlyCorpus, Output, Replace, Seed, Syntax, group, open_store
 from .printing import show, show_fields, show_json, show_records, show_table
+from .streams import destination
 
 if TYPE_CHECKING:
     from srldb.store.corpora import Corpus
@@ -73,7 +73,7 @@ def export(
     db: Db = None,
 ) -> None:
     """Write a corpus."""
-    open_store(db).export_corpus(corpus, output if output and str(output) != "-" else sys.stdout, format)
+    open_store(db).export_corpus(corpus, destination(output, escape=format != "readable"), format)
 
 
 def annotate(

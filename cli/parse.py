@@ -25,6 +25,7 @@ from .common import (
     named_store,
 )
 from .printing import show_json
+from .streams import destination
 from .terminal import say, show_progress
 
 
@@ -74,7 +75,7 @@ def parse(
     parsed = Parsing(named_store(db), progress=silent if on_terminal else show_progress).parse(
         input,
         model,
-        sys.stdout if to_stdout else output,
+        destination(output, escape=format != "readable") if to_stdout or output else None,
         format=format,
         text=text,
         spacy=spacy,

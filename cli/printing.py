@@ -8,7 +8,7 @@ from dataclasses import asdict, is_dataclass
 from decimal import Decimal
 from typing import Any, TextIO
 
-from srldb.printable import printable
+from srldb.printable import printable, printable_data
 
 from .terminal import stop_progress
 
@@ -20,9 +20,11 @@ def show(text: str = "") -> None:
     print(printable(text))
 
 
-def show_json(document: object, stream: TextIO | None = None) -> None:
+def show_json(document: object, stream: TextIO | None = None, *, indent: int | None = 2) -> None:
     stop_progress()
-    print(json.dumps(_plain(document), ensure_ascii=False, indent=2, default=str), file=stream)
+    stream = stream or sys.stdout
+    text = json.dumps(_plain(document), ensure_ascii=False, indent=indent, default=str)
+    print(printable_data(text) if stream.isatty() else text, file=stream)
 
 
 def _plain(value: object) -> object:

@@ -28,6 +28,7 @@ def show_progress(task: str, done: int, total: int | None) -> None:
     global _bar
     if not sys.stderr.isatty():
         return
+    task = printable(task)  # it may name a tag of the corpus
     if done == total or (_bar and _bar.tasks[0].description.partition(":")[0] != task.partition(":")[0]):
         stop_progress()
     if done != total:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import typer
-from srldb_cli.main import app
+from srldb_cli.commands import app
 
 from srldb.features.sets import GLOBAL_FEATURES, STAGES, built_in_sets
 from srldb.features.templates import SCOPES, built_in_templates

@@ -13,7 +13,7 @@ from srldb_cli.main import main
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
-    ["srldb.api.store", "srldb.store.built_ins", "srldb.store.migration", "srldb_cli.main", "pytest"]
+    ["srldb.api.store", "srldb.store.built_ins", "srldb.store.migration", "srldb_cli.commands", "pytest"]
 )
 _NUMBERS = count()
 PATIENCE = 60  # seconds: what is waited for either happens soon or never
@@ -50,14 +50,17 @@ class Command:
         return self.log.read_text()
 
     def family(self):
-        """The running processes of its session. Linux only."""
-        found = []
+        """The command lines of the running processes of its session, by process id. Linux only."""
+        found = {}
         for path in Path("/proc").glob("[0-9]*/stat"):
             with suppress(OSError):
                 state, _, _, session = path.read_text().rpartition(")")[2].split()[:4]
                 if int(session) == self.pid and state != "Z":
-                    found.append(path.with_name("cmdline").read_text())
+                    found[int(path.parent.name)] = path.with_name("cmdline").read_text()
         return found
+
+    def workers(self):
+        return [pid for pid, line in self.family().items() if "LokyProcess" in line]
 
 
 @contextmanager

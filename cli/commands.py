@@ -1,0 +1,82 @@
+"""The tree of commands, and how failures leave the program."""
+
+import gc
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from srldb import scratch
+from srldb.exceptions import SrldbError
+
+from . import analysis, common, corpus, demo, evaluate, features, model, parse, review, sql, train
+from .common import Db, group
+from .db import app as db_app
+from .streams import standard_streams
+from .terminal import MessageHandler, say, stop_progress
+
+app = group("Semantic role labelling, with corpora, features, models and runs in one DuckDB file.")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"srldb {version('srldb')}")
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    db: Db = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None:
+    common.remember_store(db, outermost=True)
+
+
+app.command("demo")(demo.demo)
+app.command("import")(corpus.import_)
+app.command("export")(corpus.export)
+app.command("annotate")(corpus.annotate)
+app.command("train")(train.train)
+app.command("parse")(parse.parse)
+app.command("eval")(evaluate.evaluate)
+app.command("score")(evaluate.score)
+app.command("runs")(evaluate.runs)
+app.command("errors")(analysis.errors)
+app.command("compare")(analysis.compare)
+app.command("explain")(analysis.explain)
+app.command("report")(analysis.report)
+app.command("sql")(sql.sql)
+corpus.app.command("check")(review.check)
+app.add_typer(corpus.app, name="corpus")
+app.add_typer(features.app, name="features")
+app.add_typer(model.app, name="model")
+app.add_typer(db_app, name="db")
+app.add_typer(review.lexicon_app, name="lexicon")
+
+
+@standard_streams()
+def run() -> None:
+    gc.set_threshold(100_000)  # a corpus is millions of objects that are never garbage
+    log = logging.getLogger("srldb")
+    log.handlers = [MessageHandler()]
+    log.setLevel(logging.INFO)
+    try:
+        try:
+            app()
+        finally:
+            stop_progress()
+            sys.stdout.flush()
+    except SrldbError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+    except MemoryError:
+        _fail("There is not enough memory. Try --jobs 1, or a part of the corpus.")
+
+
+def _fail(message: str) -> None:
+    say(f"Error: {scratch.without_names(message)}")
+    sys.exit(1)
