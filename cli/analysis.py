@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from srldb.analysis.run_names import conditions, counted, model_name, spelt
+from srldb.files import is_gzip_name, writing_text
 
 from .common import Db, Json, Seed, open_store
 from .printing import show, show_json, show_records, show_table
+from .suffixes import check_suffix, text_suffix
 
 if TYPE_CHECKING:
     from srldb.analysis.errors import ErrorSummary
@@ -207,5 +210,13 @@ def report(
     db: Db = None,
 ) -> None:
     """Write one HTML file, which works offline, with a run's scores, charts and errors."""
-    open_store(db).report(run, other, output=output, limit=limit)
+    store = open_store(db)
+    store.checked_output(output)
+    check_suffix(output, text_suffix(output), [".html", ".htm"], "A report is HTML: name it .html or .html.gz.")
+    if is_gzip_name(output):
+        with TemporaryDirectory() as folder, writing_text(output) as stream:
+            store.report(run, other, output=(page := Path(folder, "report.html")), limit=limit)
+            stream.write(page.read_bytes().decode())
+    else:
+        store.report(run, other, output=output, limit=limit)
     show_json({"report": output}) if json else show(f"Wrote {output}.")

@@ -9,6 +9,7 @@ from srldb.exceptions import SrldbError
 
 from .common import Db, Json, group, open_store
 from .printing import show, show_fields, show_json
+from .suffixes import check_suffix
 
 app = group("Upkeep of the store.")
 
@@ -70,7 +71,9 @@ def backup(
     """Write a compact copy of the store, and verify it."""
     if file and output:
         raise BadParameter("Give FILE or --output, not both.")
-    path = open_store(db).backup(file or output)
+    if named := file or output:
+        check_suffix(named, named.suffix.lower(), [".duckdb", ".db"], "A backup is a store: name it .duckdb.")
+    path = open_store(db).backup(named)
     if json:
         show_json({"backup": path, "size_bytes": path.stat().st_size})
     else:

@@ -11,6 +11,7 @@ from srldb.features.sets import STAGES, Pruning, RerankerKind
 
 from .common import Add, CoreLabels, Db, Jobs, Json, Layer, OnlyCorpus, Scheduler, Seed, open_store
 from .printing import show, show_fields, show_json, show_table
+from .suffixes import check_compression
 
 if TYPE_CHECKING:
     from srldb.features.sets import FeatureSet
@@ -165,5 +166,6 @@ def export(
     db: Db = None,
 ) -> None:
     """Write a set as a folder of mate-tools .feats files."""
+    check_compression(output, output.suffix.lower(), "Name a folder.")
     open_store(db).export_feature_set(name, output)
     show_json({"feature_set": name, "folder": output}) if json else show(f"Wrote {name} to {output}.")

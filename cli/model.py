@@ -8,6 +8,7 @@ from typer import Argument, Option
 from .common import Db, ExpectSha256, Json, Reference, group, open_store
 from .feature_sets import show_templates
 from .printing import show, show_fields, show_json, show_table
+from .suffixes import check_suffix
 
 if TYPE_CHECKING:
     from srldb import Model
@@ -73,7 +74,10 @@ def export(
     db: Db = None,
 ) -> None:
     """Write a model as one file, which labels without a store."""
-    exported = open_store(db).export_model(model, output, expect_sha256=expect_sha256)
+    store = open_store(db)
+    store.checked_output(output)
+    check_suffix(output, output.suffix.lower(), [".srlmodel", ".zip"], "A model is a zip file: name it .srlmodel.")
+    exported = store.export_model(model, output, expect_sha256=expect_sha256)
     _report(exported, f"Wrote {exported} to {output}.", json)
 
 

@@ -3,21 +3,35 @@
 import csv
 import re
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Annotated, Literal, TextIO
 
 from typer import Argument, Option
 
 from srldb.exceptions import SrldbError
-from srldb.files import replacing
+from srldb.files import is_gzip_name, replacing, writing_text
 
 from .common import Db, Json, Output, named_store
 from .printing import numeric_columns, show_cells, show_json
+from .streams import destination
+from .suffixes import check_compression, check_suffix, text_suffix
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from srldb.store.query import Result
 
-Format = Literal["table", "csv", "json"]
+Format = Literal["table", "csv", "tsv", "json", "jsonl", "parquet"]
 
+_BY_SUFFIX: dict[str, Format] = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".parquet": "parquet",
+}
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@].", re.DOTALL)
 
 
@@ -26,7 +40,7 @@ def sql(
     format: Annotated[Format | None, Option(help="Default: by the suffix of the output file, else table.")] = None,
     output: Output = None,
     verbatim: Annotated[
-        bool, Option("--verbatim", help="In CSV, put no ' before text that looks like a formula.")
+        bool, Option("--verbatim", help="In CSV and TSV, put no ' before text that looks like a formula.")
     ] = False,
     json: Json = False,
     db: Db = None,
@@ -35,13 +49,30 @@ def sql(
     from srldb.api.base import Base  # a whole Store would import the learners too
 
     store = Base(named_store(db))
-    result = store.sql(_piped_query() if query == "-" else query)
-    chosen = "json" if json else format or (output.suffix[1:].lower() if output else "table")
-    if output is None or str(output) == "-":
-        _write(result, chosen, verbatim, sys.stdout)
-    else:
-        with replacing(store.checked_output(output)) as path, path.open("w", encoding="utf-8", newline="") as stream:
+    chosen = _format_for(store.checked_output(output) if output else Path(), "json" if json else format)
+    target = destination(output, escape=chosen != "table")
+    query = _piped_query() if query == "-" else query
+    if chosen == "parquet":
+        if not isinstance(target, Path):
+            raise SrldbError("Parquet is written to a file. Name one with -o.")
+        _write_parquet(store.sql_arrow(query), target)
+    elif isinstance(target, Path):
+        result = store.sql(query)
+        with writing_text(target) as stream:
             _write(result, chosen, verbatim, stream)
+    else:
+        _write(store.sql(query), chosen, verbatim, target)
+
+
+def _format_for(output: Path, format: Format | None) -> Format:
+    suffix = text_suffix(output)
+    check_compression(output, suffix, "To compress a text format, end the name with .gz.")
+    if format is None:
+        check_suffix(output, suffix, _BY_SUFFIX, f"Use {', '.join(_BY_SUFFIX)} or .txt, or give --format.")
+    chosen = format or _BY_SUFFIX.get(suffix, "table")
+    if chosen == "parquet" and is_gzip_name(output):
+        raise SrldbError(f"Cannot write {output}: Parquet is compressed already. Leave out {output.suffix}.")
+    return chosen
 
 
 def _piped_query() -> str:
@@ -51,14 +82,33 @@ def _piped_query() -> str:
         raise SrldbError("The query on standard input is not UTF-8 text. Save it as UTF-8.") from error
 
 
-def _write(result: "Result", format: str, verbatim: bool, stream: TextIO) -> None:
+def _write(result: "Result", format: Format, verbatim: bool, stream: TextIO) -> None:
     if format == "json":
         show_json(result.dicts(), stream)
-    elif format == "csv":
+    elif format == "jsonl":
+        for record in result.dicts():
+            show_json(record, stream, indent=None)
+    elif format in ("csv", "tsv"):
+        # Lines of TSV end in LF, for cut and awk. With that as its terminator, csv would leave a CR unquoted.
+        with_lf = SimpleNamespace(write=lambda line: stream.write(line.removesuffix("\r\n") + "\n"))
+        writer = csv.writer(stream) if format == "csv" else csv.writer(with_lf, csv.excel_tab)
         rows = [result.columns, *result]
-        csv.writer(stream).writerows(rows if verbatim else (map(_as_text, row) for row in rows))
+        writer.writerows(rows if verbatim else (map(_as_text, row) for row in rows))
     else:
         show_result(result, stream)
+
+
+def _write_parquet(table: "pa.Table", output: Path) -> None:
+    from pyarrow import ArrowNotImplementedError, parquet  # which no other format need wait for
+
+    with replacing(output) as new, new.open("wb") as file:
+        try:
+            parquet.write_table(table, file, compression="zstd")
+        except ArrowNotImplementedError as error:
+            raise SrldbError(
+                f"Cannot write {output}: Parquet lacks the type of a column, such as INTERVAL or UNION. "
+                f"Cast that column, as in x::VARCHAR. The cause: {error}"
+            ) from error
 
 
 def show_result(result: "Result", stream: TextIO | None = None) -> None:

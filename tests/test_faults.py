@@ -1,6 +1,7 @@
 """Real processes that are killed, interrupted, out of disk, or at work on one store together."""
 
 import os
+import re
 import shutil
 import signal
 import sys
@@ -14,6 +15,7 @@ from processes import started, wait_until
 
 import srldb
 from srldb import scratch
+from srldb.files import replacing
 from srldb.sample import SAMPLE
 from srldb.store.database import Database
 
@@ -163,8 +165,43 @@ def test_ctrl_c_gives_the_cursor_back(small):
 )
 def test_no_worker_outlives_its_command(small, arguments, send, number, status):
     with started(*arguments, "--jobs", 2) as command:
-        wait_until(lambda: sum("LokyProcess" in each for each in command.family()) == 2)
+        wait_until(lambda: len(command.workers()) == 2)
         send(command.pid, number)
         assert command.status() == status
         wait_until(lambda: not command.family())
     assert number == signal.SIGKILL or command.err == ""
+
+
+@linux
+@pytest.mark.parametrize("arguments", [["train"], ["features", "select"]], ids=["train", "select"])
+def test_a_killed_worker_is_a_plain_failure(trained, arguments):
+    with started(*arguments, "sample", "--name", "new", "--jobs", 2) as command:
+        wait_until(command.workers)
+        os.kill(command.workers()[0], signal.SIGKILL)
+        assert command.status() == 1
+        wait_until(lambda: not command.family())
+    assert command.err.endswith("Error: A worker process was killed, perhaps for lack of memory. Try fewer --jobs.\n")
+    assert "Traceback" not in command.err and names() == {"srl.duckdb"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["import", SAMPLE, "--db", "new.duckdb"], "new.duckdb"),
+        (["db", "backup", "new.duckdb"], "Cannot write new.duckdb"),
+        (["db", "compact"], "srl.duckdb"),
+        (["sql", "FROM tokens", "-o", "x.parquet"], "Cannot write x.parquet"),
+        (["sql", "FROM tokens", "-o", "x.csv.gz"], "Cannot write x.csv.gz"),
+        (["report", 1, "-o", "r.html.gz"], "Free some space"),
+        (["train", "sample-dev", "--system", "crf", "--jobs", 1], "Error"),
+    ],
+)
+def test_no_message_names_a_scratch_file(trained, arguments, named):
+    with started(*arguments, prepare=partial(limit_files, 4_096, signal.SIG_IGN)) as command:
+        assert command.status() == 1
+    assert named in command.err and not re.search(r"\.srldb-|draft\.duckdb|Traceback", command.err)
+
+
+def test_an_output_that_cannot_be_moved_into_place_is_named():
+    with pytest.raises(srldb.SrldbError, match=r"^Cannot write out: Is a directory\.$"), replacing("out"):
+        Path("out").mkdir()

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Self, TextIO, TypeVar
+from typing import TYPE_CHECKING, Self, TextIO, TypeVar
 
 from ..exceptions import SrldbError
 from ..files import PathLike
@@ -10,6 +10,9 @@ from ..progress import Progress, silent
 from ..store import query
 from ..store.database import Database, log_of
 from ..store.query import Parameters, Result
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Output = TypeVar("Output", bound=PathLike | TextIO)
 
@@ -36,6 +39,11 @@ class Base:
         """The rows of one query, which can read the store and nothing else. `?` stands for a parameter."""
         with self._database.reading() as session:
             return query.run(session, sql, parameters)
+
+    def sql_arrow(self, sql: str, parameters: Parameters = ()) -> "pa.Table":
+        """Like `sql`, but as an Arrow table, which keeps the query's types."""
+        with self._database.reading() as session:
+            return query.run_as_arrow(session, sql, parameters)
 
     def checked_output(self, output: Output) -> Output:
         """A place to write to, unless it is the store itself."""

@@ -1,13 +1,18 @@
 """Users' own SQL."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from .. import scratch
 from ..containment import require_query
 from ..exceptions import SrldbError
 from .session import Session
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Parameters = Sequence[object] | Mapping[str, object]
 
@@ -57,23 +62,39 @@ class Result(list[Row]):
         return pages().get_template("result.html").render(columns=self.columns, rows=self[:100], total=len(self))
 
     def dicts(self) -> list[dict[str, Any]]:
-        """A name that the query repeats gets a number, so that no cell is lost."""
-        names: list[str] = []
-        for column in self.columns:
-            name, number = column, 0
-            while name in names or (number and name in self.columns):
-                number += 1
-                name = f"{column}_{number}"
-            names.append(name)
+        names = _distinct(self.columns)
         return [dict(zip(names, row, strict=True)) for row in self]
 
 
+def _distinct(columns: Sequence[str]) -> list[str]:
+    """A name that the query repeats gets a number, so that no cell is lost."""
+    names: list[str] = []
+    for column in columns:
+        name, number = column, 0
+        while name in names or (number and name in columns):
+            number += 1
+            name = f"{column}_{number}"
+        names.append(name)
+    return names
+
+
 def run(session: Session, sql: str, parameters: Parameters = ()) -> Result:
+    with _executed(session, sql, parameters) as cursor:
+        return Result([column[0] for column in cursor.description], cursor.fetchall())
+
+
+def run_as_arrow(session: Session, sql: str, parameters: Parameters = ()) -> "pa.Table":
+    with _executed(session, sql, parameters) as cursor:
+        table = cursor.to_arrow_table()
+    return table.rename_columns(_distinct(table.column_names))
+
+
+@contextmanager
+def _executed(session: Session, sql: str, parameters: Parameters) -> Iterator[duckdb.DuckDBPyConnection]:
     """`session` must be a reading one, which is contained."""
     require_query(sql)
     try:
-        cursor = session.duckdb.execute(sql, parameters)
-        return Result([column[0] for column in cursor.description], cursor.fetchall())
+        yield session.duckdb.execute(sql, parameters)
     except duckdb.PermissionException as error:
         raise SrldbError("SQL here can read the store alone: no other file, and no extension.") from error
     except duckdb.CatalogException as error:
@@ -81,4 +102,4 @@ def run(session: Session, sql: str, parameters: Parameters = ()) -> Result:
             f"{error}\nThe views: SELECT view_name, comment FROM duckdb_views() WHERE NOT internal"
         ) from error
     except duckdb.Error as error:
-        raise SrldbError(str(error)) from error
+        raise SrldbError(scratch.without_names(str(error))) from error

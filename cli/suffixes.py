@@ -1,0 +1,29 @@
+"""What the name of an output file says that it holds."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from srldb.exceptions import SrldbError
+from srldb.files import is_gzip_name
+
+_COMPRESSED = ".7z .br .bz2 .gz .gzip .lz4 .lzma .rar .snappy .tar .tgz .xz .z .zip .zst .zstd"
+# Any other suffix, such as that of scores.2024 or run.out, is taken to name no format.
+_FORMATS = """.arrow .avro .conll .conllu .conllup .csv .db .doc .docx .duckdb .feather .h5 .hdf5 .htm .html .ipc .jpeg
+    .jpg .json .jsonl .md .ndjson .npy .npz .ods .odt .onnx .orc .parquet .pdf .pickle .pkl .png .pq .pt .rtf
+    .safetensors .sql .sqlite .sqlite3 .srlmodel .svg .tex .toml .tsv .xls .xlsb .xlsm .xlsx .xml .yaml .yml"""
+
+
+def text_suffix(output: Path) -> str:
+    """In lower case, and without the .gz that any text file may have."""
+    return Path(output.stem if is_gzip_name(output) else output.name).suffix.lower()
+
+
+def check_compression(output: Path, suffix: str, advice: str) -> None:
+    if suffix in _COMPRESSED.split():
+        raise SrldbError(f"Cannot write {output}: this command writes no {suffix} files. {advice}")
+
+
+def check_suffix(output: Path, suffix: str, allowed: Collection[str], advice: str) -> None:
+    """Refuse a name that promises a format which the file would not have."""
+    if suffix not in allowed and suffix in (*_FORMATS.split(), *_COMPRESSED.split()):
+        raise SrldbError(f"Cannot write {output}: this command writes no {suffix} files. {advice}")
