@@ -8,10 +8,12 @@ import typer
 from typer import Argument, Option
 
 from srldb.analysis.run_names import conditions, model_name, spelt
+from srldb.files import suffix_of
 from srldb.plurals import count_of
 
 from .common import Db, Force, Json, Seed, open_store
 from .printing import show, show_json, show_records, show_table
+from .suffixes import warn_of_suffix
 
 if TYPE_CHECKING:
     from srldb.analysis.errors import ErrorSummary
@@ -212,4 +214,5 @@ def report(
 ) -> None:
     """Write one HTML file, which works offline, with a run's scores, charts and errors."""
     open_store(db).report(run, other, output=output, limit=limit, force=force)
+    warn_of_suffix(output, suffix_of(output), [".html", ".htm"], "HTML")
     show_json({"report": output}) if json else show(f"Wrote {output}.")

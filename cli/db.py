@@ -9,6 +9,7 @@ from srldb.exceptions import SrldbError
 
 from .common import Db, Json, group, open_store
 from .printing import show, show_fields, show_json
+from .suffixes import warn_of_suffix
 
 app = group("Upkeep of the store.")
 
@@ -71,6 +72,7 @@ def backup(
     if file and output:
         raise BadParameter("Give FILE or --output, not both.")
     path = open_store(db).backup(file or output)
+    warn_of_suffix(path, path.suffix.lower(), [".duckdb", ".db"], "a store")
     if json:
         show_json({"backup": path, "size_bytes": path.stat().st_size})
     else:

@@ -12,6 +12,7 @@ from srldb.plurals import count_of
 
 from .common import Add, CoreLabels, Db, Jobs, Json, Layer, OnlyCorpus, Scheduler, Seed, open_store
 from .printing import show, show_fields, show_json, show_table
+from .suffixes import warn_of_suffix
 
 if TYPE_CHECKING:
     from srldb.features.sets import FeatureSet
@@ -167,5 +168,6 @@ def export(
     db: Db = None,
 ) -> None:
     """Write a set as a folder of mate-tools .feats files."""
+    warn_of_suffix(output, output.suffix.lower(), [], "a folder")
     open_store(db).export_feature_set(name, output)
     show_json({"feature_set": name, "folder": output}) if json else show(f"Wrote {name} to {output}.")

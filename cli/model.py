@@ -8,6 +8,7 @@ from typer import Argument, Option
 from .common import Db, ExpectSha256, Force, Json, Reference, group, open_store
 from .feature_sets import show_templates
 from .printing import show, show_fields, show_json, show_table
+from .suffixes import warn_of_suffix
 
 if TYPE_CHECKING:
     from srldb import Model
@@ -75,6 +76,7 @@ def export(
 ) -> None:
     """Write a model as one file, which labels without a store."""
     exported = open_store(db).export_model(model, output, expect_sha256=expect_sha256, force=force)
+    warn_of_suffix(output, output.suffix.lower(), [".srlmodel", ".zip"], "a srldb model")
     _report(exported, f"Wrote {exported} to {output}.", json)
 
 

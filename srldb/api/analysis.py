@@ -8,7 +8,7 @@ from ..analysis.comparison import Comparison
 from ..analysis.errors import ErrorSummary, Filter, Record
 from ..analysis.explanation import Explanation, explain
 from ..exceptions import SrldbError
-from ..files import PathLike, replacing
+from ..files import PathLike, writing_text
 from ..store import corpora, lexicons
 from ..store.query import Result
 from ..systems.model import Model
@@ -108,5 +108,5 @@ class Analysis(Models):
         compared = None if other is None else self.compare(run, other)
         with self._database.reading() as session:
             page = render(session, [run] if other is None else [run, other], compared, max(limit, 0))
-        with replacing(self.checked_output(output, force=force)) as scratch:
-            scratch.write_text(page, "utf-8")
+        with writing_text(self.checked_output(output, force=force)) as stream:
+            stream.write(page)

@@ -24,10 +24,11 @@ _RUNS_ON = "a comment runs on from this row, as when files are joined. Break the
 _BEFORE_FIRST_TOKEN = re.compile(r"1-\d+|0\.\d+")
 _ANY_ID = re.compile(r"\d+([-.]\d+)?")
 # How a row begins when the way that it was saved is the real cause of its fault.
-_FROM_A_SPREADSHEET = {
+_FROM_SAVING = {
     re.compile(
         r'"?\d+(-\d+)?"?([,;][^,;]*){3}'
     ): "the columns are separated by commas or semicolons. Save the file with tabs.",
+    re.compile("\x1b"): "the line has a terminal's colour codes. Save the file without them.",
     re.compile(r'"(#|\d+"$)'): "the cells are in quotes, as a spreadsheet saves them. Save the file without quoting.",
 }
 UNDECODED = re.compile("[\udc80-\udcff\x00]")
@@ -71,7 +72,7 @@ class Block:
 
     def fault(self, row: int, cause: str) -> FormatError:
         first = self.rows[row][0]
-        cause = next((own for pattern, own in _FROM_A_SPREADSHEET.items() if pattern.match(first)), cause)
+        cause = next((own for pattern, own in _FROM_SAVING.items() if pattern.match(first)), cause)
         return FormatError(self.file, self.numbers[row], cause)
 
     def remark(self, row: int, kind: str, detail: str = "") -> None:
@@ -112,6 +113,8 @@ def not_in(encoding: str, text: str = "") -> str:
     """Why `text`, which has bytes that could not be decoded, is refused."""
     if text.startswith("\x1f"):
         return "this is gzip data. Give the file a name that ends in .gz, or pipe it through `gunzip`."
+    if "\x00" in text and encoding == "utf-8":
+        return "this line has a NUL character. If the file is UTF-16, give --encoding utf-16; else remove it."
     return (
         f"these bytes are not {encoding} text. "
         "Name the file's encoding with --encoding, such as latin-1, cp1252 or utf-16."

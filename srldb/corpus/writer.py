@@ -1,6 +1,5 @@
 """Writing sentences to files. A batch is rendered apart from being written, so that another process can do it."""
 
-import gzip
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..exceptions import SrldbError, UnknownNameError
-from ..files import PathLike, is_gzip, replacing, suffix_of
+from ..files import PathLike, is_gzip, replacing, suffix_of, writing_text
 from .columns import in_batches
 from .conll09 import CONLL09, without_spaces
 from .conllu import CONLLU
@@ -199,8 +198,5 @@ def _opened(output: Output) -> Iterator[TextIO]:
     if isinstance(output, io.IOBase) or hasattr(output, "write"):
         yield output  # type: ignore[misc]
         return
-    with replacing(output) as scratch:
-        opener = gzip.open if is_gzip(output) else open
-        # The bad bytes of a sentence that is passed through go out as they came in.
-        with opener(scratch, "wt", encoding="utf-8", errors="surrogateescape", newline="\n") as stream:
-            yield stream
+    with writing_text(output) as stream:
+        yield stream
