@@ -11,6 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 
 if TYPE_CHECKING:  # spaCy imports this module for every pipeline, so it leaves the rest of srldb alone until used
+    from .corpus.sentence import Parser
     from .systems.model import Model
 
 log = logging.getLogger(__name__)
@@ -34,10 +35,15 @@ class Component:
     """The model is loaded on first use: a saved pipeline brings its own, and the file that it names may be gone."""
 
     def __init__(self, nlp: Language, reference: str, db: str | None, reranker: bool, min_probability: float) -> None:
+        self._nlp, self._reference, self._db = nlp, reference, db
+        self._reranker, self._min_probability = reranker, min_probability
+
+    @cached_property
+    def _parser(self) -> "Parser":
+        """Read late: a pipeline that is built from a config has a placeholder for a name until its data is loaded."""
         from .text.installed import parser_of
 
-        self._parser, self._reference, self._db = parser_of(nlp.meta), reference, db
-        self._reranker, self._min_probability = reranker, min_probability
+        return parser_of(self._nlp.meta)
 
     @cached_property
     def _model(self) -> "Model":  # not `model`, which spaCy reads while it builds a pipeline
@@ -48,6 +54,11 @@ class Component:
     def _checked(self, model: "Model") -> "Model":
         model.check_parser(self._parser)
         return model
+
+    def _restore(self, model: "Model") -> "Component":
+        vars(self).pop("_parser", None)  # spaCy has just restored the pipeline's name too
+        self._model = self._checked(model)
+        return self
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -87,8 +98,7 @@ class Component:
     def from_bytes(self, blob: bytes, *, exclude: Iterable[str] = ()) -> "Component":
         from .systems.model import Model
 
-        self._model = self._checked(Model.from_blob(blob, self._reference, Path(self._reference).stem))
-        return self
+        return self._restore(Model.from_blob(blob, self._reference, Path(self._reference).stem))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
@@ -97,8 +107,7 @@ class Component:
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Component":
         from .systems.model import load_model
 
-        self._model = self._checked(load_model(Path(path, _FILE)))
-        return self
+        return self._restore(load_model(Path(path, _FILE)))
 
 
 def _in_doc(predicate: dict[str, Any], tokens: list[Token]) -> dict[str, Any]:

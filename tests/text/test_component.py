@@ -1,6 +1,8 @@
 import json
+import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from processes import PATIENCE
@@ -59,3 +61,52 @@ def test_a_sentence_past_the_limit_is_reported_and_the_others_are_labelled(nlp, 
         "sold"
     ]
     assert "at token 0 is not labelled" in caplog.text
+
+
+def from_config(nlp):
+    return type(nlp).from_config(nlp.config)
+
+
+def through_bytes(nlp):
+    return from_config(nlp).from_bytes(nlp.to_bytes())
+
+
+def through_a_folder(nlp):
+    nlp.to_disk("saved")
+    return from_config(nlp).from_disk("saved")
+
+
+def through_spacy_load(nlp):
+    import spacy
+
+    nlp.to_disk("saved")
+    return spacy.load("saved")
+
+
+def through_pickle(nlp):
+    return pickle.loads(pickle.dumps(from_config(nlp))).from_bytes(pickle.loads(pickle.dumps(nlp)).to_bytes())
+
+
+@pytest.mark.parametrize("copy", [through_bytes, through_a_folder, through_spacy_load, through_pickle])
+def test_a_restored_pipeline_knows_its_parser(nlp, copy, caplog):
+    assert copy(nlp)(TEXTS[0])._.srl == nlp(TEXTS[0])._.srl
+    assert "learnt from" not in caplog.text
+
+
+def test_a_restored_pipeline_with_another_parser_warns(own_pipeline, annotated, caplog):
+    import spacy
+
+    other = spacy.load(own_pipeline)
+    other.add_pipe("srldb", config={"model": "t"})
+    other(TEXTS[0])
+    for copy in through_bytes, through_spacy_load:
+        caplog.clear()
+        copy(other)(TEXTS[0])
+        assert caplog.text.count("is given that of en_own") == 1
+
+
+def test_the_saved_state_is_the_model_file_alone(nlp, annotated):
+    component, blob = nlp.get_pipe("srldb"), annotated.model("t").blob
+    component.to_disk("saved")
+    assert component.to_bytes() == blob
+    assert {path.name: path.read_bytes() for path in Path("saved").iterdir()} == {"model.srlmodel": blob}
