@@ -1,4 +1,4 @@
-"""A corpus ten times the English training file, the longest sentence, input past a limit, and twenty trainings."""
+"""A corpus ten times the English training file, the longest sentences, input past a limit, and twenty trainings."""
 
 import argparse
 import subprocess
@@ -14,6 +14,7 @@ import srldb
 Row = tuple[str, float, object]
 
 TOKENS, PREDICATES = 2_000, 200
+FLAT_PREDICATES = (300, TOKENS)
 SETS = ("default", "thesis-en")
 
 
@@ -28,6 +29,19 @@ def chain(path: Path, tokens: int, noun: str = "dog") -> Path:
             labels = ("V" if token == verb else "_" for verb in verbs)
             print(token, *word, "_", token - 1, deprel, "_", "_", sense, *labels, sep="\t", file=stream)
             noun = "dog" if token > 1 else noun
+        print(file=stream)
+    return path
+
+
+def flat(path: Path, predicates: int) -> Path:
+    """One sentence in which all words depend on the first, and the first so many are predicates."""
+    with path.open("w", encoding="utf-8") as stream:
+        for token in range(1, TOKENS + 1):
+            word = ("sees", "see", "VERB", "VBZ") if token <= predicates else ("dog", "dog", "NOUN", "NN")
+            head, deprel = (0, "root") if token == 1 else (1, "ccomp" if token <= predicates else "obj")
+            sense = "see.01" if token <= predicates else "_"
+            labels = ("V" if token == verb else "_" for verb in range(1, predicates + 1))
+            print(token, *word, "_", head, deprel, "_", "_", sense, *labels, sep="\t", file=stream)
         print(file=stream)
     return path
 
@@ -47,17 +61,22 @@ def large_import(train: Path, folder: Path) -> list[Row]:
 
 def long_sentence(store: Path, folder: Path, jobs: int) -> list[Row]:
     rows: list[Row] = []
-    path, output = chain(folder / "chain.conllu", TOKENS), folder / "labelled.conllu"
+    output = folder / "labelled.conllu"
+    inputs = {"The chain": (chain(folder / "chain.conllu", TOKENS), PREDICATES)} | {
+        f"The flat sentence of {count:,} predicates": (flat(folder / f"flat-{count}.conllu", count), count)
+        for count in FLAT_PREDICATES
+    }
     for features in SETS:
-        say(f"Training {features}, and labelling the chain")
+        say(f"Training {features}, and labelling the long sentences")
         command("train", "--name", features, "--features", features, "--jobs", jobs, "--db", store)
-        labelled = command("parse", path, "--model", features, "-o", output, "--db", store)
-        if [len(sentence.predicates) for sentence in srldb.read(output)] != [PREDICATES]:
-            sys.exit(f"{features} did not label every predicate.")
-        rows += [
-            (f"The chain with `{features}`, s", labelled.seconds, 60),
-            (f"The chain with `{features}`, GB", labelled.peak_bytes / 1e9, 2),
-        ]
+        for name, (path, predicates) in inputs.items():
+            labelled = command("parse", path, "--model", features, "-o", output, "--db", store)
+            if [len(sentence.predicates) for sentence in srldb.read(output)] != [predicates]:
+                sys.exit(f"{features} did not label every predicate.")
+            rows += [
+                (f"{name} with `{features}`, s", labelled.seconds, 60),
+                (f"{name} with `{features}`, GB", labelled.peak_bytes / 1e9, 2),
+            ]
     return rows
 
 

@@ -38,6 +38,11 @@ def ranks_within(owners: Ints) -> Ints:
     return np.arange(len(owners)) - offsets_of(lengths)[owners]
 
 
+def pieces(array: Ints, size: int) -> list[Ints]:
+    """Consecutive parts of at most this size. An empty array has none."""
+    return [array[start : start + size] for start in range(0, len(array), size)]
+
+
 def find(haystack: Ints, needles: Ints) -> Ints:
     """The position of each needle in a sorted array, or -1."""
     if len(needles) > max(len(haystack) // 2, 1_000):  # enough needles to pay for a hash table

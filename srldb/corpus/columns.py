@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints, Mask, Strings, offsets_of, owners_of, ranks_within
 from ..exceptions import SrldbError
@@ -26,6 +27,10 @@ WORD_SCHEMA = pa.schema(
 # A batch closes at this many tokens or predicate-token pairs, which bounds its memory.
 BATCH_TOKENS = 40_000
 BATCH_PAIRS = 400_000
+# A template can copy a sentence's text to each of its words, so a batch also closes at this many bytes of such copies.
+BATCH_BYTES = 500_000_000
+# A sentence is never split between batches, so one batch can have more pairs. They are worked on this many at a time.
+PAIRS_AT_ONCE = 500_000
 
 
 def layer_columns(sentences: Sequence[Sentence], layer: LayerName) -> pa.Table:
@@ -83,12 +88,24 @@ class Syntax:
         """Consecutive parts of bounded size, each with its own share of the predicates."""
         marks = np.bincount(self.sentence[predicates], minlength=len(self.lengths))
         pairs = self.lengths * (self.lengths // 4 if finding else marks)
-        load = np.cumsum(np.maximum(self.lengths / BATCH_TOKENS, pairs / BATCH_PAIRS))
+        copies = self.lengths * self._bytes()
+        load = np.cumsum(np.maximum.reduce([self.lengths / BATCH_TOKENS, pairs / BATCH_PAIRS, copies / BATCH_BYTES]))
         cuts = [0, *(np.flatnonzero(np.diff(load.astype(int))) + 1).tolist(), len(self.lengths)]
         for first, last in pairwise(cuts):
             start, end = int(self.starts[first]), int(self.starts[last])
             part = Syntax(self.words.slice(start, end - start), self.lengths[first:last])
             yield part, predicates[(predicates >= start) & (predicates < end)] - start
+
+    def _bytes(self) -> Ints:
+        """The size of each sentence's text, tags included."""
+        texts = (column for column in self.words.columns if pa.types.is_string(column.type))
+        by_word = np.sum([pc.binary_length(column).fill_null(0).to_numpy() for column in texts], axis=0)
+        return np.diff(offsets_of(by_word)[self.starts])
+
+    def predicate_groups(self, predicates: Ints, pairs: int) -> list[Ints]:
+        """Consecutive predicates with about so many pairs in each group. There is always one group."""
+        group = offsets_of(self.lengths[self.sentence[predicates]])[:-1] // pairs
+        return np.split(predicates, np.flatnonzero(np.diff(group)) + 1)
 
 
 @dataclass(frozen=True)
@@ -121,6 +138,20 @@ class Semantics:
             np.array(owners, dtype=np.int64),
             np.array(arguments, dtype=np.int64),
             np.array(labels, dtype=object),
+        )
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Semantics"]) -> "Semantics":
+        """Of consecutive predicates among the same words."""
+        starts = offsets_of(np.array([len(part.predicate) for part in parts]))
+        return cls(
+            np.concatenate([part.predicate for part in parts]),
+            np.concatenate([part.sense for part in parts]),
+            np.concatenate([part.owner + start for part, start in zip(parts, starts, strict=False)]),
+            np.concatenate([part.argument for part in parts]),
+            np.concatenate([part.label for part in parts]),
+            _joined([part.sense_probability for part in parts]),
+            _joined([part.probability for part in parts]),
         )
 
     def of_predicates(self, kept: Mask) -> "Semantics":
@@ -176,6 +207,11 @@ class Semantics:
         ):
             sentences[sentence].append(Predicate(token, sense, own, probability))
         return sentences
+
+
+def _joined(probabilities: Sequence[Floats | None]) -> Floats | None:
+    known = [each for each in probabilities if each is not None]
+    return np.concatenate(known) if known else None
 
 
 def _listed(probabilities: Floats | None, length: int) -> list[float | None]:

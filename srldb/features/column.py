@@ -9,6 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Ints, offsets_of, ranges
+from ..exceptions import SrldbError
+
+MAX_TEXT = 2**31 - 2  # bytes in one of Arrow's arrays of strings
+
+
+def too_much_text() -> SrldbError:
+    return SrldbError(
+        "A template's values take more than 2 GB, which is the limit. Split the longest sentences, shorten the longest "
+        "words and tags, or use a template with shorter values."
+    )
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,8 @@ class Column:
     @classmethod
     def concatenate(cls, columns: Sequence["Column"]) -> "Column":
         """With the values sorted."""
+        if sum(pc.sum(pc.binary_length(column.values)).as_py() or 0 for column in columns) > MAX_TEXT:
+            raise too_much_text()
         merged = cls.encode(pa.concat_arrays([column.values for column in columns]))
         starts = offsets_of(np.array([len(column.values) for column in columns]))
         codes = [merged.codes[start + column.codes] for start, column in zip(starts, columns, strict=False)]

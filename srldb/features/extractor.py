@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from ..arrays import Ints
-from ..corpus.columns import Syntax
+from ..corpus.columns import PAIRS_AT_ONCE, Syntax
 from ..progress import Progress, silent
+from .abbreviations import Abbreviations
 from .column import Column
 from .instances import Instances, Rows
 from .sandbox import Sandbox
@@ -42,11 +43,10 @@ class Extractor:
             instances = self._with_scope("predicate", self._with_scope("token", instances))
             if callable(predicates):
                 instances = replace(instances, predicates=predicates(instances))
-                self._sandbox.clear("marks")
-                self._sandbox.add("marks", pa.table(_keys(syntax, instances.predicates)))
+                self._mark(syntax, instances.predicates)
             if dropped is not None:
                 self._sandbox.add("dropped", dropped)
-            return self._with_scope("path", instances, "" if dropped is None else _PRUNING)
+            return self._with_paths(instances, "" if dropped is None else _PRUNING)
 
     def corpus(self, syntax: Syntax, predicates: Ints, progress: Progress = silent, jobs: int | None = 1) -> Instances:
         """The columns of a whole corpus, with predicate templates evaluated for every word."""
@@ -69,6 +69,34 @@ class Extractor:
 
     def _arranged(self, words: pa.Table) -> pa.Table:
         return words
+
+    def _mark(self, syntax: Syntax, predicates: Ints) -> None:
+        self._sandbox.clear("marks")
+        self._sandbox.add("marks", pa.table(_keys(syntax, predicates)))
+
+    def _with_paths(self, instances: Instances, pruning: str) -> Instances:
+        templates = [each for each in self.templates.values() if each.scope == "path"]
+        if not templates:
+            return instances
+        abbreviations = Abbreviations.apply(self._sandbox)
+        if instances.pair_count > PAIRS_AT_ONCE:
+            instances = self._with_paths_in_parts(instances, pruning)
+        else:
+            instances = self._with_scope("path", instances, pruning)
+        expanded = {
+            each.name: abbreviations.expand(instances.columns[each.name]) for each in templates if each.built_in
+        }
+        return replace(instances, columns={**instances.columns, **expanded})
+
+    def _with_paths_in_parts(self, instances: Instances, pruning: str) -> Instances:
+        """A query for a few predicates at a time, since one sentence can have millions of pairs."""
+        parts = []
+        for predicates in instances.syntax.predicate_groups(instances.predicates, PAIRS_AT_ONCE):
+            self._mark(instances.syntax, predicates)
+            parts.append(self._with_scope("path", replace(instances, predicates=predicates, columns={}), pruning))
+        columns = {name: Column.concatenate([part.columns[name] for part in parts]) for name in parts[0].columns}
+        reached = [np.ones(part.pair_count, dtype=bool) if part.reached is None else part.reached for part in parts]
+        return replace(instances, columns={**instances.columns, **columns}, reached=np.concatenate(reached))
 
     def _with_scope(self, scope: Scope, instances: Instances, pruning: str = "") -> Instances:
         templates = [each for each in self.templates.values() if each.scope == scope and each.name != SENSE]

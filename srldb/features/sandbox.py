@@ -1,7 +1,7 @@
 """The locked in-memory DuckDB in which templates run. It holds one batch's syntax, and nothing else."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import duckdb
@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from ..containment import contain, require_query
 from ..exceptions import SrldbError
+from .column import too_much_text
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "temp_directory": "",
@@ -22,6 +23,7 @@ CREATE TABLE words (
     sentence INTEGER, token INTEGER, form TEXT, lemma TEXT, pos TEXT, upos TEXT, feats TEXT, head INTEGER, deprel TEXT
 );
 CREATE TABLE marks (sentence INTEGER, token INTEGER);
+CREATE TABLE abbreviations (text TEXT, short TEXT);
 CREATE TABLE dropped (up INTEGER, down INTEGER, deprel TEXT)
 """
 # DuckDB keeps some 100 KB of each batch until its database is closed, so a new one is opened after so many words.
@@ -66,6 +68,12 @@ class Sandbox:
     def clear(self, table: str) -> None:
         self._planned(f"DELETE FROM {table}")
 
+    def abbreviate(self, columns: Iterable[str], abbreviations: pa.Table) -> None:
+        """Put each `short` in place of its `text` in these columns of `nodes`."""
+        self.add("abbreviations", abbreviations)
+        for column in columns:
+            self._planned(f"UPDATE nodes SET {column} = short FROM abbreviations WHERE {column} = text")
+
     def query(self, sql: str) -> pa.Table:
         require_query(sql)
         return self._planned(sql)
@@ -81,5 +89,7 @@ class Sandbox:
         try:
             return self._connection.execute(statement).to_arrow_table()
         except duckdb.Error as error:
+            if "maximum total string size" in str(error):
+                raise too_much_text() from error
             # What follows the cause is a place in srldb's own query.
             raise SrldbError(f"A template's SQL failed: {str(error).partition('LINE ')[0].strip()}") from error

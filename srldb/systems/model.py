@@ -28,6 +28,7 @@ from ..text.documents import paragraphs
 from ..text.installed import installed_pipelines, not_installed
 from ..text.parser import load_pipeline
 from .crf.labeller import Crf
+from .groups import label_in_groups
 from .model_file import MAX_UNPACKED, Archive, pack
 from .options import Decoding
 from .pipeline.labeller import Pipeline
@@ -186,7 +187,7 @@ class Model:
     def label_batch(self, syntax: Syntax, marked: Ints, decoding: Decoding, gold: Semantics | None = None) -> Labelling:
         pruner = self.system.pruner if len(syntax) > _FEW_WORDS else None
         instances = self.instances(syntax, marked, decoding, pruner.dropped if pruner else None)
-        return self.system.label(instances, instances.predicates, decoding, gold)
+        return label_in_groups(self.system, instances, decoding, gold)
 
     def label(
         self,

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import log_expit, log_softmax
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints, Mask, pieces
+from ..corpus.columns import PAIRS_AT_ONCE
 from ..features.column import Source
 from ..features.instances import Instances, Rows
 from ..features.sets import ANY_POS
@@ -108,11 +109,13 @@ class Stage:
     def scores(self, instances: Instances, rows: Rows) -> Floats:
         scores = np.full((len(rows), len(self.labels)), IMPOSSIBLE, dtype=np.float32)
         for group, members in pos_groups(self.classifiers, instances, rows).items():
-            if members.any() and (classifier := self.classifiers.get(group)):
-                own = classifier.scores(instances.source(rows[members]))
+            if not (classifier := self.classifiers.get(group)):
+                continue
+            for at in pieces(np.flatnonzero(members), PAIRS_AT_ONCE):
+                own = classifier.scores(instances.source(rows[at]))
                 if self.logistic and len(classifier.labels) > 2:
                     own = log_expit(own)  # liblinear's multiclass probabilities are normalised sigmoids
-                scores[np.ix_(np.flatnonzero(members), classifier.labels)] = own
+                scores[np.ix_(at, classifier.labels)] = own
         return scores
 
     def log_probabilities(self, instances: Instances, rows: Rows) -> Floats:
