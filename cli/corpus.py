@@ -11,6 +11,7 @@ from srldb.corpus.formats import Format, OutputFormat
 from .common import CorpusName, Db, Encoding, Force, Json, OnlyCorpus, Output, Replace, Seed, Syntax, group, open_store
 from .printing import show, show_fields, show_json, show_records, show_table
 from .streams import destination
+from .suffixes import warn_of_corpus_suffix
 
 if TYPE_CHECKING:
     from srldb.store.corpora import Corpus
@@ -75,6 +76,7 @@ def export(
 ) -> None:
     """Write a corpus."""
     open_store(db).export_corpus(corpus, destination(output, escape=format != "readable"), format, force=force)
+    warn_of_corpus_suffix(output)
 
 
 def annotate(

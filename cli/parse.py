@@ -27,6 +27,7 @@ from .common import (
 )
 from .printing import show_json
 from .streams import destination
+from .suffixes import warn_of_corpus_suffix
 from .terminal import say, show_progress
 
 
@@ -99,6 +100,7 @@ def parse(
         scheduler=scheduler,
         force=force,
     )
+    warn_of_corpus_suffix(output)
     if json:
         show_json(parsed)
     else:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from srldb.exceptions import SrldbError
+from srldb.files import suffix_of
 
 from .terminal import say
 
@@ -33,3 +34,9 @@ def warn_of_suffix(output: Path, suffix: str, allowed: Collection[str], content:
 
 def _misleads(suffix: str, allowed: Collection[str]) -> bool:
     return suffix not in allowed and suffix in (*_FORMATS.split(), *_COMPRESSED.split())
+
+
+def warn_of_corpus_suffix(output: Path | None) -> None:
+    if output and output.is_file():
+        known = [".conll", ".conllu", ".conllup", ".tsv", ".jsonl", ".ndjson", ".parquet"]
+        warn_of_suffix(output, suffix_of(output), known, "in the input's format or the one that --format names")

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ..corpus.blocks import read_blocks
+from ..corpus.conllu_plus import CONLLU_PLUS
+from ..corpus.declarations import COLUMNS
 from ..corpus.formats import detect
 from ..corpus.table import NO_SENSE
 from ..files import PathLike, would_overwrite
@@ -41,6 +43,8 @@ class Protected:
     def _has_labels(self, path: PathLike) -> bool:
         """By its cells, so that the labels of a faulty sentence count too. The mark Y is no label."""
         layout, blocks = detect(read_blocks(path, self.encoding, lenient=True), str(path), self.format)
+        if layout is CONLLU_PLUS:  # the output would lack a project's own columns
+            return not set(COLUMNS).issuperset(next(blocks).columns)
         return any(
             cell != blank and cell.strip(" ") not in NO_SENSE | {"*"}
             for block in blocks

@@ -29,7 +29,7 @@ def snapshot(sentence: Sentence, reading: Reading = "usual", remarks: Sequence[R
         for token, sense, arguments, _ in sentence.predicates
     ]
     syntax = sentence.layout, list(map(tuple, columns)), nodes
-    return AsRead(syntax, tuple(sentence.comments), (sentence.annotated, predicates), reading, remarks)
+    return AsRead(syntax, tuple(sentence.comments), (sentence.source, sentence.annotated, predicates), reading, remarks)
 
 
 def checked(sentence: Sentence, *, allow_cycles: bool = False) -> Sentence:

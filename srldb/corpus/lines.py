@@ -3,17 +3,15 @@
 from collections.abc import Iterable
 
 from ..exceptions import SrldbError
-from .blocks import stored_block
 from .conllu import CONLLU
 from .conllu_plus import declared_rows
 from .declarations import declared_columns
 from .edits import snapshot
 from .formats import DECLARED, LAYOUTS
 from .layout import Layout, Row
-from .numbering import BY_IDS, could_be_misread
 from .sentence import Sentence
 from .up1 import UP1_ENGLISH
-from .up2 import NUMBERING, UP2_MERGED, UP2_STAND_OFF, empty_nodes
+from .up2 import NUMBERING, UP2_MERGED, UP2_STAND_OFF
 
 
 def with_semantics(layout: Layout) -> Layout:
@@ -46,13 +44,6 @@ def lines_of(sentence: Sentence, layout: Layout) -> str:
             return sentence.source
         if layout is CONLLU and (syntax := sentence.source.partition("\n\n")[2]):
             return syntax
-    text = _written(sentence, layout)
-    if layout.format == "up2" and empty_nodes(sentence.nodes) and could_be_misread(stored_block(text), layout):
-        return text.replace("\n", f"\n{BY_IDS}\n", 1)
-    return text
-
-
-def _written(sentence: Sentence, layout: Layout) -> str:
     rows, comments = _rows(sentence, layout), sentence.comments
     declared = sentence.declared if layout.name == sentence.layout and layout.columns else None
     if not declared:

@@ -4,21 +4,20 @@ Some published files count rows: with the rows 1 2 2.1 3 4 5, a predicate writte
 token 4. Nothing declares this, so each such sentence is read both ways, and the reading that fits the trees wins.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ..exceptions import FormatError
-from .blocks import Block, cell_of
+from .blocks import Block, cell_of, stored_block
 from .layout import Layout
 from .sentence import Reading, Sentence
-from .up2 import NUMBERING
+from .up2 import NUMBERING, empty_nodes
 
 # Evidence is counted in predicates and arguments that fit the tree. It is positive for rows, and negative for IDs.
 _PROOF = 10  # only one reading is possible; this much also ends the search for more
 _ENOUGH_FOR_A_FILE = 2
 _ENOUGH_TO_DIFFER = 3  # for one sentence to go against its file, as where files were joined
 _LOOKAHEAD = 2_000  # sentences
-BY_IDS = "# numbering = ids"
 
 
 def with_numbering(blocks: Iterable[Block], layout: Layout) -> Iterator[Block]:
@@ -37,10 +36,28 @@ def with_numbering(blocks: Iterable[Block], layout: Layout) -> Iterator[Block]:
     yield from (_decided(*each, total) for each in waiting)
 
 
-def could_be_misread(block: Block, layout: Layout) -> bool:
-    """Whether lines that are numbered by IDs need a comment that says so."""
-    evidence = _evidence(block, layout)
-    return evidence is not None and evidence > -_ENOUGH_TO_DIFFER
+def with_stated_numbering(sources: Sequence[str], sentences: Sequence[Sentence], layout: Layout) -> list[str]:
+    """These sentences' lines, with a comment on each that a reader of them all would otherwise get wrong."""
+    texts = list(sources)
+    with_nodes = [at for at, each in enumerate(sentences) if empty_nodes(each.nodes) and not each.fault]
+    while True:  # a comment takes its sentence's evidence away from the others, so look again
+        blocks = with_numbering((stored_block(texts[at]) for at in with_nodes), layout)
+        both = zip(with_nodes, blocks, strict=True)
+        misread = {at: name for at, block in both if (name := _to_state(sentences[at], texts[at], block, layout))}
+        if not misread:
+            return texts
+        for at, name in misread.items():
+            texts[at] = texts[at].replace("\n", f"\n# numbering = {name}\n", 1)
+
+
+def _to_state(sentence: Sentence, text: str, block: Block, layout: Layout) -> str | None:
+    """The numbering that the lines have, if the block was not given it. Lines that srldb writes anew use IDs."""
+    if any(map(NUMBERING.fullmatch, block.comments)) or _evidence(block, layout) is None:
+        return None
+    if text != sentence.source or not sentence.as_read:
+        return "ids" if block.remarks else None
+    reading = sentence.as_read.reading
+    return None if reading in ("0.1", block.reading) else "rows" if reading == "rows" else "ids"
 
 
 def _decided(block: Block, evidence: int | None, total: int) -> Block:

@@ -129,7 +129,7 @@ def _with_stars(blocks: Iterator[Block]) -> Iterator[Block]:
     """Tell each block whether its file writes * for an empty value."""
 
     def shows_stars(block: Block) -> bool:
-        return any("*" in line for line in block.row_lines) and has_stars(block.columns, block.rows)
+        return any("*" in line for line in block.row_lines) and has_stars(block)
 
     first = list(islice(blocks, _STAR_LOOKAHEAD))
     uses_stars = any(map(shows_stars, first))
@@ -181,7 +181,7 @@ def _sentence(block: Block, layout: Layout, marks_only: bool) -> Sentence:
         )
     sentence = replace(
         sentence,
-        unannotated=sentence.unannotated or is_marked_as_left_out(sentence),
+        unannotated=sentence.unannotated or any(map(_NOT_IN_PROPBANK.match, sentence.comments)),
         layout=layout.name,
         source=block.source,
         origin=Origin(block.file, block.numbers[0], block.short_rows),
@@ -190,10 +190,6 @@ def _sentence(block: Block, layout: Layout, marks_only: bool) -> Sentence:
         else None,
     )
     return _with_snapshot(sentence, block)
-
-
-def is_marked_as_left_out(sentence: Sentence) -> bool:
-    return not sentence.predicates and any(map(_NOT_IN_PROPBANK.match, sentence.comments))
 
 
 def _with_snapshot(sentence: Sentence, block: Block) -> Sentence:

@@ -11,7 +11,7 @@ from .conllu import CONLLU, read_syntax, refuse_fipb, syntax_columns
 from .conllu_plus import CONLLU_PLUS, table_of
 from .declarations import COLUMNS, SEMANTICS
 from .layout import Column, Layout, Row
-from .sentence import Argument, Node, Predicate, Sentence, sent_id_in
+from .sentence import Argument, Declared, Node, Predicate, Sentence, sent_id_in
 from .table import NO_SEMANTICS, NO_SENSE, Table, entries, is_role
 
 NUMBERING = re.compile(r"#\s*numbering\s*=\s*(ids|rows)\s*")
@@ -114,7 +114,8 @@ class _Semantics:
         return spans
 
 
-def has_stars(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+def has_stars(lines: Block | Declared) -> bool:
+    columns, rows = lines.columns, lines.rows
     return "UP:PRED" in columns and any(cell_of(row, columns.index("UP:PRED")) == NONE for row in rows)
 
 
@@ -128,7 +129,7 @@ def _with_semantics(syntax: Sentence, block: Block, table: Table, marks_only: bo
         syntax,
         predicates=predicates,
         comments=[line for line in syntax.comments if block.reading == "0.1" or not NUMBERING.fullmatch(line)],
-        unannotated=is_cut_off or (block.uses_stars and not has_stars(block.columns, block.rows)),
+        unannotated=is_cut_off or (block.uses_stars and not has_stars(block)),
     )
 
 
@@ -185,7 +186,7 @@ def _covers_head(argument: Argument) -> bool:
 
 def _write(sentence: Sentence) -> list[Column]:
     declared = sentence.declared
-    empty = NONE if declared and sentence.annotated and has_stars(declared.columns, declared.rows) else "_"
+    empty = NONE if declared and sentence.annotated and has_stars(declared) else "_"
     senses, heads, spans = ([empty] * len(sentence) for _ in SEMANTICS)
     for token, sense, arguments, _ in sentence.predicates:
         senses[token - 1] = sense if sense and sense != NONE else "Y"

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ..exceptions import SrldbError, UnknownNameError
 from ..files import PathLike, is_gzip, replacing, suffix_of, writing_text
+from .blocks import stored_block
 from .columns import in_batches
 from .conll09 import CONLL09, without_spaces
 from .conllu import CONLLU
@@ -22,11 +23,13 @@ from .formats import LAYOUTS, OutputFormat, layouts_of
 from .layout import Layout
 from .lines import common_layout, layout_for, lines_of
 from .losses import Losses
+from .numbering import with_stated_numbering
 from .readable import readable
-from .reader import is_marked_as_left_out
+from .reader import sentence_of
 from .records import ROWS, as_rows, json_line
 from .sentence import Sentence
 from .up1 import UP1_ENGLISH
+from .up2 import has_stars
 
 Output = PathLike | TextIO
 
@@ -70,8 +73,7 @@ class Target(NamedTuple):
         elif self.name == "readable":
             content = [readable(each, colour=self.colour) for each in sentences]
         else:
-            # The source of a stand-off sentence goes on with its syntax, which belongs in another file.
-            content = [_text(each, LAYOUTS[self.name], losses).partition("\n\n")[0] for each in sentences]
+            content = _texts(sentences, LAYOUTS[self.name], losses)
             if self.submission and (joined := list(map(without_spaces, content))) != content:
                 content = joined
                 losses.add("spaces within cells", " (they are written as _, since eval09.pl would split the row there)")
@@ -167,6 +169,31 @@ def _writing_rows(path: PathLike) -> Iterator[Callable[[Rendered], None]]:
         writer.write_table(pa.concat_tables(waiting))
 
 
+def _texts(sentences: Sequence[Sentence], layout: Layout, losses: Losses) -> list[str]:
+    texts = [_text(sentence, layout, losses) for sentence in sentences]
+    if layout.format == "up2":
+        texts = with_stated_numbering(texts, sentences, layout)
+    if _loses_annotated(sentences, texts, layout):
+        losses.add("the difference between a sentence that was never annotated and one that has no predicate")
+    # The source of a stand-off sentence goes on with its syntax, which belongs in another file.
+    return [text.partition("\n\n")[0] for text in texts]
+
+
+def _loses_annotated(sentences: Sequence[Sentence], texts: Sequence[str], layout: Layout) -> bool:
+    """Whether a sentence without predicates would be read back with the wrong value of `annotated`."""
+    if layout.format == "conllu" or layout is UP1_ENGLISH:
+        return False
+    uses_stars = layout.format == "up2" and any(has_stars(stored_block(text)) for text in texts if "\t*" in text)
+    for sentence, text in zip(sentences, texts, strict=True):
+        if sentence.predicates or sentence.fault or (sentence.annotated and not uses_stars):
+            continue
+        block = stored_block(text)
+        block.uses_stars = uses_stars
+        if sentence_of(block, layout, marks_only=True, lenient=True).annotated != sentence.annotated:
+            return True
+    return False
+
+
 def _text(sentence: Sentence, layout: Layout, losses: Losses) -> str:
     if sentence.fault and sentence.source and sentence.layout != layout.name:
         if sentence.layout == CONLLU.name and layout is UP1_ENGLISH:
@@ -174,10 +201,6 @@ def _text(sentence: Sentence, layout: Layout, losses: Losses) -> str:
         losses.add("all but the words of the faulty sentences")
     if sentence.parser and sentence.gold.has_tree and sentence.predicted.has_tree and layout is not CONLL09:
         losses.add("the predicted layer")
-    if not sentence.annotated and layout.format != "conllu" and layout is not UP1_ENGLISH:
-        is_rewritten = sentence.source is None or sentence.layout != layout.name
-        if is_rewritten and not is_marked_as_left_out(sentence):
-            losses.add("the difference between a sentence that was never annotated and one that has no predicate")
     return lines_of(losses.fitted(sentence, layout), layout)
 
 

@@ -94,7 +94,10 @@ def _executed(session: Session, sql: str, parameters: Parameters) -> Iterator[du
     """`session` must be a reading one, which is contained."""
     require_query(sql)
     try:
-        yield session.duckdb.execute(sql, parameters)
+        if isinstance(parameters, Mapping):
+            yield session.duckdb.execute(sql, {name: _plain(value) for name, value in parameters.items()})
+        else:
+            yield session.duckdb.execute(sql, [_plain(value) for value in parameters])
     except duckdb.PermissionException as error:
         raise SrldbError("SQL here can read the store alone: no other file, and no extension.") from error
     except duckdb.CatalogException as error:
@@ -103,3 +106,10 @@ def _executed(session: Session, sql: str, parameters: Parameters) -> Iterator[du
         ) from error
     except duckdb.Error as error:
         raise SrldbError(scratch.without_names(str(error))) from error
+
+
+def _plain(value: Any) -> object:
+    """DuckDB does not take NumPy's numbers and arrays, which data frames give."""
+    if isinstance(value, list):
+        return [_plain(member) for member in value]
+    return value.tolist() if type(value).__module__ == "numpy" else value

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
@@ -31,6 +31,7 @@ from ..text.installed import installed_pipelines, not_installed
 from ..text.parser import load_pipeline
 from .crf.labeller import Crf
 from .disambiguation import LEMMA
+from .groups import label_in_groups
 from .model_file import MAX_UNPACKED, Archive, pack
 from .options import Decoding
 from .pipeline.labeller import Pipeline
@@ -194,7 +195,7 @@ class Model:
     def label_batch(self, syntax: Syntax, marked: Ints, decoding: Decoding, gold: Semantics | None = None) -> Labelling:
         pruner = self.system.pruner if len(syntax) > _FEW_WORDS else None
         instances = self.instances(syntax, marked, decoding, pruner.dropped if pruner else None)
-        return self.system.label(instances, instances.predicates, decoding, gold)
+        return label_in_groups(self.system, instances, decoding, gold)
 
     def label(
         self,
@@ -277,7 +278,10 @@ class Model:
             results = [
                 phrased(each, self._described(own), request.layer) for each, own in zip(batch, results, strict=True)
             ]
-        labelled = map(Sentence.with_predicates, batch, results)
+        labelled = (
+            replace(each, predicates=own, source=None, unannotated=each.unannotated and not decoding.find_predicates)
+            for each, own in zip(batch, results, strict=True)
+        )
         return [sentence if sentence.fault else next(labelled) for sentence in given], tags_of(syntax)
 
     def _described(self, predicates: list[Predicate]) -> list[Predicate]:

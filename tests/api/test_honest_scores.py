@@ -130,5 +130,6 @@ def test_a_number_from_a_data_frame_names_a_run(trained, number):
     assert trained.compare(run, run, resamples=10).fixed == 0
     assert trained.explain(run, number(1), number(3), number(2)) == trained.explain(1, 1, 3, 2)
     trained.report(run, output="report.html")
+    assert len(trained.sql("FROM runs WHERE run = ?", [run])) == len(trained.runs(limit=run)) == 1
     with pytest.raises(srldb.SrldbError, match="whole numbers"):
         trained.errors(1.5)

@@ -4,7 +4,7 @@ import lzma
 from pathlib import Path
 
 import pytest
-from strategies import TEXTS, read_text, saved, with_rows, written
+from strategies import ENTRY_TEXTS, TEXTS, read_text, saved, with_rows, written
 
 import srldb
 from srldb.sample import SAMPLE
@@ -79,3 +79,20 @@ def test_an_upgrade_marks_them_as_an_import_does(store):
         assert [each.annotated for each in store.sentences(name)] == [True, True, False, False]
     query = "SELECT DISTINCT corpus FROM sentences WHERE NOT annotated ORDER BY ALL"
     assert store.sql(query) == [("again",), ("conll08",), ("conllu",), ("never-annotated",)]
+
+
+@pytest.mark.parametrize(("predicates", "annotated"), [("given", False), ("find", True)])
+def test_labelling_annotates_a_sentence_only_if_it_looks_for_predicates(trained, predicates, annotated):
+    trained.parse(saved(TEXTS["up1-english"] + TEXTS["conllu"]), "m", "out.txt", predicates=predicates, save_as="c")
+    assert list(srldb.read("out.txt"))[1].annotated == list(trained.sentences("c"))[1].annotated == annotated
+
+
+def test_up2_warns_where_stars_would_change_the_mark(caplog):
+    header, rows = ENTRY_TEXTS["up2-merged"].split("\n", 1)
+    text = f"{header}\n" + rows.replace("\t_\t_\t_\n", "\t*\t*\t*\n") + TEXTS["conllu"].replace("\n", "\t_\t_\t_\n", 3)
+    starred, unknown = read_text(text)
+    assert written([starred, unknown]) == text and not caplog.records
+    for sentences in ([unknown], [starred, unknown.with_predicates([])]):
+        caplog.clear()
+        written(sentences)
+        assert "never annotated" in caplog.text

@@ -21,6 +21,8 @@ def test_a_report_is_compressed_if_its_name_says_so(cli):
         ("model export m", "m.srlmodel.gz", ".gz"),
         ("model export m", "m.json", ".json"),
         ("db backup", "b.duckdb.gz", ".gz"),
+        ("export sample", "x.csv", ".csv"),
+        ("parse sample-dev --model m", "x.conllu.zst", ".zst"),
         ("db backup", "b.sql", ".sql"),
         ("features export default", "feats.zip", ".zip"),
     ],

@@ -116,3 +116,12 @@ def test_a_real_corpus_is_read_right_with_empty_nodes_in_one_sentence_of_twenty(
     )
     assert text.count(".1\t_\t_\t_\t_") > 5
     assert [each.predicates for each in read_text(text)] == [each.predicates for each in sentences]
+
+
+@pytest.mark.parametrize("before", ["", merged(BY_IDS)])
+def test_a_sentence_that_others_had_settled_says_so_when_it_is_written_without_them(before):
+    sentences = [
+        *(read_text(HEADER + before) if before else []),
+        read_text(HEADER + merged(BY_ROWS) + merged(IN_DOUBT))[1],
+    ]
+    assert read_text(written(sentences)) == sentences
