@@ -22,7 +22,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.svm import LinearSVC
 
 from srldb.features.sets import built_in_sets
-from srldb.systems.options import Options
+from srldb.systems.linear.options import Options
 
 FEATURES = built_in_sets()["thesis-en"]
 OPTIONS = Options().resolved(FEATURES)

@@ -9,7 +9,7 @@ import time
 from liblinear import liblinear
 
 import srldb
-from srldb.systems import folds
+from srldb.systems.linear.training import folds
 
 spent = []
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from srldb.analysis.run_names import conditions, model_name, spelt
-from srldb.files import suffix_of
-from srldb.plurals import count_of
+from srldb._util.files import suffix_of
+from srldb._util.plurals import count_of
+from srldb.display.run_names import conditions, model_name, spelt
 
 from .common import Db, Force, Json, Seed, open_store
 from .printing import show, show_json, show_records, show_table

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from srldb import scratch
-from srldb.exceptions import SrldbError
+from srldb._util import scratch
+from srldb._util.errors import SrldbError
 
 from . import analysis, common, corpus, demo, evaluate, features, model, parse, review, sql, train
 from .common import Db, group

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer.core import TyperGroup
 
+from srldb._util.errors import SrldbError
+from srldb._util.files import OutputClosedError
+from srldb._util.progress import Progress
 from srldb.corpus.sentence import LayerName
-from srldb.exceptions import SrldbError
-from srldb.files import OutputClosedError
 
 from .terminal import show_progress
 
@@ -57,10 +58,10 @@ def named_store(db: Path | None) -> Path | None:
     return db or _named_store
 
 
-def open_store(db: Path | None) -> "Store":
+def open_store(db: Path | None, progress: Progress = show_progress) -> "Store":
     from srldb import Store
 
-    return Store(named_store(db), progress=show_progress)
+    return Store(named_store(db), progress=progress)
 
 
 class _Group(TyperGroup):

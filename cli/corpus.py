@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from srldb.corpus.formats import Format, OutputFormat
+from srldb.formats.detection import Format, OutputFormat
 
 from .common import CorpusName, Db, Encoding, Force, Json, OnlyCorpus, Output, Replace, Seed, Syntax, group, open_store
 from .printing import show, show_fields, show_json, show_records, show_table

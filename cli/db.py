@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from srldb.exceptions import SrldbError
+from srldb._util.errors import SrldbError
 
 from .common import Db, Json, group, open_store
 from .printing import show, show_fields, show_json

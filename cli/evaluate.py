@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from srldb.analysis.run_names import conditions, las_of, model_name
-from srldb.plurals import count_of
+from srldb._util.plurals import count_of
+from srldb.display.run_names import conditions, las_of, model_name
 
 from .common import (
     CorpusName,

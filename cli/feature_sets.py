@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from srldb._util.plurals import count_of
 from srldb.features.sets import STAGES, Pruning, RerankerKind
-from srldb.plurals import count_of
 
 from .common import Add, CoreLabels, Db, Jobs, Json, Layer, OnlyCorpus, Scheduler, Seed, open_store
 from .printing import show, show_fields, show_json, show_table

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from srldb.plurals import count_of
+from srldb._util.plurals import count_of
 
 from . import feature_sets
 from .common import REFERENCE_HELP, Db, Json, Layer, OnlyCorpus, group, open_store

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from srldb import scratch
+from srldb._util import scratch
 
 from .terminal import abandon
 

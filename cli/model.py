@@ -44,8 +44,9 @@ def show_(model: Reference, expect_sha256: ExpectSha256 = None, json: Json = Fal
     for key in ("parameters", "libraries"):
         record[key] = " ".join(f"{name}={value}" for name, value in record[key].items() if value is not None)
     show_fields({name.replace("_", " "): value for name, value in record.items()})
-    show()
-    show_templates(templates)
+    if templates:
+        show()
+        show_templates(templates)
 
 
 @app.command()

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from srldb.corpus.formats import Format, OutputFormat
-from srldb.plurals import count_of
-from srldb.progress import silent
+from srldb._util.plurals import count_of
+from srldb._util.progress import silent
+from srldb.formats.detection import Format, OutputFormat
 
 from .common import (
     REFERENCE_HELP,
@@ -23,7 +23,7 @@ from .common import (
     Replace,
     Scheduler,
     Syntax,
-    named_store,
+    open_store,
 )
 from .printing import show_json
 from .streams import destination
@@ -71,13 +71,11 @@ def parse(
     to_stdout = str(output) == "-" or (output is None and save_as is None)
     if json and to_stdout:
         raise typer.BadParameter("--json prints a summary, so the sentences need -o FILE or --save-as.")
-    from srldb.api.parsing import Parsing  # a whole Store takes longer to import than a sentence takes to label
-
     on_terminal = to_stdout and sys.stdout.isatty()
     if on_terminal and not submission:
         format = format or "readable"
     # A bar would be drawn over the sentences.
-    parsed = Parsing(named_store(db), progress=silent if on_terminal else show_progress).parse(
+    parsed = open_store(db, progress=silent if on_terminal else show_progress).parse(
         input,
         model,
         destination(output, escape=format != "readable") if to_stdout or output else None,

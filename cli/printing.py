@@ -8,7 +8,7 @@ from dataclasses import asdict, is_dataclass
 from decimal import Decimal
 from typing import Any, TextIO
 
-from srldb.printable import printable, printable_data
+from srldb._util.printable import printable, printable_data
 
 from .terminal import stop_progress
 

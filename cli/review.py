@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from srldb.plurals import count_of
+from srldb._util.plurals import count_of
 
 from .common import Db, Json, OnlyCorpus, Replace, group, open_store
 from .printing import show, show_json, show_records

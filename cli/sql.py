@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Literal, TextIO
 
 from typer import Argument, Option
 
-from srldb.exceptions import SrldbError
-from srldb.files import is_gzip, replacing, suffix_of, writing_text
+from srldb._util.errors import SrldbError
+from srldb._util.files import is_gzip, replacing, suffix_of, writing_text
 
-from .common import Db, Force, Json, Output, named_store
+from .common import Db, Force, Json, Output, open_store
 from .printing import numeric_columns, show_cells, show_json
 from .streams import destination
 from .suffixes import check_compression, check_suffix
@@ -47,9 +47,7 @@ def sql(
     db: Db = None,
 ) -> None:
     """Run a read-only SQL query over the store's views."""
-    from srldb.api.base import Base  # a whole Store would import the learners too
-
-    store = Base(named_store(db))
+    store = open_store(db)
     chosen = _format_for(store.checked_output(output, force=force) if output else Path(), "json" if json else format)
     target = destination(output, escape=chosen != "table")
     query = _piped_query() if query == "-" else query

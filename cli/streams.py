@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdo
 from pathlib import Path
 from typing import TextIO, cast
 
-from srldb.files import OutputClosedError
-from srldb.printable import printable_data
+from srldb._util.files import OutputClosedError
+from srldb._util.printable import printable_data
 
 _until_exit = ExitStack()
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from srldb.exceptions import SrldbError
-from srldb.files import suffix_of
+from srldb._util.errors import SrldbError
+from srldb._util.files import suffix_of
 
 from .terminal import say
 

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from srldb.printable import printable
+from srldb._util.printable import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -1,13 +1,13 @@
 """train."""
 
 from shlex import quote
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Option
 
 from srldb.features.sets import Pruning
-from srldb.systems.options import MAX_BEAM, Options, Solver
+from srldb.systems.linear.options import MAX_BEAM, Options, Solver
 
 from .common import Add, CoreLabels, Db, Jobs, Json, Layer, NoReranker, OnlyCorpus, Protocol, Seed, open_store
 from .evaluate import show_run
@@ -61,6 +61,9 @@ def train(
     """Train a model, and store it as the next version of its name."""
     if no_reranker and reranker:
         raise typer.BadParameter("Choose either --reranker or --no-reranker.")
+    # Another system's trainer may not know these, so they are passed only if the user changed them.
+    given = {"solver": solver, "folds": folds, "seed": seed, "tune": tune}
+    changed: dict[str, Any] = {key: value for key, value in given.items() if value != getattr(Options, key, False)}
     trained = open_store(db).train(
         corpus,
         name=name,
@@ -75,7 +78,6 @@ def train(
         reranker="none" if no_reranker else reranker,
         pruning=pruning,
         core_labels=core_labels,
-        solver=solver,
         c_pi=c_pi,
         c_pd=c_pd,
         c_ai=c_ai,
@@ -84,13 +86,11 @@ def train(
         ai_beam=ai_beam,
         ac_beam=ac_beam,
         alpha=alpha,
-        folds=folds,
-        tune=tune,
         c1=c1,
         c2=c2,
         iterations=iterations,
         protocol=protocol,
-        seed=seed,
+        **changed,
     )
     if json:
         show_json(trained.as_dict())

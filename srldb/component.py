@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Token
 
 if TYPE_CHECKING:  # spaCy imports this module for every pipeline, so it leaves the rest of srldb alone until used
     from .corpus.sentence import Parser
-    from .systems.model import Model
+    from .models.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -47,12 +47,12 @@ class Component:
 
     @cached_property
     def _model(self) -> "Model":  # not `model`, which spaCy reads while it builds a pipeline
-        from .api.models import Models
+        from .api.store import Store
 
-        return self._checked(Models(self._db).model(self._reference))
+        return self._checked(Store(self._db).model(self._reference))
 
     def _checked(self, model: "Model") -> "Model":
-        model.check_parser(self._parser)
+        model.labeller.warn_of_other_parser(self._parser)
         return model
 
     def _restore(self, model: "Model") -> "Component":
@@ -70,8 +70,8 @@ class Component:
             yield from batch
 
     def _label(self, docs: list[Doc]) -> None:
-        from .corpus.records import as_record
         from .corpus.sentence import Origin, excerpt_comments
+        from .formats.records import as_record
         from .text.parser import require_trees, sentence_of
 
         words, sentences = [], []
@@ -96,7 +96,7 @@ class Component:
         return self._model.blob
 
     def from_bytes(self, blob: bytes, *, exclude: Iterable[str] = ()) -> "Component":
-        from .systems.model import Model
+        from .models.model import Model
 
         return self._restore(Model.from_blob(blob, self._reference, Path(self._reference).stem))
 
@@ -105,7 +105,7 @@ class Component:
         self._model.save(Path(path, _FILE))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Component":
-        from .systems.model import load_model
+        from .models.model import load_model
 
         return self._restore(load_model(Path(path, _FILE)))
 

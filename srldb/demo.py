@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from ._util.errors import SrldbError
 from .api.store import Store
 from .api.training import Trained
-from .exceptions import SrldbError
 from .sample import SAMPLE
 from .store.corpora import Corpus
 from .store.query import Result

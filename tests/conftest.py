@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
-from small_corpora import FRAMES
+from small_corpora import FRAMES, GOLD_AND_SYSTEM, conll09
 from srldb_cli.main import main
 
 import srldb
@@ -58,6 +58,18 @@ def trained_file(tmp_path_factory):
 def trained(store, trained_file):
     """The default store with the corpora sample, sample-train and sample-dev, the model m:1, and its run 1 on dev."""
     shutil.copy(trained_file, store.path)
+    return store
+
+
+@pytest.fixture
+def saved(store):
+    """The default store, with run 1 of that system and run 2 of a perfect one."""
+    gold, system = (
+        conll09(name, *side)
+        for name, side in zip(["gold.txt", "system.txt"], zip(*GOLD_AND_SYSTEM, strict=True), strict=True)
+    )
+    store.save_score(gold, system)
+    store.save_score(gold, gold, name="perfect")
     return store
 
 

@@ -10,8 +10,8 @@ from srldb.bulk import inputs
 from srldb.bulk.outputs import Folder
 from srldb.store import query
 from srldb.store.database import Database
-from srldb.systems import liblinear
-from srldb.systems.crf import crfsuite
+from srldb.systems.linear.crf import crfsuite
+from srldb.systems.linear.training import liblinear
 
 
 def kill_at(step):

@@ -14,8 +14,8 @@ from faults import announce_query, be_patient, endless_crf, endless_fit, kill_at
 from processes import started, wait_until
 
 import srldb
-from srldb import scratch
-from srldb.files import replacing
+from srldb._util import scratch
+from srldb._util.files import replacing
 from srldb.sample import SAMPLE
 from srldb.store.database import Database
 

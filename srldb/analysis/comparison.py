@@ -1,22 +1,25 @@
 """Two runs on one corpus: is the difference real, and where does it come from?"""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Ints
-from ..exceptions import SrldbError
+from .._util.arrays import Ints
+from .._util.errors import SrldbError
+from ..features.resolved import Features
+from ..models.model import Model
 from ..scoring.significance import Difference, difference, resampled
 from ..store import query
 from ..store.session import Session
-from ..systems.model import Model
 from .errors import Record, marked, run_record
 
 MAX_RESAMPLES = 1_000_000
 _CONDITIONS = ("layer", "reranker", "oracle", "gold_senses", "predicates", "folds", "on_training_data")
 _LINEAGE = ("system", "feature_set", "corpus_fingerprint", "lexicon_fingerprint")
 
+# Training options that have the same name as a condition of a run.
+_RENAMED = {"reranker": "kind_of_reranker", "folds": "training_folds"}
 _LABELS = """SELECT label, coalesce(a.gold, b.gold) AS gold, coalesce(a.f1, 0) AS a, coalesce(b.f1, 0) AS b,
     coalesce(b.f1, 0) - coalesce(a.f1, 0) AS delta
 FROM (FROM label_scores WHERE run = {a}) AS a FULL JOIN (FROM label_scores WHERE run = {b}) AS b USING (label)
@@ -75,11 +78,11 @@ def compare(
     templates = None
     if len(models) == 2:
         for own, model in zip(settings, models, strict=True):
-            options = asdict(model.system.options)
-            options["kind_of_reranker"] = options.pop("reranker")
-            options["training_folds"] = options.pop("folds")
+            options = {_RENAMED.get(name, name): value for name, value in model.parameters.items()}
             own |= {name: model.as_dict()[name] for name in _LINEAGE} | options
-        templates = _template_changes(*models)
+        if models[0].features and models[1].features:
+            templates = _template_changes(models[0].features, models[1].features)
+    values = {name: [each.get(name) for each in settings] for name in settings[0] | settings[1]}
     return Comparison(
         a,
         b,
@@ -91,7 +94,7 @@ def compare(
         len(broken),
         _examples(session, a["corpus"], fixed, limit),
         _examples(session, a["corpus"], broken, limit),
-        options={name: [value, settings[1][name]] for name, value in settings[0].items() if value != settings[1][name]},
+        options={name: both for name, both in values.items() if both[0] != both[1]},
         templates=templates,
     )
 
@@ -114,10 +117,8 @@ def _counts(session: Session, first: int, second: int) -> Ints:
     return np.array(session.duckdb.execute(sql, [first, second]).fetchall())
 
 
-def _template_changes(a: Model, b: Model) -> dict[str, Any]:
-    changes = a.description.feature_set.difference(b.description.feature_set)
-    sql = {each.name: each.expression for each in a.description.templates}
-    redefined = [
-        each.name for each in b.description.templates if sql.get(each.name, each.expression) != each.expression
-    ]
+def _template_changes(a: Features, b: Features) -> dict[str, Any]:
+    changes = a.feature_set.difference(b.feature_set)
+    sql = {each.name: each.expression for each in a.templates}
+    redefined = [each.name for each in b.templates if sql.get(each.name, each.expression) != each.expression]
     return {"added": changes["added"], "dropped": changes["dropped"], "redefined": redefined}

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..corpus.lexicon import Lexicon, role_label
 from ..corpus.sentence import Predicate, Sentence
-from ..lexicon import Lexicon, role_label
 
 FAR = 6  # steps through the tree
 

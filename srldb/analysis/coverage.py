@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Mask
+from .._util.arrays import Mask
 from ..corpus.columns import Semantics, Syntax
 from ..features.column import Column
 

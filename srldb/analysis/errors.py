@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..exceptions import UnknownNameError
-from ..lexicon import role_label
+from .._util.errors import UnknownNameError
+from ..corpus.lexicon import role_label
 from ..store import query, views
 from ..store.query import Result
 from ..store.session import Session

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from .._util.errors import SrldbError
+from ..corpus.batch import Batch
 from ..corpus.columns import Semantics, Syntax
 from ..corpus.sentence import LayerName, Sentence
-from ..exceptions import SrldbError
+from ..models.model import Model
 from ..systems.decisions import Decision
-from ..systems.model import Model
-from ..systems.options import Decoding
+from ..systems.protocol import Decoding, Explains
 from .errors import mark
 
 
@@ -22,29 +21,33 @@ class Explanation:
 
 
 def explain(
-    model: Model, sentence: Sentence, layer: LayerName, predicate: int, argument: int | None, decoding: Decoding
+    model: Model,
+    sentence: Sentence,
+    layer: LayerName,
+    predicate: int,
+    argument: int | None,
+    decoding: Decoding,
+    *,
+    find: bool,
 ) -> Explanation:
+    """`find` says that the model had to find the predicates."""
+    if not isinstance(model.system, Explains):
+        raise SrldbError(
+            f"{model.reference} is a {model.description.system} model, which cannot explain its decisions."
+        )
     for token in (predicate, predicate if argument is None else argument):
         if not 1 <= token <= len(sentence):
             raise SrldbError(f"There is no token {token}: the sentence has {len(sentence)}.")
-    syntax, word = Syntax.of([sentence], layer), np.array([predicate - 1])
+    syntax = Syntax.of([sentence], layer)
     gold = Semantics.of([[each for each in sentence.predicates if each.token == predicate]], syntax)
-    if not decoding.find_predicates and not len(gold.predicate):
+    if not find and not len(gold.predicate):
         known = ", ".join(f"{each.token} ({sentence.forms[each.token - 1]})" for each in sentence.predicates)
         raise SrldbError(f"Token {predicate} is no predicate. The sentence has {known or 'none'}.")
 
     def answer(semantics: Semantics) -> str | None:
         return next(iter(semantics.sense), None) if argument is None else semantics.label_of(argument - 1)
 
-    instances, text = model.instances(syntax, word, Decoding()), mark([*sentence.forms], predicate, argument)
-    decisions = []
-    if decoding.find_predicates:
-        found = predicate - 1 in model.system.find_predicates(instances)
-        if argument is None or not found:
-            decisions.append(model.system.explain_predicate(instances, predicate - 1))
-        if not found:
-            return Explanation(text, answer(gold), None, decisions)
-    semantics = model.system.label(instances, word, decoding, gold).semantics
-    instances = instances.with_senses(word, semantics.sense)
-    decisions += model.system.explain(instances, semantics, argument and argument - 1, decoding)
-    return Explanation(text, answer(gold), answer(semantics), decisions)
+    batch = Batch(syntax, None if find else gold.predicate, gold)
+    semantics, decisions = model.system.explain(batch, predicate - 1, argument and argument - 1, decoding)
+    text = mark([*sentence.forms], predicate, argument)
+    return Explanation(text, answer(gold), answer(semantics) if semantics else None, decisions)

@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Mask, find
-from ..corpus.columns import Semantics, Syntax
+from .._util.arrays import Mask
+from .._util.index import Index
+from ..corpus.columns import Rows, Semantics, Syntax
 from ..corpus.sentence import Predicate
 from ..features.extractor import Extractor
-from ..features.instances import Rows
 from ..features.templates import built_in_templates
 from ..scoring.alignment import Outcome, align
-from ..systems.system import Labelling
+from ..systems.protocol import Labelling
 
 _INT, _TEXT = pa.int32(), pa.string()
 _OUTCOME = pa.struct(dict(zip(Outcome._fields, [_INT, _INT, _INT, _TEXT, _TEXT, _TEXT], strict=True)))
@@ -28,7 +28,8 @@ class Output:
         self.syntax, self.gold = syntax, gold
         self.predicates: list[list[Predicate]] = [[] for _ in syntax.lengths]
         self.parsed = syntax  # the trees that the system read
-        self._pruned: set[Place] | None = None  # unknown for another system's output
+        self._is_model = False  # the causes of errors are unknown for another system's output
+        self._pruned: set[Place] | None = None  # None if the system does not prune
         # The labels that a reranker could choose from, each with the share of the pool that has it.
         self._weighed: dict[Place, dict[str, float]] | None = None
         self._frequency = np.full(len(syntax), -1)
@@ -42,10 +43,11 @@ class Output:
         gold = self.gold.within(start, start + len(part))
         wanted = Rows(gold.predicate[gold.owner], gold.argument)
         wanted = wanted[np.isin(wanted.predicate, labelling.semantics.predicate)]
-        self._pruned = (self._pruned or set()).union(
-            self._places(wanted[find(labelling.candidates.keys(), wanted.keys()) < 0], start)
-        )
-        if (pool := labelling.weighed) and pool.probability is not None:
+        self._is_model = True
+        if labelling.candidates is not None:
+            lost = wanted[Index(labelling.candidates.keys()).find(wanted.keys()) < 0]
+            self._pruned = (self._pruned or set()).union(self._places(lost, start))
+        if (pool := labelling.pool_arguments) and pool.probability is not None:
             self._weighed = self._weighed or defaultdict(dict)
             places = self._places(Rows(pool.predicate[pool.owner], pool.argument), start)
             for place, label, share in zip(places, pool.label, pool.probability.tolist(), strict=True):
@@ -109,13 +111,13 @@ class Output:
 
     def _lost_at(self, outcome: Outcome, sense: Outcome) -> str | None:
         """The first step after which the right answer could not be given."""
-        if outcome.kind == "correct" or self._pruned is None:
+        if outcome.kind == "correct" or not self._is_model:
             return None
         if sense.kind.endswith("_predicate"):
             return "pi"
         if outcome.argument is None:
             return "pd"
-        if outcome[:3] in self._pruned:
+        if self._pruned and outcome[:3] in self._pruned:
             return "pruning"
         if self._weighed is None:
             return "classifier"
@@ -138,6 +140,8 @@ class Output:
 
 def deprel_paths(syntax: Syntax, outcomes: pa.Table) -> pa.Array:
     """The path of each outcome that has an argument."""
+    if not syntax.has_trees:
+        return pa.nulls(len(outcomes), _TEXT)
     sentence = outcomes["sentence"].to_numpy() - 1
     predicates = syntax.word(sentence, outcomes["predicate"].to_numpy())
     rows = Rows(predicates, syntax.word(sentence, outcomes["argument"].fill_null(1).to_numpy()))

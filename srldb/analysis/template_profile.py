@@ -8,14 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from ..arrays import Ints, Strings, owners_of
-from ..corpus.columns import Semantics
-from ..exceptions import SrldbError, UnknownNameError
-from ..features.instances import Instances, Rows
+from .._util.arrays import Ints, Strings, owners_of
+from .._util.errors import SrldbError, UnknownNameError
+from ..corpus.columns import Rows, Semantics
+from ..features.instances import Instances
 from ..features.sets import LOCAL_STAGES
 from ..features.space import FeatureSpace
 from ..features.templates import Template
-from ..systems.system import System, TrainingSet
+from ..systems.linear.training.training_set import TrainingSet
+from ..systems.protocol import HasWeights, System
+from ..systems.training import TrainingData
 
 _SHOWN = 3  # labels and weights of each value
 
@@ -55,15 +57,18 @@ def profile(
         raise UnknownNameError.among("stage", stage, LOCAL_STAGES)
     if not all(part.fits(stage) for part in parts):
         raise SrldbError(f"{stage} cannot use {name}: that stage has no argument or sense to look at.")
-    rows, answers = _examples(TrainingSet.of(instances, gold, 0), stage)
-    space, matrix = FeatureSpace.fit([name], instances.source(rows))
+    data = TrainingSet.combining(TrainingData.of(instances.syntax, gold, 0), instances)
+    rows, answers = _examples(data, stage)
+    space, matrix = FeatureSpace.fit([name], data.instances.source(rows))
     labels, targets = np.unique(answers, return_inverse=True)
     cells = matrix.indices, targets[owners_of(np.diff(matrix.indptr))]
     by_label = sparse.csr_matrix((np.ones(matrix.nnz, dtype=np.int64), cells), (len(space), len(labels)))
     counts = np.bincount(matrix.indices, minlength=len(space))
     commonest = np.argsort(-counts, kind="stable")[:limit]
     spelt = space.describe()["value"].take(commonest).to_pylist()
-    weights = _weights(system, stage, name, spelt) if system else {}
+    weights: dict[str, dict[str, float]] = {}
+    if isinstance(system, HasWeights):
+        weights = _weights(system, stage, name, spelt)
     values = []
     for feature, value in zip(commonest, spelt, strict=True):
         tally = by_label[feature].toarray()[0]
@@ -90,7 +95,7 @@ def _examples(data: TrainingSet, stage: str) -> tuple[Rows, Strings]:
     return data.arguments, data.gold.label
 
 
-def _weights(system: System, stage: str, name: str, values: list[str | None]) -> dict[str | None, dict[str, float]]:
+def _weights(system: HasWeights, stage: str, name: str, values: list[str | None]) -> dict[str | None, dict[str, float]]:
     """The largest weights of each value, by label, or by classifier/label where the stage has several."""
     found: dict[str | None, dict[str, float]] = {}
     for block in system.weights():

@@ -1,1 +1,1 @@
-"""The public API: `Store`, with a module for each kind of thing that it does."""
+"""The public API: the class `Store`, and the functions that do the work of its longer methods."""

@@ -1,25 +1,23 @@
-"""Importing, exporting and dividing corpora."""
+"""Importing, annotating and dividing corpora."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain, compress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
-from ..arrays import Mask
-from ..corpus.reader import Paths, Reader, listed
+from .._util.errors import SrldbError
+from .._util.files import PathLike, without_gz
+from .._util.plurals import count_of
+from .._util.progress import counted
 from ..corpus.sentence import Parser, Sentence
 from ..corpus.splits import draws
-from ..corpus.writer import write
-from ..exceptions import SrldbError
-from ..files import PathLike, without_gz
-from ..plurals import count_of
-from ..progress import counted
-from ..store import corpora, query, settings, statistics
+from ..formats.reader import Paths, Reader, listed
+from ..store import corpora, query, settings
 from ..store.corpora import Corpus
 from ..store.staging import Staged
 from ..text.parser import load_pipeline
-from .base import Base
+from .workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +27,58 @@ def name_of(path: PathLike) -> str:
     if path == "-":
         raise SrldbError("Standard input has no name of its own. Give one with --name.")
     return without_gz(path).stem
+
+
+def import_files(
+    workspace: Workspace, files: Paths, name: str | None, reader: Reader, format: str | None, **options: Any
+) -> Corpus:
+    """`options` are those of `add`."""
+    paths = listed(files)
+    if not paths:
+        raise SrldbError("There is no file to import.")
+    name = name_of(paths[0]) if name is None else name
+    sentences = chain.from_iterable(reader.valid(path, format) for path in paths)
+    return add(workspace, counted(sentences, "Reading sentences", workspace.progress), name, **options)
+
+
+def add(
+    workspace: Workspace,
+    sentences: Iterable[Sentence],
+    name: str,
+    *,
+    language: str | None = None,
+    labelled_by: str | None = None,
+    replace: bool = False,
+    append: bool = False,
+) -> Corpus:
+    if replace and append:
+        raise SrldbError("Choose either --replace or --append.")
+    corpora.check_name(name)
+    workspace.corpora()  # a store that cannot be opened is better reported before a long read
+    added = Staged.of(sentences)
+    while True:
+        old, staged = next((each for each in workspace.corpora() if each.name == name), None) if append else None, added
+        if old and old.fingerprint != added.fingerprint:
+            staged = Staged.of(chain(workspace.sentences(name), added.reread()))
+        with workspace.database.writing(create=True) as session:
+            if append and corpora.find(session, name) != old:
+                continue  # another process changed the corpus meanwhile, so append to what it left
+            corpus, changed = corpora.put(
+                session,
+                name,
+                staged,
+                language=language,
+                labelled_by=labelled_by or (old.labelled_by if old else None),
+                replace=replace or staged is not added,
+            )
+        break
+    if old and staged is not added:
+        _warn_of_repeats(staged, old)
+    elif changed:
+        _warn_of_repeated_ids(name, staged.sentences["sent_id"].to_pylist())
+    else:
+        log.info("The corpus '%s' has this content already, so nothing changed.", name)
+    return corpus
 
 
 def _warn_of_repeats(joined: Staged, old: Corpus) -> None:
@@ -66,181 +116,54 @@ def _warn_of_repeated_ids(name: str, sent_ids: list[str | None], start: int = 0)
         )
 
 
-class Corpora(Base):
-    def import_corpus(
-        self,
-        files: Paths,
-        name: str | None = None,
-        *,
-        format: str | None = None,
-        language: str | None = None,
-        encoding: str = "utf-8",
-        syntax: Paths | None = None,
-        skip_invalid: bool = False,
-        replace: bool = False,
-        append: bool = False,
-    ) -> Corpus:
-        """Store one or more files as one corpus. Its name defaults to the first file's stem.
+def annotate(workspace: Workspace, corpus: str, spacy: PathLike, name: str, *, replace: bool) -> Corpus:
+    record = workspace.corpus(corpus)
+    folder = str(Path(spacy).resolve()) if Path(spacy).is_dir() else None
+    pipeline = load_pipeline(folder or str(spacy))
+    sentences = counted(pipeline.annotate(workspace.sentences(corpus)), "Parsing", workspace.progress, record.sentences)
+    copy = add(workspace, sentences, name, language=record.language, labelled_by=record.labelled_by, replace=replace)
+    with workspace.database.writing() as session:  # a model holds no path, so the store remembers it
+        settings.put(session, f"spacy:{pipeline.parser}", folder)
+    return copy
 
-        `syntax` is the UD file, or files, of stand-off up2. `skip_invalid` leaves faulty sentences out, with warnings.
-        """
-        paths = listed(files)
-        if not paths:
-            raise SrldbError("There is no file to import.")
-        name = name_of(paths[0]) if name is None else name
-        reader = Reader(encoding, syntax, skip_invalid)
-        sentences = chain.from_iterable(reader.valid(path, format) for path in paths)
-        return self.add_corpus(
-            counted(sentences, "Reading sentences", self._progress),
-            name,
-            language=language,
-            replace=replace,
-            append=append,
-        )
 
-    def add_corpus(
-        self,
-        sentences: Iterable[Sentence],
-        name: str,
-        *,
-        language: str | None = None,
-        labelled_by: str | None = None,
-        replace: bool = False,
-        append: bool = False,
-    ) -> Corpus:
-        """Store sentences as a corpus. `labelled_by` marks them as a model's output."""
-        if replace and append:
-            raise SrldbError("Choose either --replace or --append.")
-        corpora.check_name(name)
-        added = Staged.of(sentences)
-        while True:
-            old, staged = self._find_corpus(name) if append else None, added
-            if old and old.fingerprint != added.fingerprint:
-                staged = Staged.of(chain(self.sentences(name), added.reread()))
-            with self._database.writing(create=True) as session:
-                if append and corpora.find(session, name) != old:
-                    continue  # another process changed the corpus meanwhile, so append to what it left
-                corpus, changed = corpora.put(
-                    session,
-                    name,
-                    staged,
-                    language=language,
-                    labelled_by=labelled_by or (old.labelled_by if old else None),
-                    replace=replace or staged is not added,
-                )
-            break
-        if old and staged is not added:
-            _warn_of_repeats(staged, old)
-        elif changed:
-            _warn_of_repeated_ids(name, staged.sentences["sent_id"].to_pylist())
-        if not changed:
-            log.info("The corpus '%s' has this content already, so nothing changed.", name)
-        return corpus
+def pipeline_folder(workspace: Workspace, parser: Parser | None) -> str | None:
+    """The folder from which `annotate` loaded this spaCy pipeline, if it was not an installed one."""
+    if not parser or not workspace.database.exists():
+        return None
+    with workspace.database.reading() as session:
+        return settings.get(session, f"spacy:{parser}")
 
-    @staticmethod
-    def _check_training_corpus(corpus: Corpus) -> None:
-        corpus.require_semantics("learn from")
-        if not corpus.arguments:
-            raise SrldbError(f"The corpus '{corpus.name}' has predicates but no arguments to learn from.")
-        if corpus.labelled_by:
-            log.warning("'%s' is the output of %s: the model will learn its errors.", corpus.name, corpus.labelled_by)
 
-    def _annotated(self, corpus: Corpus, use: str) -> Mask:
-        """Which sentences were annotated. The user is told of the others."""
-        with self._database.reading() as session:
-            corpora.require_unchanged(session, corpus)
-            annotated = corpora.annotated(session, corpus)
-        if missing := int((~annotated).sum()):
-            log.info("Never annotated, and so not %s: %s of '%s'.", use, count_of(missing, "sentence"), corpus.name)
-        return annotated
+def split(workspace: Workspace, corpus: str, dev: float, test: float, seed: int, *, replace: bool) -> list[Corpus]:
+    if min(dev, test) < 0 or not 0 < dev + test < 1:
+        raise SrldbError("--dev and --test are shares of the corpus, such as 0.1, whose sum is between 0 and 1.")
+    record, sentences = workspace.corpus(corpus), list(workspace.sentences(corpus))
+    drawn = draws((sentence.forms for sentence in sentences), seed)
+    # dev and test are cut from opposite ends, so that changing one share leaves the other part as it was.
+    parts = {"train": (drawn >= dev) & (drawn < 1 - test), "dev": drawn < dev, "test": drawn >= 1 - test}
+    staged = {}
+    for (part, members), share in zip(parts.items(), (1, dev, test), strict=True):
+        if share and not members.any():
+            raise SrldbError(f"No sentence of '{corpus}' falls in the {part} part. Try other shares or --seed.")
+        if share:
+            staged[f"{corpus}-{part}"] = Staged.of(compress(sentences, members))
+    with workspace.database.writing() as session:
+        inherited: dict[str, Any] = {"language": record.language, "labelled_by": record.labelled_by}
+        stored = [corpora.put(session, *each, replace=replace, **inherited)[0] for each in staged.items()]
+        for name in (f"{corpus}-{part}" for part in parts):
+            if name not in staged and corpora.find(session, name):
+                log.warning("The corpus '%s' is not of this split, and may overlap with its parts.", name)
+    return stored
 
-    def _find_corpus(self, name: str) -> Corpus | None:
-        if not self._database.exists():
-            return None
-        with self._database.reading() as session:
-            return corpora.find(session, name)
 
-    def corpora(self) -> list[Corpus]:
-        with self._database.reading() as session:
-            return corpora.all_corpora(session)
-
-    def corpus(self, name: str | None = None) -> Corpus:
-        """The record of a corpus, or with no name of the only one."""
-        with self._database.reading() as session:
-            return corpora.get(session, name)
-
-    def sentences(self, corpus: str) -> Iterator[Sentence]:
-        with self._database.reading() as session:
-            return corpora.sentences(session, corpora.get(session, corpus))
-
-    def export_corpus(
-        self, corpus: str, output: PathLike | TextIO, format: str | None = None, *, force: bool = False
-    ) -> None:
-        """Write a corpus to a path or a stream, by default exactly as it came in. `force` may overwrite a store."""
-        write(self.sentences(corpus), self.checked_output(output, force=force), format)
-
-    def corpus_statistics(self, corpus: str | None = None) -> dict[str, Any]:
-        """The corpus's record, the figures of the thesis's Table 3.1, and how often each label occurs."""
-        with self._database.reading() as session:
-            record = corpora.get(session, corpus)
-            return record.as_dict() | statistics.of(session, record)
-
-    def annotate(self, corpus: str, spacy: PathLike, name: str, *, replace: bool = False) -> Corpus:
-        """Store a copy of a corpus whose predicted layer is filled by a spaCy pipeline, given by name or folder."""
-        record = self.corpus(corpus)
-        folder = str(Path(spacy).resolve()) if Path(spacy).is_dir() else None
-        pipeline = load_pipeline(folder or str(spacy))
-        sentences = counted(pipeline.annotate(self.sentences(corpus)), "Parsing", self._progress, record.sentences)
-        copy = self.add_corpus(
-            sentences, name, language=record.language, labelled_by=record.labelled_by, replace=replace
-        )
-        with self._database.writing() as session:  # a model holds no path, so the store remembers it
-            settings.put(session, f"spacy:{pipeline.parser}", folder)
-        return copy
-
-    def _pipeline_folder(self, parser: Parser | None) -> str | None:
-        if not parser or not self._database.exists():
-            return None
-        with self._database.reading() as session:
-            return settings.get(session, f"spacy:{parser}")
-
-    def split_corpus(
-        self, corpus: str, *, dev: float = 0.1, test: float = 0.1, seed: int = 0, replace: bool = False
-    ) -> list[Corpus]:
-        """Store CORPUS-train, -dev and -test. A sentence's part depends on its own words and the seed alone."""
-        if min(dev, test) < 0 or not 0 < dev + test < 1:
-            raise SrldbError("--dev and --test are shares of the corpus, such as 0.1, whose sum is between 0 and 1.")
-        record, sentences = self.corpus(corpus), list(self.sentences(corpus))
-        drawn = draws((sentence.forms for sentence in sentences), seed)
-        # dev and test are cut from opposite ends, so that changing one share leaves the other part as it was.
-        parts = {"train": (drawn >= dev) & (drawn < 1 - test), "dev": drawn < dev, "test": drawn >= 1 - test}
-        staged = {}
-        for (part, members), share in zip(parts.items(), (1, dev, test), strict=True):
-            if share and not members.any():
-                raise SrldbError(f"No sentence of '{corpus}' falls in the {part} part. Try other shares or --seed.")
-            if share:
-                staged[f"{corpus}-{part}"] = Staged.of(compress(sentences, members))
-        with self._database.writing() as session:
-            inherited: dict[str, Any] = {"language": record.language, "labelled_by": record.labelled_by}
-            stored = [corpora.put(session, *each, replace=replace, **inherited)[0] for each in staged.items()]
-            for name in (f"{corpus}-{part}" for part in parts):
-                if name not in staged and corpora.find(session, name):
-                    log.warning("The corpus '%s' is not of this split, and may overlap with its parts.", name)
-        return stored
-
-    def subset_corpus(self, corpus: str, name: str, where: str, *, replace: bool = False) -> Corpus:
-        """Store the sentences for which a SQL condition over the `sentences` view holds."""
-        with self._database.reading() as session:
-            record = corpora.get(session, corpus)
-            sql = f"SELECT sentence FROM (FROM sentences WHERE corpus = ?) AS sentences WHERE ({where}\n)"
-            numbers = {row[0] for row in query.run(session, sql, [corpus])}
-            sentences = corpora.sentences(session, record)
-        if not numbers:
-            raise SrldbError(f"No sentence of '{corpus}' meets the condition, so nothing was stored.")
-        chosen = (sentence for number, sentence in enumerate(sentences, 1) if number in numbers)
-        return self.add_corpus(chosen, name, language=record.language, labelled_by=record.labelled_by, replace=replace)
-
-    def remove_corpus(self, corpus: str, *, force: bool = False) -> None:
-        """With `force`, the runs on the corpus go with it. Models that learnt from it stay."""
-        with self._database.writing() as session:
-            corpora.remove(session, corpus, force=force)
+def subset(workspace: Workspace, corpus: str, name: str, where: str, *, replace: bool) -> Corpus:
+    with workspace.database.reading() as session:
+        record = corpora.get(session, corpus)
+        sql = f"SELECT sentence FROM (FROM sentences WHERE corpus = ?) AS sentences WHERE ({where}\n)"
+        numbers = {row[0] for row in query.run(session, sql, [corpus])}
+        sentences = corpora.sentences(session, record)
+    if not numbers:
+        raise SrldbError(f"No sentence of '{corpus}' meets the condition, so nothing was stored.")
+    chosen = (sentence for number, sentence in enumerate(sentences, 1) if number in numbers)
+    return add(workspace, chosen, name, language=record.language, labelled_by=record.labelled_by, replace=replace)

@@ -9,22 +9,24 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
+from .._util.errors import SrldbError, UnknownNameError
+from .._util.files import PathLike
 from ..bulk import inputs
 from ..bulk.inputs import File, Input
 from ..bulk.job import Job
 from ..bulk.outputs import Folder, OneOutput, is_folder, stamp
 from ..bulk.overwriting import Protected
-from ..corpus.reader import Paths, Reader, listed
-from ..corpus.sentence import LayerName
-from ..corpus.writer import Output, format_for
-from ..exceptions import SrldbError, UnknownNameError
-from ..files import PathLike
-from ..store import corpora
-from ..store.corpora import Corpus
-from ..systems.cluster import executor_for
-from ..systems.request import Request
-from ..text.installed import parser_named
-from .models import Models, Reference
+from ..corpus.sentence import Parser
+from ..formats.reader import Reader
+from ..formats.writer import Output, format_for
+from ..models.model import Model
+from ..models.request import Request
+from ..parallel.workers import executor_for
+from ..store.corpora import Corpus, check_name
+from ..store.recognition import check_output
+from ..text.installed import parser_named, pipeline_source
+from . import corpora
+from .workspace import Reference, Workspace
 
 log = logging.getLogger(__name__)
 
@@ -43,112 +45,152 @@ class Parsed:
     resumed: int  # the files that an earlier run had finished, which are counted too
 
 
-class Parsing(Models):
-    def parse(
-        self,
-        input: Paths,
-        model: Reference,
-        output: Output | None = None,
-        *,
-        format: str | None = None,
-        text: bool = False,
-        spacy: PathLike | None = None,
-        input_format: str | None = None,
-        encoding: str = "utf-8",
-        syntax: Paths | None = None,
-        skip_invalid: bool = False,
-        predicates: str = "auto",
-        layer: LayerName | None = None,
-        reranker: bool = True,
-        min_probability: float = 0.0,
-        save_as: str | None = None,
-        replace: bool = False,
-        submission: bool = False,
-        expect_sha256: str | None = None,
-        jobs: int | None = None,
-        scheduler: str | None = None,
-        force: bool = False,
-    ) -> Parsed:
-        """Label files, folders, `-` or a stored corpus, into `output` and into the corpus `save_as`.
+@dataclass(frozen=True)
+class Source:
+    """What to label, and how to read it."""
 
-        With an exported model and files on both sides, no store is needed. With `text`, the input is raw text for
-        the model's spaCy pipeline, or for `spacy`. With `skip_invalid`, a faulty sentence keeps its place in the
-        output, unlabelled. If `output` is a folder, each file gets one there, and those that are done are skipped.
-        Without `force`, no output may overwrite a labelled input, a `syntax` file, the model's file or a store.
-        """
-        if output is None and save_as is None:
-            raise SrldbError("Give an output or a corpus to save as. `model.label` returns the sentences instead.")
-        if submission and format not in (None, "conll09"):
-            raise SrldbError(f"A submission is always conll09, so it cannot be {format}.")
-        if spacy is not None and not text:
-            raise SrldbError("--spacy goes with --text. For a corpus's own tokens, use `srldb annotate`.")
-        if text and (predicates == "given" or layer or input_format or syntax):
+    paths: Sequence[PathLike]
+    text: bool
+    spacy: PathLike | None
+    format: str | None
+    encoding: str
+    syntax: Sequence[PathLike]
+    skip_invalid: bool
+
+    def check(self, request: Request) -> None:
+        if not self.paths:
+            raise SrldbError("There is no input to label.")
+        if self.spacy is not None and not self.text:
+            raise SrldbError("--spacy goes with --text. To parse the tokens of a corpus, use `srldb annotate`.")
+        if self.text and (request.predicates == "given" or request.layer or self.format or self.syntax):
             raise SrldbError(
                 "Text has no marks or syntax: --predicates given, --layer, --input-format and --syntax do not apply."
             )
-        if save_as is not None:
-            corpora.check_name(save_as)
-        format = format_for(output, "conll09" if submission else format) if output is not None else None
-        request, reader = Request(predicates, layer, reranker, min_probability), Reader(encoding, syntax, skip_invalid)
-        model, paths = self.model(model, expect_sha256=expect_sha256), listed(input)
-        log.info("Model: %s", model)
-        corpus = None if text else self._stored_input(paths)
-        files, parser = [] if corpus else inputs.files_of(paths), None
-        sources: list[Callable[[], Input]]
-        if corpus:
-            parser = corpus.parser_of(layer)
-            sources = [partial(inputs.stored_corpus, self.sentences(corpus.name), request)]
-        elif text:
-            pipeline = model.pipeline_source(spacy, self._pipeline_folder(model.parser))
-            parser = parser_named(pipeline)
-            sources = [partial(inputs.text_file, file, encoding, pipeline, request) for file in files]
-        else:
-            sources = [partial(inputs.corpus_file, file, reader, input_format, request) for file in files]
-        model.check_parser(parser)
-        sink = OneOutput(output, format, optional=save_as is not None)
-        if is_folder(output, files):
-            assert isinstance(output, str | os.PathLike)
-            _check_apart(output, files)
-            trees = list(map(stamp, listed(syntax)))
-            settings = model.sha256, request, format, parser, input_format, encoding, trees, submission
-            digest = hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
-            sink = Folder(output, format, files, digest, text=text)
-        if isinstance(output, str | os.PathLike):
-            _check_outside_the_input(output, paths)
-            model_file = model.reference if model.version is None else None
-            protected = Protected(
-                [file.path for file in files], listed(syntax), model_file, text, encoding, input_format
-            )
-            for path in sink.paths():
-                self.checked_output(path, force=force)
-                if not force:
-                    protected.check(path)
-        job = Job(model, sources, sink, self._progress, predicates == "auto", submission, save_as is not None)
-        with executor_for(scheduler, jobs) as executor:
-            if save_as is None:
-                deque(job.run(executor), maxlen=0)
-            else:
-                language = corpus.language if corpus else None
-                labelled = job.run(executor)
-                self.add_corpus(labelled, save_as, language=language, labelled_by=model.reference, replace=replace)
-        if save_as is not None and job.counts.skipped:
-            log.warning("A corpus holds no faulty sentence, so '%s' lacks %d.", save_as, job.counts.skipped)
-        return Parsed(model.reference, model.sha256, **asdict(job.counts), files=len(files), resumed=job.resumed)
 
-    def _stored_input(self, paths: Sequence[PathLike]) -> Corpus | None:
-        """A file wins over a corpus of the same name, and a corpus over a folder; ./name is always the folder."""
-        if not paths:
-            raise SrldbError("There is no input to label.")
-        name = paths[0]
-        is_file = name == "-" or (Path(name).exists() and not Path(name).is_dir())
-        if len(paths) > 1 or is_file or not isinstance(name, str) or ("/" in name and Path(name).is_dir()):
-            return None
-        if not self._database.exists():
-            return None
-        stored = {corpus.name: corpus for corpus in self.corpora()}
-        if name not in stored and not Path(name).is_dir():
-            raise UnknownNameError.among("file or corpus", name, stored)
-        return stored.get(name)
+
+@dataclass(frozen=True)
+class Destination:
+    """Where the labelled sentences go."""
+
+    output: Output | None
+    format: str | None
+    submission: bool
+    force: bool
+    save_as: str | None
+    replace: bool
+
+    def checked_format(self) -> str | None:
+        if self.output is None and self.save_as is None:
+            raise SrldbError("Give an output or a corpus to save as. `model.label` returns the sentences instead.")
+        if self.submission and self.format not in (None, "conll09"):
+            raise SrldbError(f"A submission is always conll09, so it cannot be {self.format}.")
+        if self.save_as is not None:
+            check_name(self.save_as)
+        return None if self.output is None else format_for(self.output, "conll09" if self.submission else self.format)
+
+
+def parse(
+    workspace: Workspace,
+    reference: Reference,
+    source: Source,
+    request: Request,
+    destination: Destination,
+    *,
+    expect_sha256: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+) -> Parsed:
+    format, output, save_as = destination.checked_format(), destination.output, destination.save_as
+    source.check(request)
+    model = workspace.model(reference, expect_sha256)
+    log.info("Model: %s", model)
+    corpus = None if source.text else _stored_input(workspace, source.paths)
+    files = [] if corpus else inputs.files_of(source.paths)
+    openers, parser = _inputs(workspace, model, source, request, corpus, files)
+    model.labeller.warn_of_other_parser(parser)
+
+    sink = OneOutput(output, format, optional=save_as is not None)
+    if isinstance(output, str | os.PathLike):
+        _check_outside_the_input(output, source.paths)
+        if is_folder(output, files):
+            _check_apart(output, files)
+            reading = source.format, source.encoding, list(map(stamp, source.syntax))
+            settings = model.sha256, request, format, parser, *reading, destination.submission
+            sink = Folder(
+                output, format, files, hashlib.sha256(ascii(settings).encode()).hexdigest()[:16], text=source.text
+            )
+        _check_overwriting(workspace, sink.paths(), model, source, files, force=destination.force)
+
+    announce = request.predicates == "auto"
+    job = Job(model, openers, sink, workspace.progress, announce, destination.submission, save_as is not None)
+    with executor_for(jobs, scheduler) as executor:
+        labelled = job.run(executor)
+        if save_as is None:
+            deque(labelled, maxlen=0)
+        else:
+            language = corpus.language if corpus else None
+            corpora.add(
+                workspace,
+                labelled,
+                save_as,
+                language=language,
+                labelled_by=model.reference,
+                replace=destination.replace,
+            )
+    if save_as is not None and job.counts.skipped:
+        log.warning("A corpus holds no faulty sentence, so '%s' lacks %d.", save_as, job.counts.skipped)
+    return Parsed(model.reference, model.sha256, **asdict(job.counts), files=len(files), resumed=job.resumed)
+
+
+def _stored_input(workspace: Workspace, paths: Sequence[PathLike]) -> Corpus | None:
+    """A file wins over a corpus of the same name, and a corpus over a folder; ./name is always the folder."""
+    name = paths[0]
+    is_file = name == "-" or (Path(name).exists() and not Path(name).is_dir())
+    if len(paths) > 1 or is_file or not isinstance(name, str) or ("/" in name and Path(name).is_dir()):
+        return None
+    if not workspace.database.exists():
+        return None
+    stored = {corpus.name: corpus for corpus in workspace.corpora()}
+    if name not in stored and not Path(name).is_dir():
+        raise UnknownNameError.among("file or corpus", name, stored)
+    return stored.get(name)
+
+
+def _inputs(
+    workspace: Workspace, model: Model, source: Source, request: Request, corpus: Corpus | None, files: Sequence[File]
+) -> tuple[list[Callable[[], Input]], Parser | None]:
+    """A function that opens each input, and the spaCy pipeline that their syntax comes from, if any."""
+    if corpus:
+        return [partial(inputs.stored_corpus, workspace.sentences(corpus.name), request)], corpus.parser_of(
+            request.layer
+        )
+    if source.text:
+        folder = corpora.pipeline_folder(workspace, model.parser)
+        pipeline = pipeline_source(source.spacy, model.parser, model.reference, folder)
+        return [partial(inputs.text_file, file, source.encoding, pipeline, request) for file in files], parser_named(
+            pipeline
+        )
+    reader, needs_trees = Reader(source.encoding, source.syntax, source.skip_invalid), model.labeller.needs_trees
+    return [partial(inputs.corpus_file, file, reader, source.format, request, needs_trees) for file in files], None
+
+
+def _check_overwriting(
+    workspace: Workspace,
+    outputs: Sequence[PathLike],
+    model: Model,
+    source: Source,
+    files: Sequence[File],
+    *,
+    force: bool,
+) -> None:
+    model_file = model.reference if model.version is None else None
+    protected = Protected(
+        [file.path for file in files], source.syntax, model_file, source.text, source.encoding, source.format
+    )
+    for path in outputs:
+        check_output(path, workspace.database.file, force=force)
+        if not force:
+            protected.check(path)
 
 
 def _check_outside_the_input(output: PathLike, paths: Sequence[PathLike]) -> None:

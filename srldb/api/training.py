@@ -1,29 +1,34 @@
-"""Training a model into the registry."""
+"""Training a model of any system, storing it, and scoring it on a dev corpus or by cross-validation."""
 
+import logging
 import shlex
-from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from .._util.errors import SrldbError, StoreError
+from .._util.plurals import count_of
+from ..analysis.coverage import likely_unannotated
 from ..analysis.output import Output
-from ..exceptions import SrldbError, StoreError, UnknownNameError
-from ..features.sets import FeatureSet, parse_entry
-from ..scoring import protocol
-from ..store import feature_sets, models
+from ..corpus.lexicon import Lexicon
+from ..corpus.sentence import LayerName
+from ..models.description import Description
+from ..models.labeller import Labeller
+from ..models.model import Model, uses_reranker
+from ..parallel.workers import Workers, executor_for
+from ..scoring.protocol import check_protocol, restrict
+from ..store import models, statistics
 from ..store.corpora import Corpus
-from ..store.instances import Content
 from ..store.models import StagedModel
 from ..store.runs import Run, Settings
-from ..systems.model import Model, system_named
-from ..systems.options import TUNABLE, Decoding, Options
-from ..systems.system import TrainingSet
-from ..systems.workers import Workers
-from .evaluation import Evaluation
-from .features import Features
-from .review import Review
+from ..systems import registry
+from ..systems.protocol import Decoding
+from ..systems.training import Trainer, TrainingData
+from .evaluation import evaluate, label_into, store_run
+from .features import StoredFeatures
+from .workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -55,125 +60,153 @@ class Trained:
         }
 
 
-class Training(Features, Evaluation, Review):
-    def train(
-        self,
-        corpus: str | None = None,
-        *,
-        name: str | None = None,
-        dev: str | None = None,
-        cv: int | None = None,
-        features: str | None = None,
-        add: Iterable[str] = (),
-        lexicon: str | None = None,
-        layer: str | None = None,
-        jobs: int | None = None,
-        **options: Any,
-    ) -> Trained:
-        """Train and store the next version of `name`, and score it on `dev` or by `cv`-fold cross-validation.
+def train(
+    workspace: Workspace,
+    corpus: Corpus,
+    name: str,
+    options: dict[str, Any],
+    *,
+    dev: Corpus | None,
+    cv: int | None,
+    lexicon: Lexicon | None,
+    layer: str | None,
+    jobs: int | None,
+) -> Trained:
+    """`options` has the name of the system, and its trainer's options."""
+    options = {key: value for key, value in options.items() if value is not None}
+    kind, seed, protocol = options.pop("system", "pipeline"), options.get("seed", 0), options.get("protocol")
+    layer_of = Corpus.tree_layer if "trees" in registry.system_class(kind).needs else Corpus.layer
+    models.check_name(name)
+    check_training_corpus(corpus)
+    training_layer = layer_of(corpus, layer)
+    trainer = registry.trainer_class(kind)(options, StoredFeatures(workspace, corpus, training_layer, jobs))
+    data = replace(training_data(workspace, corpus, training_layer, seed), lexicon=lexicon)
+    dev_data = None
+    if dev:
+        dev.require_semantics("score against")
+        dev_data = TrainingData.of(*workspace.columns(dev, layer_of(dev, layer)), seed)
+        _warn_of_overlap(workspace, dev, corpus)
+    if check_protocol(protocol):
+        data = _under_protocol(data, corpus)
+        dev_data = _under_protocol(dev_data, dev) if dev and dev_data else None
+    if cv is not None:
+        _check_folds(data, cv)
 
-        `add` holds entries such as "ac:ArgPOS+Sense". `options` are the fields of `Options`, such as
-        `seed` or `c_ai`; `reranker=False` trains without one, and `tune=True` chooses the costs, beams and alpha
-        that are not given.
-        """
-        chosen = checked_options(options)
-        record = self.corpus(corpus)
-        name = record.name if name is None else name
-        models.check_name(name)
-        self._check_training_corpus(record)
-        if dev is not None:
-            self.corpus(dev).require_semantics("score against")
-            dev_layer = self.corpus(dev).layer(layer)
-            if chosen.protocol:  # a corpus that it empties is better refused before training
-                protocol.restrict(*self._content(self.corpus(dev), dev_layer), f"'{dev}'")
-            self._warn_of_overlap(dev, record.name)
-        frames = None if lexicon is None else self.lexicon(lexicon)
-        system = system_named(chosen.system)
-        base, additions = (
-            self.feature_set(features or system.DEFAULT_FEATURES),
-            [add] if isinstance(add, str) else [*add],
+    with executor_for(jobs) as executor:
+        workers = Workers(executor, workspace.progress)
+        system = trainer.train(data, dev_data, workers)
+        description = Description.of(
+            kind,
+            system,
+            data,
+            fingerprint=corpus.fingerprint,
+            layer=training_layer,
+            protocol=protocol,
+            parser=corpus.parser_of(training_layer),
         )
-        chosen, catalogue = system.resolve(base, chosen), self.templates()
-        for addition in additions:
-            if chosen.reranker == "none" and parse_entry(addition, catalogue)[0] == "reranker":
-                raise SrldbError(f"--add {addition} does not apply to a model without a reranker.")
-        feature_set = base.adding(additions, catalogue)
-        complete = replace(system.complete(base, chosen).adding(additions, catalogue), name=feature_set.name)
-        content = Content(record.fingerprint, record.layer(layer))
-        instances, gold = self._cached_instances(record, content, feature_set, system.reads(complete, chosen), jobs)
-        data, workers = (
-            replace(self._training_set(record, instances, gold, chosen.seed), lexicon=frames),
-            Workers(jobs, self._progress),
+        model = _store(workspace, Model.trained(description, system), name, corpus)
+        dev_run = evaluate(workspace, model, dev, Decoding(), layer=layer) if dev else None
+        cv_run = _cross_validate(workspace, model, corpus, trainer, data, cv, workers) if cv else None
+    return Trained(model, dev_run, cv_run)
+
+
+def check_training_corpus(corpus: Corpus) -> None:
+    corpus.require_semantics("learn from")
+    if not corpus.arguments:
+        raise SrldbError(f"The corpus '{corpus.name}' has predicates but no arguments to learn from.")
+    if corpus.labelled_by:
+        log.warning("'%s' is the output of %s: the model will learn its errors.", corpus.name, corpus.labelled_by)
+
+
+def training_data(workspace: Workspace, corpus: Corpus, layer: LayerName, seed: int) -> TrainingData:
+    """Without the sentences that were never annotated, which would teach that their verbs are no predicates."""
+    (syntax, gold), annotated = workspace.columns(corpus, layer), workspace.annotated(corpus, "learnt from")
+    if (suspects := likely_unannotated(syntax, gold, annotated)).any():
+        log.warning(
+            "In '%s', %d sentences have no predicate though their words suggest one (the first is sentence %d). "
+            "If they were never annotated, they will teach the model to miss predicates. Leave them out with "
+            "`srldb corpus subset`, for instance with --where 'predicates > 0'.",
+            corpus.name,
+            suspects.sum(),
+            suspects.argmax() + 1,
         )
-        if chosen.protocol:
-            gold, sentences = protocol.restrict(instances.syntax, gold, f"'{record.name}'")
-            data = replace(data, corpus_gold=gold, sentences=sentences)
-        held_out = _cross_validation_folds(data, cv) if cv is not None else []
+    return TrainingData.of(syntax, gold, seed).only(annotated)
 
-        trained = system.train(data, complete, chosen, workers)
-        model = Model.trained(trained, data, complete, *content, record.parser_of(content.layer))
-        model = self._register(model, name, record, feature_set)
-        dev_run = self.evaluate(model, dev, layer=layer) if dev is not None else None
-        if not held_out:
-            return Trained(model, dev_run, None)
 
-        output, reranked = Output(instances.syntax, gold), False
-        decoding = Decoding(gold_senses=bool(chosen.protocol))
-        for number, sentences in enumerate(held_out, 1):
-            own = replace(workers, prefix=f"Fold {number} of {cv}, ")
-            fold = system.train(data.only(~sentences), complete, chosen, own)
-            reranked |= fold.options.reranker != "none"
-            output.count_lemmas(fold.lemma_counts(), data.only(sentences).words)
-            marked = gold.predicate[data.only(sentences).words[gold.predicate]]
-            output.add(fold.label(instances, marked, decoding, gold), instances.syntax)
-        settings = Settings(
-            name,
-            content.layer,
-            model.version,
-            model.sha256,
-            reranked,
-            gold_senses=decoding.gold_senses,
-            protocol=chosen.protocol,
-            on_training_data=False,
-            training_overlap=0,  # sentences with the same words share a fold
-            folds=cv,
+def _under_protocol(data: TrainingData, corpus: Corpus) -> TrainingData:
+    gold, sentences = restrict(data.syntax, data.corpus_gold, f"'{corpus.name}'")
+    return replace(data, corpus_gold=gold, sentences=sentences)
+
+
+def _warn_of_overlap(workspace: Workspace, dev: Corpus, training: Corpus) -> None:
+    with workspace.database.reading() as session:
+        shared = statistics.overlap(session, dev, training)
+    if shared:
+        log.warning(
+            "'%s' overlaps '%s': the training data also has %d of its %s, counting only those with predicates. "
+            "That flatters its scores. `srldb corpus check` with both names lists them.",
+            dev.name,
+            training.name,
+            len(shared),
+            count_of(dev.sentences, "sentence"),
         )
-        return Trained(model, dev_run, self._store_run(record, settings, output))
-
-    def _register(self, model: Model, name: str, corpus: Corpus, feature_set: FeatureSet) -> Model:
-        self._progress("Storing the model", 0, 1)
-        staged = StagedModel.of(model)
-        try:
-            with self._patient_database.writing() as session:
-                feature_sets.ensure(session, feature_set)
-                stored = models.add(session, name, staged, corpus.name)
-        except StoreError as error:
-            path = Path(f"{name}-{model.sha256[:8]}.srlmodel")
-            model.save(path)
-            command = shlex.join(["srldb", "--db", str(self.path), "model", "import", str(path), "--name", name])
-            raise type(error)(f"{error}\nThe trained model is safe in {path}. Store it with:\n  {command}") from error
-        self._progress("Storing the model", 1, 1)
-        return stored
 
 
-def checked_options(options: dict[str, Any]) -> Options:
-    given = {name: value for name, value in options.items() if value is not None}
-    known = {field.name for field in fields(Options)} - {"tuned"} | {"tune"}
-    for name in options.keys() - known:
-        raise UnknownNameError.among("option of training", name, known)
-    if isinstance(reranker := given.get("reranker"), bool):
-        given["reranker"] = None if reranker else "none"
-    if given.pop("tune", False):
-        given["tuned"] = [name for name in TUNABLE if name not in given]
-    return Options(**given)
+def _store(workspace: Workspace, model: Model, name: str, corpus: Corpus) -> Model:
+    """If the store cannot be written, the model is saved as a file, so that the training is not lost."""
+    workspace.progress("Storing the model", 0, 1)
+    staged = StagedModel.of(model)
+    try:
+        with workspace.database.patient().writing() as session:
+            stored = models.add(session, name, staged, corpus.name)
+    except StoreError as error:
+        path = Path(f"{name}-{model.sha256[:8]}.srlmodel")
+        model.save(path)
+        store = str(workspace.database.path)
+        command = shlex.join(["srldb", "--db", store, "model", "import", str(path), "--name", name])
+        raise type(error)(f"{error}\nThe trained model is safe in {path}. Store it with:\n  {command}") from error
+    workspace.progress("Storing the model", 1, 1)
+    return stored
 
 
-def _cross_validation_folds(data: TrainingSet, count: int) -> list[Any]:
-    """The held-out sentences of each fold."""
+def _check_folds(data: TrainingData, count: int) -> None:
     if count < 2:
         raise SrldbError(f"Cross-validation takes at least 2 folds, not {count}.")
-    different = len(np.unique(data.draws[data.annotated]))
-    if different < count:
-        raise SrldbError(f"{count} folds take as many different sentences with arguments; the corpus has {different}.")
-    fold = data.folds(count)
-    return [fold == number for number in range(count)]
+    if data.distinct_examples < count:
+        raise SrldbError(
+            f"{count} folds take as many different sentences with arguments; the corpus has {data.distinct_examples}."
+        )
+
+
+def _cross_validate(
+    workspace: Workspace,
+    model: Model,
+    corpus: Corpus,
+    trainer: Trainer,
+    data: TrainingData,
+    count: int,
+    workers: Workers,
+) -> Run:
+    """Each fold is labelled by a system that was trained on the others. The run is stored under `model`."""
+    description, fold = model.description, data.folds(count)
+    output, decoding = Output(data.syntax, data.corpus_gold), Decoding(gold_senses=bool(description.protocol))
+    reranked = False
+    for number in range(count):
+        system = trainer.train(
+            data.only(fold != number), None, replace(workers, prefix=f"Fold {number + 1} of {count}, ")
+        )
+        reranked |= uses_reranker(system)
+        label_into(output, Labeller(system, description, model.reference), decoding, fold == number, workspace)
+    settings = Settings(
+        model.name,
+        description.layer,
+        model.version,
+        model.sha256,
+        reranked,
+        gold_senses=decoding.gold_senses,
+        protocol=description.protocol,
+        on_training_data=False,
+        training_overlap=0,  # sentences with the same words share a fold
+        folds=count,
+    )
+    return store_run(workspace, corpus, settings, output)

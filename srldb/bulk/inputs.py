@@ -8,15 +8,15 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..corpus.blocks import Block, display_name
+from .._util.errors import SrldbError
+from .._util.files import PathLike
+from .._util.printable import printable
 from ..corpus.columns import in_batches
-from ..corpus.formats import LAYOUTS
-from ..corpus.reader import Reader, sentence_of
 from ..corpus.sentence import LayerName, Sentence
-from ..exceptions import SrldbError
-from ..files import PathLike
-from ..printable import printable
-from ..systems.request import Request
+from ..formats.blocks import Block, display_name
+from ..formats.detection import LAYOUTS
+from ..formats.reader import Reader, sentence_of
+from ..models.request import Request
 from ..text.documents import Paragraph, read_paragraphs
 from ..text.parser import load_pipeline
 
@@ -96,16 +96,19 @@ class _Paragraphs:
         return load_pipeline(self.pipeline).sentences(self.paragraphs)
 
 
-def corpus_file(file: File, reader: Reader, format: str | None, request: Request) -> Input:
+def corpus_file(file: File, reader: Reader, format: str | None, request: Request, needs_trees: bool) -> Input:
     layout, blocks = reader.blocks(file.path, format)
     seen, layer = [], request.layer
     while not layer and (block := next(blocks, None)):
         seen.append(block)
-        sentence = sentence_of(block, layout, marks_only=True, lenient=reader.skip_invalid)
+        sentence = sentence_of(block, layout, marks_only=True, lenient=reader.skip_invalid, needs_tree=needs_trees)
         layer = None if sentence.fault else sentence.default_layer
     batches = in_batches(chain(seen, blocks), PART_TOKENS, lambda block: len(block.numbers))
     pieces = (
-        Piece(_Blocks(batch, layout.name, reader.skip_invalid, layer), sum(len(block.numbers) for block in batch))
+        Piece(
+            _Blocks(batch, layout.name, reader.skip_invalid, (layer or "gold") if needs_trees else None),
+            sum(len(block.numbers) for block in batch),
+        )
         for batch in batches
     )
     return Input(layout.name, request.settled(layout.name, layer or "gold"), pieces)

@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
 
-from ..corpus.oddities import Oddities
+from .._util.errors import SrldbError
+from .._util.progress import Progress
 from ..corpus.sentence import Sentence
-from ..exceptions import SrldbError
-from ..progress import Progress
-from ..systems.executor import Executor, Processes
-from ..systems.model import Model
-from ..systems.request import Request
+from ..formats.oddities import Oddities
+from ..models.model import Model
+from ..models.request import Request
+from ..parallel.executor import Executor, InProcess
+from ..parallel.processes import Processes
 from . import inputs
 from .inputs import Input, Piece
 from .outputs import OneOutput
@@ -38,13 +40,13 @@ class Job:
 
     def run(self, executor: Executor) -> Iterator[Sentence]:
         """Do the job as the iterator is consumed. It gives the sentences if they are to be kept."""
-        self.model.warn_of_protocol()
-        scheme, oddities, number = self.model.scheme_check(), Oddities(), 0
+        self.model.labeller.warn_of_protocol()
+        check, oddities, number = self.model.labeller.input_check(), Oddities(), 0
         with self.output:
             for done in self._results(executor):
                 for within, fault in done.faults:
                     log.warning("Sentence %d is not labelled: %s", number + within, fault)
-                scheme.add(done.tags)
+                check.add(done.tags)
                 oddities.update(done.oddities)
                 self.output.add(done)
                 self.counts.add(done.counts)
@@ -65,11 +67,11 @@ class Job:
         tasks = self._tasks()
         first = list(islice(tasks, _FEW_TASKS + 1))
         if len(first) <= _FEW_TASKS and isinstance(executor, Processes):
-            executor = Processes(1)
+            executor = InProcess()
         tasks = chain(iter(first), tasks)
         del first  # so that these too are freed when they are done
-        with executor.sharing(self.model) as run:
-            for done, failure in run(tasks):
+        with executor.sharing(self.model) as model:
+            for done, failure in executor.map(partial(task, model) for task in tasks):
                 yield from done
                 if failure:
                     raise failure

@@ -9,11 +9,11 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from ..corpus.formats import LAYOUTS
-from ..corpus.lines import with_semantics
-from ..corpus.writer import Output, Rendered, Target, writing
-from ..exceptions import SrldbError
-from ..files import PathLike
+from .._util.errors import SrldbError
+from .._util.files import PathLike
+from ..formats.detection import LAYOUTS
+from ..formats.lines import with_semantics
+from ..formats.writer import Output, Rendered, Target, writing
 from .inputs import File
 from .task import Counts, Done
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..corpus.blocks import read_blocks
-from ..corpus.conllu_plus import CONLLU_PLUS
-from ..corpus.declarations import COLUMNS
-from ..corpus.formats import detect
-from ..corpus.table import NO_SENSE
-from ..files import PathLike, would_overwrite
+from .._util.files import PathLike, would_overwrite
+from ..corpus.rules import NO_SENSE
+from ..formats.blocks import read_blocks
+from ..formats.conllu_plus import CONLLU_PLUS
+from ..formats.declarations import COLUMNS
+from ..formats.detection import detect
 
 _Identity = tuple[int, int]
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from ..corpus.conll09 import as_submission
-from ..corpus.oddities import Oddities
+from .._util.errors import FormatError, SrldbError
 from ..corpus.sentence import Sentence
-from ..corpus.writer import Rendered, Target
-from ..exceptions import FormatError, SrldbError
-from ..systems.model import Model
-from ..systems.request import Request
-from ..systems.scheme import Tags
+from ..formats.conll09 import as_submission
+from ..formats.oddities import Oddities
+from ..formats.writer import Rendered, Target
+from ..models.input_check import Tags
+from ..models.model import Model
+from ..models.request import Request
 from .inputs import Piece
 
 
@@ -78,7 +78,7 @@ class Task:
         return done, failure
 
     def _labelled(self, model: Model, request: Request, read: list[tuple[Part, list[Sentence]]]) -> Iterator[Done]:
-        labelled, tags = model.label_sentences([each for _, own in read for each in own], request)
+        labelled, tags = model.labeller.label_sentences([each for _, own in read for each in own], request)
         remaining = iter(labelled)
         for part, given in read:
             sentences = list(islice(remaining, len(given)))

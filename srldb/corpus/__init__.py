@@ -1,1 +1,1 @@
-"""Sentences, and the files that hold them. Nothing here knows of the store."""
+"""Sentences, their spans and edits, and the columns that systems read. Nothing here knows of files."""

@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Floats, Ints, Mask, Strings, offsets_of, owners_of, ranks_within
-from ..exceptions import SrldbError
+from .._util.arrays import Floats, Ints, Mask, Strings, offsets_of, owners_of, ranks_within
+from .rules import MAX_TOKENS
 from .sentence import Argument, LayerName, Predicate, Sentence
 
 T = TypeVar("T")
@@ -50,13 +50,14 @@ class Syntax:
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], layer: LayerName) -> "Syntax":
-        for sentence in sentences:
-            if not sentence.layer(layer).has_tree:
-                raise SrldbError(f"{sentence.place}: it has no {layer} tree. Try --layer {sentence.default_layer}.")
         return cls(layer_columns(sentences, layer), np.array([len(each) for each in sentences], dtype=np.int64))
 
     def __len__(self) -> int:
         return int(self.starts[-1])
+
+    @property
+    def has_trees(self) -> bool:
+        return not self.words["head"].null_count
 
     @cached_property
     def starts(self) -> Ints:
@@ -109,6 +110,34 @@ class Syntax:
 
 
 @dataclass(frozen=True)
+class Rows:
+    """Decisions about predicates, or about pairs of a predicate and a candidate. Both are words."""
+
+    predicate: Ints
+    argument: Ints
+
+    @classmethod
+    def of_predicates(cls, words: Ints) -> "Rows":
+        return cls(words, words)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Rows"]) -> "Rows":
+        return cls(
+            np.concatenate([part.predicate for part in parts]), np.concatenate([part.argument for part in parts])
+        )
+
+    def __len__(self) -> int:
+        return len(self.predicate)
+
+    def __getitem__(self, selection: Ints | Mask | slice) -> "Rows":
+        return Rows(self.predicate[selection], self.argument[selection])
+
+    def keys(self) -> Ints:
+        """A number for each pair, in the order of the text. An argument is within a sentence of its predicate."""
+        return self.predicate * (2 * MAX_TOKENS) + (self.argument - self.predicate)
+
+
+@dataclass(frozen=True)
 class Semantics:
     """Predicates and their arguments, in the order of the text. A label may be composite (ACT|PAT)."""
 
@@ -153,6 +182,11 @@ class Semantics:
             _joined([part.sense_probability for part in parts]),
             _joined([part.probability for part in parts]),
         )
+
+    @classmethod
+    def without_arguments(cls, predicates: Ints, senses: Strings, probabilities: Floats | None = None) -> "Semantics":
+        nothing = np.arange(0)
+        return cls(predicates, senses, nothing, nothing, np.array([], dtype=object), probabilities)
 
     def of_predicates(self, kept: Mask) -> "Semantics":
         arguments = kept[self.owner]

@@ -8,13 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from operator import index
 
-from ..exceptions import SrldbError
-from ..plurals import count_of
-from .blocks import MAX_TOKENS, TOO_LONG
+from .._util.errors import SrldbError
+from .._util.plurals import count_of
+from .rules import MAX_TOKENS, NO_SEMANTICS, NO_SENSE, NODE_ID, TOO_LONG, roles_in, token_on_cycle
 from .sentence import Argument, AsRead, Layer, Predicate, Reading, Remark, Sentence
 from .spans import Tree
 from .surface import Surface
-from .table import NO_SEMANTICS, NO_SENSE, NODE_ID, roles_in, token_on_cycle
 
 
 def snapshot(sentence: Sentence, reading: Reading = "usual", remarks: Sequence[Remark] = ()) -> AsRead:

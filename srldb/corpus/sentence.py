@@ -4,15 +4,17 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
-from ..exceptions import FormatError, UnknownNameError
+from .._util.errors import FormatError, UnknownNameError
 
 LayerName = Literal["gold", "predicted"]
 Cells = Sequence[str | None]
 # How a sentence's lines are interpreted. `rows` is up2 whose positions count the empty nodes (see numbering.py).
 # `0.1` is the rules of that release, which a corpus that it stored keeps so that its runs and models still fit it.
 Reading = Literal["usual", "rows", "0.1"]
+
+NO_TREE = "the sentence has no dependency tree: its heads are empty. Parse it first."
 
 _SENT_ID = re.compile(r"#\s*sent_id(?:\s*=\s*|\s+)(.*\S)")
 # The format, the release and the file come before the id.
@@ -235,8 +237,21 @@ class Sentence:
             tags[predicate.token] = "B" + tags[predicate.token][1:]
         return tags
 
+    def missing_tree(self, layer: LayerName) -> str:
+        """Why a model that needs trees cannot read this layer."""
+        if self.written_layer.has_tree:
+            return f"it has no {layer} tree. Try --layer {self.default_layer}."
+        return NO_TREE
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record that the jsonl format has for this sentence."""
+        from ..formats.records import as_record
+        from .edits import checked
+
+        return as_record(checked(self))
+
     def _repr_html_(self) -> str:
-        from ..drawing import in_notebook
+        from ..display.drawing import in_notebook
 
         return in_notebook(self)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from .._util.arrays import Floats, Ints
 
 
 def draws(sentences: Iterable[Sequence[str]], seed: int) -> Floats:

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Ints, offsets_of, ranges
-from ..exceptions import SrldbError
+from .._util.arrays import Ints, offsets_of, ranges
+from .._util.errors import SrldbError
 
 MAX_TEXT = 2**31 - 2  # bytes in one of Arrow's arrays of strings
 

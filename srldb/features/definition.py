@@ -10,9 +10,9 @@ from typing import Any
 import duckdb
 import numpy as np
 
-from ..containment import contain, require_query
+from .._util.containment import contain, require_query
+from .._util.errors import SrldbError, UnknownNameError
 from ..corpus.columns import WORD_SCHEMA, Syntax
-from ..exceptions import SrldbError, UnknownNameError
 from .extractor import BackwardExtractor, Extractor
 from .sets import GLOBAL_FEATURES
 from .templates import ALIASES, Scope, Template, built_in_templates, context

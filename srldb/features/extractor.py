@@ -1,19 +1,20 @@
 """Runs templates over syntax, a batch at a time, and gives their columns."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 import joblib
 import numpy as np
 import pyarrow as pa
 
-from ..arrays import Ints
-from ..corpus.columns import PAIRS_AT_ONCE, Syntax
-from ..progress import Progress, silent
+from .._util.arrays import Ints
+from .._util.progress import Progress, silent
+from ..corpus.columns import PAIRS_AT_ONCE, Rows, Syntax
 from .abbreviations import Abbreviations
 from .column import Column
-from .instances import Instances, Rows
+from .instances import Instances
 from .sandbox import Sandbox
 from .templates import SENSE, Scope, Template, context, scope_query
 
@@ -28,25 +29,17 @@ class Extractor:
         self.relations = dict(relations or context())
         self._sandbox = Sandbox(self.relations["nodes"])
 
-    def batch(
-        self, syntax: Syntax, predicates: Ints | Callable[[Instances], Ints], dropped: pa.Table | None = None
-    ) -> Instances:
-        """The columns of one batch, for these predicates or for those that a function finds among all words.
-
-        A pair is left out if `dropped` has a row with its steps `up` and `down`, and its candidate's `deprel`.
-        """
+    @contextmanager
+    def holding(self, syntax: Syntax) -> Iterator["Extraction"]:
+        """Load one batch's syntax, to extract from it in steps."""
         columns = dict(zip(syntax.words.column_names, syntax.words.columns, strict=True))
         with self._sandbox.holding(self._arranged(pa.table(_keys(syntax, np.arange(len(syntax))) | columns))):
-            marked = np.arange(len(syntax)) if callable(predicates) else predicates
-            self._sandbox.add("marks", pa.table(_keys(syntax, marked)))
-            instances = Instances(syntax, marked, self.templates, {})
-            instances = self._with_scope("predicate", self._with_scope("token", instances))
-            if callable(predicates):
-                instances = replace(instances, predicates=predicates(instances))
-                self._mark(syntax, instances.predicates)
-            if dropped is not None:
-                self._sandbox.add("dropped", dropped)
-            return self._with_paths(instances, "" if dropped is None else _PRUNING)
+            yield Extraction(self.templates, self.relations, self._sandbox, syntax)
+
+    def batch(self, syntax: Syntax, predicates: Ints, *, every_word: bool = False) -> Instances:
+        """The columns of one batch. With `every_word`, predicate templates get values for all words."""
+        with self.holding(syntax) as extraction:
+            return extraction.with_pairs(extraction.of_words(None if every_word else predicates), predicates)
 
     def corpus(self, syntax: Syntax, predicates: Ints, progress: Progress = silent, jobs: int | None = 1) -> Instances:
         """The columns of a whole corpus, with predicate templates evaluated for every word."""
@@ -56,7 +49,7 @@ class Extractor:
 
         def columns_of(number: int) -> Mapping[str, Column]:
             part, own = batches[number]
-            return extractors[number % threads].batch(part, lambda _: own).columns
+            return extractors[number % threads].batch(part, own, every_word=True).columns
 
         parts: list[Mapping[str, Column]] = []
         with ThreadPoolExecutor(threads) as pool:
@@ -69,6 +62,35 @@ class Extractor:
 
     def _arranged(self, words: pa.Table) -> pa.Table:
         return words
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """The queries over one loaded batch. Words come first, so that predicates can be found before pairs are made."""
+
+    templates: Mapping[str, Template]
+    relations: Mapping[str, str]
+    _sandbox: Sandbox
+    _syntax: Syntax
+
+    def of_words(self, predicates: Ints | None) -> Instances:
+        """The token columns, and the predicate columns for these words or, with None, for all."""
+        marked = np.arange(len(self._syntax)) if predicates is None else predicates
+        self._sandbox.add("marks", pa.table(_keys(self._syntax, marked)))
+        instances = Instances(self._syntax, marked, self.templates, {})
+        return self._with_scope("predicate", self._with_scope("token", instances))
+
+    def with_pairs(self, instances: Instances, predicates: Ints, dropped: pa.Table | None = None) -> Instances:
+        """Add the path columns of these predicates.
+
+        A pair is left out if `dropped` has a row with its steps `up` and `down`, and its candidate's `deprel`.
+        """
+        if predicates is not instances.predicates:
+            instances = replace(instances, predicates=predicates)
+            self._mark(self._syntax, predicates)
+        if dropped is not None:
+            self._sandbox.add("dropped", dropped)
+        return self._with_paths(instances, "" if dropped is None else _PRUNING)
 
     def _mark(self, syntax: Syntax, predicates: Ints) -> None:
         self._sandbox.clear("marks")

@@ -9,8 +9,8 @@ import logging
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..exceptions import FormatError, SrldbError
-from ..files import replacing
+from .._util.errors import FormatError, SrldbError
+from .._util.files import replacing
 from .sets import ANY_POS, RECIPE, STAGES, FeatureSet, checked_name
 from .templates import ALIASES, Template, canonical, parts_of
 

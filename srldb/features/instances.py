@@ -7,33 +7,10 @@ from functools import cache, cached_property, partial
 import numpy as np
 import pyarrow as pa
 
-from ..arrays import Ints, Mask, Strings, offsets_of, owners_of, ranges
-from ..corpus.blocks import MAX_TOKENS
-from ..corpus.columns import Syntax
+from .._util.arrays import Ints, Mask, Strings, offsets_of, owners_of, ranges
+from ..corpus.columns import Rows, Syntax
 from .column import Column, Source
 from .templates import SENSE, Template
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Decisions about predicates, or about pairs of a predicate and a candidate. Both are words."""
-
-    predicate: Ints
-    argument: Ints
-
-    @classmethod
-    def of_predicates(cls, words: Ints) -> "Rows":
-        return cls(words, words)
-
-    def __len__(self) -> int:
-        return len(self.predicate)
-
-    def __getitem__(self, selection: Ints | Mask | slice) -> "Rows":
-        return Rows(self.predicate[selection], self.argument[selection])
-
-    def keys(self) -> Ints:
-        """A number for each pair, in the order of the text. An argument is within a sentence of its predicate."""
-        return self.predicate * (2 * MAX_TOKENS) + (self.argument - self.predicate)
 
 
 @dataclass(frozen=True)

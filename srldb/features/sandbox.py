@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import duckdb
 import pyarrow as pa
 
-from ..containment import contain, require_query
-from ..exceptions import SrldbError
+from .._util.containment import contain, require_query
+from .._util.errors import SrldbError
 from .column import too_much_text
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {

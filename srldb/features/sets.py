@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache
 from typing import Any, Literal, get_args
 
-from ..exceptions import SrldbError, UnknownNameError
+from .._util.errors import SrldbError, UnknownNameError
 from .templates import Template, canonical, parts_of, read_definitions, resolve
 
 Pruning = Literal["none", "learnt"]

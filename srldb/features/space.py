@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Mask, offsets_of, owners_of, ranges
+from .._util.arrays import Floats, Ints, Mask, offsets_of, owners_of, ranges
+from .._util.index import Index
 from .column import Column, Source, positions_in
-from .index import Index
 from .templates import parts_of
 
 # The template with no parts, whose one feature is always on.

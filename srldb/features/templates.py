@@ -9,7 +9,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Literal, get_args
 
-from ..exceptions import UnknownNameError
+from .._util.errors import UnknownNameError
 
 Scope = Literal["token", "predicate", "path"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)

@@ -3,7 +3,7 @@
 import logging
 import re
 
-from ..lexicon import role_label
+from ..corpus.lexicon import role_label
 from .scores import Scores
 
 log = logging.getLogger(__name__)

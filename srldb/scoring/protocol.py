@@ -6,11 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from ..arrays import Mask
+from .._util.arrays import Mask
+from .._util.errors import SrldbError, UnknownNameError
 from ..corpus.columns import Semantics, Syntax
-from ..exceptions import SrldbError
 
 _ROLE = re.compile("A(RG)?[0-9]")
+
+
+def check_protocol(name: str | None) -> str | None:
+    if name not in (None, "tosik"):
+        raise UnknownNameError.among("protocol", str(name), ["tosik"])
+    return name
 
 
 def restrict(syntax: Syntax, gold: Semantics, name: str = "this corpus") -> tuple[Semantics, Mask]:

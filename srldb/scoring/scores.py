@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..arrays import Ints
+from .._util.arrays import Ints
 from .alignment import Outcome
 
 

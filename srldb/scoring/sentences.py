@@ -8,13 +8,13 @@ from itertools import zip_longest
 
 import numpy as np
 
-from ..corpus.conll09 import without_spaces
+from .._util.errors import SrldbError
+from .._util.files import PathLike
+from .._util.plurals import count_of
 from ..corpus.edits import checked
-from ..corpus.reader import Paths, Reader
 from ..corpus.sentence import Sentence
-from ..exceptions import SrldbError
-from ..files import PathLike
-from ..plurals import count_of
+from ..formats.conll09 import without_spaces
+from ..formats.reader import Paths, Reader
 from .alignment import align
 from .label_sets import warn_of_other_labels
 from .scores import Scores, summarise
@@ -40,7 +40,7 @@ def score_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Scores:
         wanted.append(expected.predicates)
         given.append(actual.predicates)
         lengths.append(len(expected))
-        if expected.gold.has_tree:
+        if expected.gold.has_tree and actual.written_layer.has_tree:
             # A labelled test file has no HEAD column: its tree is the predicted one.
             tree = actual.written_layer
             arcs = zip(expected.gold.head, expected.gold.deprel, tree.head, tree.deprel, strict=True)

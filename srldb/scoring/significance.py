@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from .._util.arrays import Floats, Ints
 
 
 class Difference(NamedTuple):

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from ..exceptions import StoreError
-from ..files import copy_permissions, move_unless_taken, sync
+from .._util.errors import StoreError
+from .._util.files import copy_permissions, move_unless_taken, sync
 from . import built_ins, tables
 from .database import STORAGE_VERSION, Database, log_of
 from .session import Session, literal, quoted
@@ -29,6 +30,22 @@ class Upgraded:
 
 def size_of(file: Path) -> int:
     return sum(path.stat().st_size for path in (file, log_of(file)) if path.exists())
+
+
+def info(database: Database) -> dict[str, Any]:
+    with database.reading(older=True) as session:
+        revision = session.revision()
+        current = revision == tables.REVISION
+        query = "SELECT free_blocks * block_size FROM pragma_database_size()"
+        records = ("corpora", "lexicons", "models", "runs")
+        return {
+            "path": database.file,
+            "schema": revision,
+            "needs_upgrade": not current,
+            "size_bytes": size_of(database.file),
+            "free_bytes": session.duckdb.execute(query).fetchall()[0][0],
+            **{name: session.summary(f"stored_{name}")[0] if current else None for name in records},
+        }
 
 
 def free_name(store: Path, tag: str) -> Path:

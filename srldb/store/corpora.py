@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ..arrays import Mask
+from .._util.arrays import Mask
+from .._util.errors import SrldbError, UnknownNameError
 from ..corpus.columns import WORD_SCHEMA, Semantics, Syntax
 from ..corpus.sentence import LayerName, Parser, Sentence, checked_layer
-from ..exceptions import SrldbError, UnknownNameError
 from . import instances, runs, tables
 from .session import Session, now
 from .staging import Staged, restored
@@ -47,13 +47,27 @@ class Corpus:
         hidden = ("id", "name", "superseded")
         return {"corpus": self.name} | {name: value for name, value in asdict(self).items() if name not in hidden}
 
+    @property
+    def has_trees(self) -> bool:
+        return self.has_gold_layer or self.has_predicted_layer
+
     def layer(self, wanted: str | None = None) -> LayerName:
-        """The layer to read: the wanted one, or else the predicted one where there is one."""
+        """The layer to read: the wanted one, or else the predicted one where there is one. It may have no trees."""
         layer = checked_layer(wanted or ("predicted" if self.has_predicted_layer else "gold"))
-        if not (self.has_gold_layer if layer == "gold" else self.has_predicted_layer):
-            advice = "Leave --layer out." if self.has_gold_layer or self.has_predicted_layer else "Take a subset of it."
-            raise SrldbError(f"The corpus '{self.name}' has no {layer} layer, or some sentences lack it. {advice}")
+        if self.has_trees and not (self.has_gold_layer if layer == "gold" else self.has_predicted_layer):
+            raise SrldbError(
+                f"The corpus '{self.name}' has no {layer} layer, or some sentences lack it. Leave --layer out."
+            )
         return layer
+
+    def tree_layer(self, wanted: str | None = None) -> LayerName:
+        """Like `layer`, for work that needs a dependency tree in every sentence."""
+        if not self.has_trees:
+            raise SrldbError(
+                f"This needs dependency trees, and '{self.name}' has no layer in which every sentence has one. "
+                "`srldb annotate` adds a parser's trees, and `srldb corpus subset` takes some of the sentences."
+            )
+        return self.layer(wanted)
 
     def parser_of(self, layer: LayerName | None = None) -> Parser | None:
         """The spaCy pipeline that made the layer, by default the one that is read unless another is asked for."""
@@ -222,12 +236,6 @@ def sentence(session: Session, corpus: Corpus, number: int) -> Sentence:
     if not 1 <= number <= corpus.sentences:
         raise SrldbError(f"There is no sentence {number}: '{corpus.name}' has {corpus.sentences:,}.")
     return next(islice(sentences(session, corpus), number - 1, None))
-
-
-def words_of(session: Session, fingerprint: str) -> Syntax | None:
-    """The words of the stored corpus that has this content."""
-    corpus = next((each for each in all_corpora(session) if each.fingerprint == fingerprint), None)
-    return syntax(session, corpus, "gold") if corpus else None
 
 
 def syntax(session: Session, corpus: Corpus, layer: LayerName) -> Syntax:

@@ -12,14 +12,15 @@ import duckdb
 import sqlalchemy as sa
 from duckdb_sqlalchemy import ConnectionWrapper
 
-from .. import scratch
-from ..containment import NO_EXTENSIONS, contain
-from ..exceptions import NoStoreError, StoreDamagedError, StoreError, StoreLockedError
-from ..files import move_unless_taken
+from .._util import scratch
+from .._util.containment import NO_EXTENSIONS, contain
+from .._util.errors import NoStoreError, StoreDamagedError, StoreError, StoreLockedError
+from .._util.files import move_unless_taken
 from . import tables
 from .session import Session
 
 LOCK_WAIT = 5.0  # seconds
+PATIENT_WAIT = 20.0  # seconds: finished work is worth a longer wait
 STORAGE_VERSION = "v1.4.0"
 
 # DuckDB allows one configuration per open file in a process, so threads take turns.
@@ -38,14 +39,18 @@ class Database:
         """Behind any symbolic link, so that every name of a store leads to the same log."""
         return self.path.resolve()
 
+    def patient(self) -> "Database":
+        """The same store, for a write that should wait longer for the lock."""
+        return Database(self.path, PATIENT_WAIT)
+
     def exists(self) -> bool:
         return self.path.exists()
 
     @contextmanager
-    def reading(self, *, older: bool = False) -> Iterator[Session]:
+    def reading(self, *, older: bool = False, memory: str | None = None) -> Iterator[Session]:
         """A session that can neither write, nor reach any other file. With `older`, an earlier schema will do."""
         with self.opened(read_only=True, older=older) as session:
-            contain(session.duckdb, memory=None)
+            contain(session.duckdb, memory)
             yield session
 
     @contextmanager

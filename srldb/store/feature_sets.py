@@ -7,7 +7,7 @@ from dataclasses import asdict
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ..exceptions import SrldbError, UnknownNameError
+from .._util.errors import SrldbError, UnknownNameError
 from ..features.sets import FeatureSet, built_in_sets, checked_name
 from ..features.templates import Template, built_in_templates, parts_of
 from . import instances, tables

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import sqlalchemy as sa
 
-from ..arrays import Ints, offsets_of, owners_of
+from .._util.arrays import Ints, offsets_of, owners_of
 from ..corpus.sentence import LayerName
 from ..features.column import Column
 from ..features.instances import Instances

@@ -3,15 +3,18 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ..exceptions import StoreDamagedError, StoreError
-from ..plurals import count_of
-from ..progress import Progress
+from .._util import scratch
+from .._util.errors import StoreDamagedError, StoreError
+from .._util.plurals import count_of
+from .._util.progress import Progress
 from . import corpora, models, tables, views
 from .database import Database
 from .session import Session, quoted
@@ -84,7 +87,21 @@ class Columns(NamedTuple):
         return cls(f"stored_{table}", names.split(", "))
 
 
-def problems(database: Database, progress: Progress) -> list[str]:
+@dataclass(frozen=True)
+class Checked:
+    problems: list[str]
+    leftovers: list[Path]  # the scratch of killed commands, which is no damage
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+def check(database: Database, progress: Progress) -> Checked:
+    return Checked(_problems(database, progress), scratch.leftovers(database.file.parent))
+
+
+def _problems(database: Database, progress: Progress) -> list[str]:
     """Each model and corpus is verified in turns of its own, so that writers need not wait for the whole check."""
     found: list[str] = []
     try:
@@ -187,15 +204,14 @@ def _corpus_faults(database: Database, corpus: corpora.Corpus) -> list[str]:
 
 def _model_faults(database: Database, row: Mapping[str, Any]) -> list[str]:
     version = models.Version(row["id"], row["name"], row["version"], row["sha256"])
-    with database.reading() as session:
+    with database.reading(memory=models.BLOB_MEMORY) as session:
         if not _exists(session, tables.models, version.id):
             return []
         blob = models.read(session, version)
     if hashlib.sha256(blob).hexdigest() != version.sha256 or len(blob) != row["size_bytes"]:
         return ["does not have the checksum or the size that it was stored with"]
     staged = models.StagedModel.of(models.load(blob, version))
-    expected = {tables.model_features: staged.features, tables.model_weights: staged.weights}
-    return _differing(database, tables.models, "model_id", version.id, expected)
+    return _differing(database, tables.models, "model_id", version.id, staged.rows)
 
 
 def _exists(session: Session, table: sa.Table, number: int) -> bool:

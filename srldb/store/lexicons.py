@@ -3,8 +3,8 @@
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ..exceptions import SrldbError, UnknownNameError
-from ..lexicon import Lexicon, Roleset
+from .._util.errors import SrldbError, UnknownNameError
+from ..corpus.lexicon import Lexicon, Roleset
 from . import tables
 from .session import Session
 

@@ -1,22 +1,27 @@
 """The model registry: immutable numbered versions, and aliases that move."""
 
+import io
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import sqlalchemy as sa
 
-from ..arrays import owners_of
-from ..exceptions import ModelFileError, SrldbError, UnknownNameError
-from ..systems.model import Model
+from .._util.arrays import owners_of
+from .._util.errors import ModelFileError, SrldbError, UnknownNameError
+from ..models.model import Model
+from ..systems.protocol import HasWeights
 from . import corpora, runs, tables
 from .session import Session, now
 
 # Inserting rewrites the last row group. In pieces this small, that is at most 30 MB however many models there are.
 CHUNK = 256
+_SLICE = 2**16  # chunks that are read at once
+BLOB_MEMORY = "200MB"  # while a model is read, so that DuckDB does not cache a copy of it
 
 
 @dataclass(frozen=True)
@@ -60,11 +65,24 @@ def resolve(session: Session, reference: str) -> Version:
     return known[reference]
 
 
+def holds(session: Session, model: Model) -> bool:
+    return any(
+        (each.name, each.version, each.sha256) == (model.name, model.version, model.sha256)
+        for each in _versions(session)
+    )
+
+
 def read(session: Session, version: Version) -> bytes:
-    chunks = session.arrow("SELECT data FROM stored_model_chunks WHERE model_id = ? ORDER BY chunk", version.id)["data"]
-    whole = pa.ListArray.from_arrays([0, len(chunks)], chunks.combine_chunks())
-    blob: bytes = pc.binary_join(whole, pa.scalar(b"", chunks.type))[0].as_py()
-    return blob
+    """A slice at a time, so that the result is the only whole copy in memory."""
+    query = "SELECT data FROM stored_model_chunks WHERE model_id = ? AND chunk >= ? AND chunk < ? ORDER BY chunk"
+    blob = io.BytesIO()
+    for first in count(0, _SLICE):
+        chunks = session.arrow(query, version.id, first, first + _SLICE)["data"].combine_chunks()
+        whole = pa.ListArray.from_arrays([0, len(chunks)], chunks)
+        blob.write(pc.binary_join(whole, pa.scalar(b"", chunks.type))[0].as_buffer())
+        if len(chunks) < _SLICE:
+            break
+    return blob.getvalue()
 
 
 def load(blob: bytes, version: Version) -> Model:
@@ -79,18 +97,15 @@ class StagedModel:
     """A model made ready for the tables, before any lock is taken."""
 
     model: Model
-    features: pa.Table
-    weights: pa.Table
+    rows: dict[sa.Table, pa.Table]  # of its features and weights, if its system shows them
 
     @classmethod
     def of(cls, model: Model) -> "StagedModel":
         features, weights, first = [], [], 0
-        for block in model.system.weights():
-            count = len(block.features)
-            numbered = block.features.append_column(
-                "feature", pa.array(np.arange(first, first + count, dtype=np.int32))
-            )
-            features.append(numbered.append_column("stage", pa.repeat(block.stage, count)))
+        for block in model.system.weights() if isinstance(model.system, HasWeights) else ():
+            size = len(block.features)
+            numbered = block.features.append_column("feature", pa.array(np.arange(first, first + size, dtype=np.int32)))
+            features.append(numbered.append_column("stage", pa.repeat(block.stage, size)))
             labels = pa.DictionaryArray.from_arrays(
                 block.matrix.indices.astype(np.int32), pa.array(block.labels, pa.string())
             )
@@ -98,8 +113,9 @@ class StagedModel:
             weights.append(
                 pa.table({"feature": feature, "label": labels.dictionary_decode(), "weight": block.matrix.data})
             )
-            first += count
-        return cls(model, pa.concat_tables(features), pa.concat_tables(weights))
+            first += size
+        blocks = {tables.model_features: features, tables.model_weights: weights}
+        return cls(model, {table: pa.concat_tables(rows) for table, rows in blocks.items() if rows})
 
 
 def add(session: Session, name: str, staged: StagedModel, corpus: str | None = None) -> Model:
@@ -119,8 +135,8 @@ def add(session: Session, name: str, staged: StagedModel, corpus: str | None = N
         corpus=corpus or next(same_content, None),
         corpus_fingerprint=description.corpus_fingerprint,
         layer=description.layer,
-        feature_set=description.feature_set.name,
-        parameters=json.dumps(asdict(model.system.options)),
+        feature_set=model.features and model.features.feature_set.name,
+        parameters=json.dumps(model.parameters),
         libraries=json.dumps(description.libraries),
         lexicon_fingerprint=description.lexicon_fingerprint,
         parser=model.parser and model.parser.name,
@@ -134,8 +150,8 @@ def add(session: Session, name: str, staged: StagedModel, corpus: str | None = N
         pa.large_binary(), len(bounds) - 1, [None, pa.py_buffer(bounds), pa.py_buffer(model.blob)]
     )
     session.load(tables.model_chunks, pa.table({"chunk": np.arange(len(chunks)), "data": chunks}), model_id=number)
-    session.load(tables.model_features, staged.features, model_id=number)
-    session.load(tables.model_weights, staged.weights, model_id=number)
+    for table, rows in staged.rows.items():
+        session.load(table, rows, model_id=number)
     return Model(description, model.system, model.blob, f"{name}:{version}", name, version)
 
 

@@ -1,20 +1,22 @@
 """Users' own SQL."""
 
+import html
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from .. import scratch
-from ..containment import require_query
-from ..exceptions import SrldbError
+from .._util import scratch
+from .._util.containment import require_query
+from .._util.errors import SrldbError
 from .session import Session
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 Parameters = Sequence[object] | Mapping[str, object]
+SHOWN_ROWS = 100  # in a notebook
 
 
 class Row(tuple[Any, ...]):
@@ -57,9 +59,13 @@ class Result(list[Row]):
     df = to_pandas  # as in DuckDB
 
     def _repr_html_(self) -> str:
-        from ..drawing import pages
+        def row(tag: str, cells: Sequence[object]) -> str:
+            texts = ("NULL" if cell is None else html.escape(str(cell)) for cell in cells)
+            return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"
 
-        return pages().get_template("result.html").render(columns=self.columns, rows=self[:100], total=len(self))
+        rows = [row("th", self.columns), *(row("td", cells) for cells in self[:SHOWN_ROWS])]
+        more = f"<p>The first {SHOWN_ROWS} of {len(self)} rows.</p>" if len(self) > SHOWN_ROWS else ""
+        return "<table>" + "\n".join(rows) + "</table>" + more
 
     def dicts(self) -> list[dict[str, Any]]:
         names = _distinct(self.columns)

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ..exceptions import SrldbError
+from .._util.errors import SrldbError
 from ..scoring.scores import Scores
 from . import tables
 from .session import Session, now

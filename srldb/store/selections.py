@@ -8,9 +8,9 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ..exceptions import SrldbError
+from .._util.errors import SrldbError
 from ..features.sets import STAGES
-from ..selection.search import Step
+from ..systems.linear.selection.search import Step
 from . import feature_sets, tables
 from .session import Session
 

@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..corpus.blocks import cell_of
+from .._util.errors import FormatError, SrldbError
 from ..corpus.columns import WORD_SCHEMA, Syntax, in_batches, layer_columns
 from ..corpus.edits import checked, snapshot
-from ..corpus.formats import DECLARED, LAYOUTS
-from ..corpus.layout import Layout
-from ..corpus.lines import common_layout, layout_for, lines_of
-from ..corpus.losses import Losses
-from ..corpus.reader import reread
-from ..corpus.records import from_rows
 from ..corpus.sentence import Argument, Layer, Parser, Predicate, Sentence
 from ..corpus.spans import with_phrases
-from ..exceptions import FormatError, SrldbError
+from ..formats.blocks import cell_of
+from ..formats.detection import DECLARED, LAYOUTS
+from ..formats.layout import Layout
+from ..formats.lines import common_layout, layout_for, lines_of
+from ..formats.losses import Losses
+from ..formats.reader import reread
+from ..formats.records import from_rows
 
 _TEXT, _INT, _BIG, _FLOAT = pa.string(), pa.int32(), pa.int64(), pa.float64()
 _SENTENCES = pa.schema(

@@ -28,7 +28,9 @@ SELECT
 
 def of(session: Session, corpus: Corpus) -> dict[str, Any]:
     def rows(query: str) -> list[dict[str, Any]]:
-        return list(session.arrow(_CONTENT + query, corpus.id, corpus.has_gold_layer).to_pylist())
+        return list(
+            session.arrow(_CONTENT + query, corpus.id, corpus.has_gold_layer or not corpus.has_trees).to_pylist()
+        )
 
     def tally(column: str, table: str) -> dict[str, int]:
         query = f"SELECT {column} AS name, count(*) AS n FROM {table} GROUP BY ALL ORDER BY n DESC, name"

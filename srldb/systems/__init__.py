@@ -1,1 +1,1 @@
-"""The learners and labellers, and the model that holds one."""
+"""The kinds of labeller, and the protocols that a new one implements."""

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ..corpus.blocks import UNDECODED, display_name, not_in, open_text
-from ..exceptions import FormatError
-from ..files import PathLike
-from ..plurals import count_of
+from .._util.errors import FormatError
+from .._util.files import PathLike
+from .._util.plurals import count_of
+from ..formats.blocks import UNDECODED, display_name, not_in, open_text
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from .._util.errors import SrldbError
+from .._util.files import PathLike
 from ..corpus.sentence import Parser
-from ..exceptions import SrldbError
 
 
 def installed_pipelines() -> set[str]:
@@ -50,3 +51,25 @@ def parser_named(source: str) -> Parser:
         return parser_of(json.loads((folder_of(source) / "meta.json").read_bytes()))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise not_loadable(source, "It has no meta.json with a lang, a name and a version.") from error
+
+
+def remedy(pipeline: str) -> str:
+    return f"Train on that syntax: `srldb annotate CORPUS --spacy {pipeline} --name NEW`, then `srldb train NEW`."
+
+
+def pipeline_source(given: PathLike | None, recorded: Parser | None, model: str, folder: str | None = None) -> str:
+    """The pipeline to use: the given one, or else the one that the model records, from `folder` or as installed."""
+    if given is not None:
+        return str(Path(given).resolve() if Path(given).is_dir() else given)
+    installed = installed_pipelines()
+    if not recorded:
+        raise SrldbError(
+            f"{model} learnt from its corpus's own syntax, so it names no spaCy pipeline to parse text. "
+            f"{remedy('PIPELINE')} Or give --spacy a pipeline that follows the corpus's scheme."
+        )
+    if folder and Path(folder).is_dir():
+        return folder
+    # A pipeline is code, so a name in a model's file never leads to a folder or to any other package.
+    if recorded.name not in installed:
+        raise not_installed(recorded.name)
+    return recorded.name

@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from ..corpus.blocks import MAX_TOKENS, TOO_LONG
+from .._util.errors import FormatError, SrldbError
 from ..corpus.columns import in_batches
+from ..corpus.rules import MAX_TOKENS, TOO_LONG
 from ..corpus.sentence import Layer, Origin, Parser, Sentence, excerpt_comments
 from ..corpus.surface import located
-from ..exceptions import FormatError, SrldbError
 from .documents import Paragraph
 from .installed import folder_of, installed_pipelines, not_loadable, parser_of
 

@@ -3,7 +3,7 @@ from small_corpora import NO_PREDICATE, SLEEPS, conll09, czech_like, proposition
 
 import srldb
 from srldb.sample import SAMPLE
-from srldb.systems import liblinear
+from srldb.systems.linear.training import liblinear
 
 
 def test_one_seed_gives_one_blob_on_one_core_and_on_two(trained):

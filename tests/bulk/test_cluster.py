@@ -12,8 +12,8 @@ import pytest
 from processes import PATIENCE, wait_until
 
 import srldb
+from srldb.parallel.workers import executor_for
 from srldb.sample import SAMPLE
-from srldb.systems.cluster import executor_for
 
 distributed = pytest.importorskip("distributed", reason="Dask is missing: pip install 'srldb[dask]'")
 

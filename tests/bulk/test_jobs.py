@@ -4,8 +4,8 @@ import pytest
 from pyarrow import parquet
 
 import srldb
+from srldb.parallel.processes import Processes
 from srldb.sample import SAMPLE
-from srldb.systems.executor import Processes
 
 
 def test_a_file_a_pipe_and_a_folder_give_one_output_on_any_number_of_jobs(cli, trained, request):

@@ -15,8 +15,8 @@ from strategies import ENTRY_TEXTS, TEXTS, UD, corpora, heads, predicates, read_
 import srldb
 from srldb import Argument, Predicate
 from srldb.corpus import columns
-from srldb.corpus.formats import LAYOUTS
 from srldb.corpus.sentence import Layer, Node
+from srldb.formats.detection import LAYOUTS
 
 EDITABLE = ["conll09", "up1-english", "up1-other", "up2-merged", "fipb", "conllu"]
 BARKS = [Predicate(3, "bark.01", [Argument(2, "A4")])]

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import ENTRY_TEXTS, heads, read_text
 
-from srldb.corpus.records import as_record
 from srldb.corpus.sentence import Argument, Layer, Node, Predicate, Sentence
 from srldb.corpus.spans import Tree, with_phrases
+from srldb.formats.records import as_record
 
 
 def sentence(forms, head, deprel, upos, predicates=(), **rest):

@@ -3,10 +3,9 @@ import pytest
 
 import srldb
 from srldb import SrldbError
-from srldb.corpus.columns import Syntax
+from srldb.corpus.columns import Rows, Syntax
 from srldb.features.definition import check_repeatable, define
 from srldb.features.extractor import Extractor
-from srldb.features.instances import Rows
 from srldb.sample import SAMPLE
 
 SENTENCES = list(srldb.read(SAMPLE))[:6]

@@ -4,8 +4,8 @@ import pytest
 from small_corpora import NO_PREDICATE, SLEEPS, conll09
 
 import srldb
+from srldb._util.errors import SrldbError
 from srldb.corpus.columns import Semantics, Syntax
-from srldb.exceptions import SrldbError
 from srldb.features import sandbox
 from srldb.features.extractor import Extractor
 from srldb.features.templates import Template, built_in_templates

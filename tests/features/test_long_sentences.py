@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 import srldb
-from srldb.corpus.columns import Semantics, Syntax
+from srldb.corpus.columns import Rows, Semantics, Syntax
 from srldb.features import abbreviations
 from srldb.features.extractor import Extractor
-from srldb.features.instances import Rows
 from srldb.features.sandbox import Sandbox
 from srldb.features.templates import built_in_templates
 from srldb.sample import SAMPLE

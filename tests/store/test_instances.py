@@ -10,10 +10,11 @@ from srldb.features.extractor import Extractor
 from srldb.features.space import FeatureSpace
 from srldb.features.templates import built_in_templates
 from srldb.sample import SAMPLE
-from srldb.systems import predicate_identification
-from srldb.systems.pipeline import argument_classification, argument_identification
-from srldb.systems.stage import Examples, pos_groups
-from srldb.systems.system import TrainingSet
+from srldb.systems.linear.pipeline import argument_classification, argument_identification
+from srldb.systems.linear.stage import pos_groups
+from srldb.systems.linear.training import predicate_identification
+from srldb.systems.linear.training.fitting import Examples
+from srldb.systems.linear.training.training_set import TrainingSet
 
 AWKWARD = r"""
     a&b  a&b  NN  x|x|y 2 SBJ  _      A0|A1 _  _

@@ -1,0 +1,1 @@
+"""Files, arrays, progress and errors. Nothing here knows of SRL."""

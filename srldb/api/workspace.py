@@ -1,0 +1,82 @@
+"""A store's file and its progress callback, with the look-ups that many operations need."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .._util.arrays import Mask
+from .._util.errors import NoStoreError, UnknownNameError
+from .._util.files import PathLike
+from .._util.plurals import count_of
+from .._util.progress import Progress
+from ..corpus.columns import Semantics, Syntax
+from ..corpus.sentence import LayerName, Sentence
+from ..models.model import Model, load_model
+from ..store import corpora, models
+from ..store.corpora import Corpus
+from ..store.database import Database
+
+log = logging.getLogger(__name__)
+
+# name (its newest version), name:3, name@alias, the path of an exported model, or a loaded one.
+Reference = PathLike | Model
+
+
+@dataclass(frozen=True)
+class Workspace:
+    database: Database
+    progress: Progress
+
+    def corpus(self, name: str | None) -> Corpus:
+        """With no name, the store's only corpus."""
+        with self.database.reading() as session:
+            return corpora.get(session, name)
+
+    def corpora(self) -> list[Corpus]:
+        """Empty if the store does not exist yet."""
+        if not self.database.exists():
+            return []
+        with self.database.reading() as session:
+            return corpora.all_corpora(session)
+
+    def sentences(self, corpus: str) -> Iterator[Sentence]:
+        with self.database.reading() as session:
+            return corpora.sentences(session, corpora.get(session, corpus))
+
+    def columns(self, corpus: Corpus, layer: LayerName) -> tuple[Syntax, Semantics]:
+        with self.database.reading() as session:
+            corpora.require_unchanged(session, corpus)
+            syntax = corpora.syntax(session, corpus, layer)
+            return syntax, corpora.semantics(session, corpus, syntax)
+
+    def annotated(self, corpus: Corpus, use: str) -> Mask:
+        """Which sentences were annotated. The user is told that the others are not put to this `use`."""
+        with self.database.reading() as session:
+            corpora.require_unchanged(session, corpus)
+            annotated = corpora.annotated(session, corpus)
+        if missing := int((~annotated).sum()):
+            log.info("Never annotated, and so not %s: %s of '%s'.", use, count_of(missing, "sentence"), corpus.name)
+        return annotated
+
+    def model(self, reference: Reference, expect_sha256: str | None = None) -> Model:
+        """A stored name wins over a file of the same name; ./name is always the file."""
+        if isinstance(reference, Model):
+            return reference.expect(expect_sha256)
+        if isinstance(reference, str) and not models.is_path(reference):
+            try:
+                with self.database.reading(memory=models.BLOB_MEMORY) as session:
+                    version = models.resolve(session, reference)
+                    blob = models.read(session, version)
+                return models.load(blob, version).expect(expect_sha256)
+            except (UnknownNameError, NoStoreError):
+                if not Path(reference).is_file():
+                    raise
+        return load_model(reference, expect_sha256=expect_sha256)
+
+    def stored_version(self, model: Model) -> int | None:
+        """None for a model from a file or from another store, whose name and version may be taken here."""
+        if not model.version:
+            return None
+        with self.database.reading() as session:
+            return model.version if models.holds(session, model) else None

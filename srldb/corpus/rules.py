@@ -1,0 +1,39 @@
+"""What a sentence may hold, in any format."""
+
+import re
+from functools import lru_cache
+
+MAX_TOKENS = 2_000
+TOO_LONG = f"the sentence has more than {MAX_TOKENS:,} tokens, which is the limit. Split it."
+EMPTY = frozenset(["", "_"])
+NO_SEMANTICS = EMPTY | {"-"}
+NO_SENSE = NO_SEMANTICS | {"Y"}  # in a sense column, Y only marks the predicate
+
+NODE_ID = re.compile(r"\d+[-.]\d+")
+
+
+def is_role(label: str) -> bool:
+    """V marks the predicate itself."""
+    return label != "V" and label not in NO_SEMANTICS
+
+
+def entries(cell: str | None) -> list[str]:
+    """The parts of a cell such as A0:2|A1:6."""
+    return [part for each in (cell or "").split("|") if (part := each.strip(" ")) not in NO_SEMANTICS]
+
+
+@lru_cache(maxsize=1024)
+def roles_in(cell: str) -> list[str]:
+    return [label for label in dict.fromkeys(entries(cell)) if is_role(label)]
+
+
+def token_on_cycle(heads: list[int]) -> int | None:
+    visitor = [-1] + [0] * len(heads)
+    for start in range(1, len(heads) + 1):
+        token = start
+        while not visitor[token]:
+            visitor[token] = start
+            token = heads[token - 1]
+        if visitor[token] == start:
+            return token
+    return None

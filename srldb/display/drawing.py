@@ -1,0 +1,94 @@
+"""A sentence as HTML: syntax arcs above its words, and lanes of roles below.
+
+It is laid out by a CSS grid, two columns to a word, so the browser does the measuring in any script and font.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import jinja2
+
+from ..corpus.sentence import Layer, Sentence
+
+_SHORT = 5  # letters that fit under the shortest arc
+
+
+class Arc(NamedTuple):
+    head: int
+    dependent: int
+    deprel: str
+    height: int
+
+
+class Role(NamedTuple):
+    token: int
+    text: str
+    style: str = ""  # missed (gold, and not given) or wrong
+    title: str = ""
+
+
+class Lane(NamedTuple):
+    """One account of one predicate."""
+
+    name: str
+    predicate: int
+    roles: list[Role]
+
+
+@cache
+def pages() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("srldb.display", "html"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+
+
+def arcs(layer: Layer) -> list[Arc]:
+    """Each one step above the highest that it spans."""
+    links = [(head, token) for token, head in enumerate(layer.head, 1) if head]
+    heights, drawn = [0] * len(layer.head), []  # over the gap after each token
+    for head, token in sorted(links, key=lambda link: abs(link[0] - link[1])):
+        gaps = slice(min(head, token), max(head, token))
+        height = max(heights[gaps]) + 1
+        heights[gaps] = [height] * abs(head - token)
+        drawn.append(Arc(head, token, layer.deprel[token - 1] or "", height))
+    return drawn
+
+
+def room(drawn: Iterable[Arc]) -> dict[int, int]:
+    """The letters that a word must be wide, if the arc to its neighbour has a long name."""
+    letters: dict[int, int] = {}
+    for arc in drawn:
+        if abs(arc.head - arc.dependent) == 1 and len(arc.deprel) > _SHORT:
+            letters |= {token: max(letters.get(token, 0), len(arc.deprel)) for token in arc[:2]}
+    return letters
+
+
+def by_token(roles: Iterable[Role]) -> list[list[Role]]:
+    grouped: dict[int, list[Role]] = {}
+    for role in roles:
+        grouped.setdefault(role.token, []).append(role)
+    return list(grouped.values())
+
+
+def draw(forms: Sequence[str], layer: Layer, lanes: Sequence[Lane]) -> str:
+    """It needs sentence.css."""
+    drawn, template = arcs(layer), pages().get_template("sentence.html")
+    return template.render(forms=forms, arcs=drawn, room=room(drawn), lanes=lanes, by_token=by_token)
+
+
+def in_notebook(sentence: Sentence) -> str:
+    lanes = [
+        Lane(
+            "",
+            each.token,
+            [Role(each.token, each.sense or "predicate", "sense"), *(Role(a.head, a.label) for a in each.arguments)],
+        )
+        for each in sentence.predicates
+    ]
+    style = pages().get_template("sentence.css").render()
+    return f"<style>{style}</style>{draw(sentence.forms, sentence.layer(sentence.default_layer), lanes)}"

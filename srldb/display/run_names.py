@@ -1,0 +1,39 @@
+"""How runs and their settings are named to people."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from .._util.plurals import count_of
+
+
+def model_name(run: Mapping[str, Any]) -> str:
+    return f"{run['model']}:{run['version']}" if run["version"] else str(run["model"])
+
+
+def las_of(run: Mapping[str, Any]) -> float | None:
+    """None where a model read the gold trees: its LAS of 100 measures nothing."""
+    return None if run["sha256"] and run["layer"] == "gold" else run["las"]
+
+
+def spelt(setting: object) -> str:
+    if isinstance(setting, bool):
+        return "yes" if setting else "no"
+    return "none" if setting is None else str(setting)
+
+
+def conditions(run: Mapping[str, Any]) -> list[str]:
+    """Whatever makes a run's scores unlike those of another."""
+    overlap = run["training_overlap"] or 0
+    notes = {
+        "ORACLE": run["oracle"],
+        "ON TRAINING DATA": run["on_training_data"],
+        f"{count_of(overlap, 'sentence')} seen in training": overlap and not run["on_training_data"],
+        f"AGAINST THE OUTPUT OF {run['labelled_by']}": run["labelled_by"],
+        f"protocol {run['protocol']}": run["protocol"],
+        f"{run['folds']}-fold cross-validation": run["folds"],
+        "reranker": run["reranker"],
+        "gold senses": run["gold_senses"],
+        "predicates found": run["predicates"] == "find",
+        "predicted syntax": run["layer"] == "predicted",
+    }
+    return [note for note, holds in notes.items() if holds]

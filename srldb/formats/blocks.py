@@ -1,0 +1,213 @@
+"""From the bytes of a file to blocks of cells, one block per sentence."""
+
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TextIO
+
+from .._util.errors import FormatError, SrldbError
+from .._util.files import PathLike, is_gzip
+from ..corpus.rules import MAX_TOKENS, TOO_LONG
+from ..corpus.sentence import Reading, Remark
+from .declarations import declared_columns, usual_names
+
+MAX_LINE = 1_000_000
+_RUNS_ON = "a comment runs on from this row, as when files are joined. Break the line."
+
+_BEFORE_FIRST_TOKEN = re.compile(r"1-\d+|0\.\d+")
+_ANY_ID = re.compile(r"\d+([-.]\d+)?")
+# How a row begins when the way that it was saved is the real cause of its fault.
+_FROM_SAVING = {
+    re.compile(
+        r'"?\d+(-\d+)?"?([,;][^,;]*){3}'
+    ): "the columns are separated by commas or semicolons. Save the file with tabs.",
+    re.compile("\x1b"): "the line has a terminal's colour codes. Save the file without them.",
+    re.compile(r'"(#|\d+"$)'): "the cells are in quotes, as a spreadsheet saves them. Save the file without quoting.",
+}
+UNDECODED = re.compile("[\udc80-\udcff\x00]")
+
+
+@dataclass
+class Block:
+    """The lines of one sentence."""
+
+    file: str
+    lines: list[str] = field(default_factory=list)  # comments and rows, in the file's order
+    comments: list[str] = field(default_factory=list)
+    row_lines: list[str] = field(default_factory=list)
+    numbers: list[int] = field(default_factory=list)  # the line number of each row
+    spaced: bool = False  # whether spaces separate the cells of some row
+    declaration: str = ""  # the `# global.columns` line in force, which is not among the lines
+    syntax: "Block | None" = None  # the sentence of the UD file that a stand-off one is joined to
+    error: FormatError | None = None  # a fault that was met in splitting the file
+    short_rows: int = 0  # how many rows the layout found to lack label cells
+    remarks: list[Remark] = field(default_factory=list)
+    reading: Reading = "usual"
+    uses_stars: bool = False  # whether the file writes * for "none", which leaves _ to mean "not annotated"
+    allows_cycles: bool = False  # in a system's output that is only scored
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        """Cells take many times the memory of their lines, so they are split by the process that reads them."""
+        return [line.rstrip(" ").split("\t") for line in self.row_lines]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The declared columns. A block that is joined to a treebank takes no syntax from a project's own."""
+        declared = declared_columns(self.declaration)
+        return declared if self.syntax and "ID" in declared else usual_names(declared)
+
+    @property
+    def source(self) -> str:
+        """The lines, which declare their own columns so that the sentence can be read alone."""
+        own = "\n".join([self.declaration, *self.lines] if self.declaration else self.lines)
+        return f"{own}\n\n{self.syntax.source}" if self.syntax else own
+
+    def fault(self, row: int, cause: str) -> FormatError:
+        first = self.rows[row][0]
+        cause = next((own for pattern, own in _FROM_SAVING.items() if pattern.match(first)), cause)
+        return FormatError(self.file, self.numbers[row], cause)
+
+    def remark(self, row: int, kind: str, detail: str = "") -> None:
+        self.remarks.append(Remark(kind, self.numbers[row], detail))
+
+    def add_comments(self, comments: list[str]) -> None:
+        self.comments += comments
+        self.lines += comments
+        comments.clear()
+
+
+def display_name(path: PathLike) -> str:
+    return "standard input" if path == "-" else str(path)
+
+
+def read_blocks(path: PathLike, encoding: str, *, lenient: bool = False) -> Iterator[Block]:
+    """The blocks of a file, of a .gz file, or of standard input for `-`."""
+    return split_blocks(_read_lines(path, encoding), display_name(path), encoding=encoding, lenient=lenient)
+
+
+def stored_block(source: str, file: str = "a stored sentence") -> Block:
+    """The block whose `source` this is."""
+    own, _, syntax = source.partition("\n\n")
+    (block,) = split_blocks(own.split("\n"), file)
+    block.syntax = stored_block(syntax, file) if syntax else None
+    return block
+
+
+def _read_lines(path: PathLike, encoding: str) -> Iterator[str]:
+    with open_text(path, encoding) as stream:
+        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE // 4 and len(line.encode(errors="replace")) > MAX_LINE:
+                raise FormatError(display_name(path), number, "the line is longer than 1 MB, which is the limit.")
+            yield line
+
+
+def not_in(encoding: str, text: str = "") -> str:
+    """Why `text`, which has bytes that could not be decoded, is refused."""
+    if text.startswith("\x1f"):
+        return "this is gzip data. Give the file a name that ends in .gz, or pipe it through `gunzip`."
+    if "\x00" in text and encoding == "utf-8":
+        return "this line has a NUL character. If the file is UTF-16, give --encoding utf-16; else remove it."
+    return (
+        f"these bytes are not {encoding} text. "
+        "Name the file's encoding with --encoding, such as latin-1, cp1252 or utf-16."
+    )
+
+
+@contextmanager
+def open_text(path: PathLike, encoding: str, newline: str | None = None) -> Iterator[TextIO]:
+    """A file, a .gz file, or standard input for `-`. Bad bytes pass as surrogates, so that their line can be named."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except LookupError:
+        raise SrldbError(f"There is no encoding '{encoding}'. Try utf-8, latin-1 or utf-16.") from None
+    try:
+        if path == "-":
+            stream = io.TextIOWrapper(sys.stdin.buffer, encoding, "surrogateescape", newline)
+            try:
+                yield stream
+            finally:
+                stream.detach()
+        else:
+            opener = gzip.open if is_gzip(path) else open
+            with opener(path, "rt", encoding=encoding, errors="surrogateescape", newline=newline) as file:
+                yield file
+    except UnicodeError as error:
+        raise FormatError(display_name(path), None, not_in(encoding)) from error
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise FormatError(display_name(path), None, f"cannot be read: {cause}.") from error
+
+
+def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", lenient: bool = False) -> Iterator[Block]:
+    """Group lines by sentence. Comments go with the sentence that follows them, if there is one.
+
+    When `lenient`, a fault is left in its block's `error`, and the rest of the file is read.
+    """
+
+    def noted(number: int, cause: str) -> FormatError:
+        if not lenient:
+            raise FormatError(file, number, cause)
+        return FormatError(file, number, cause)
+
+    block, comments, ended = Block(file), list[str](), False
+    declaration, id_column, previous, error = "", 0, "", None
+    for number, raw in enumerate(lines, 1):
+        line = raw.rstrip("\n").lstrip("\ufeff")
+        if not line or line.isspace():
+            ended = True
+            continue
+        if ("\x00" in line or not line.isascii()) and UNDECODED.search(line):
+            error = error or noted(number, not_in(encoding, line))
+        # Where ID is not the first column, a row may begin with the word #.
+        if line[0] == "#" and not (id_column and _ANY_ID.fullmatch(cell_of(line.split("\t"), id_column))):
+            line = line.rstrip("\t")  # spreadsheets pad comments like any other row
+            if columns := usual_names(declared_columns(line)):
+                declaration, id_column = line, columns.index("ID") if "ID" in columns else 0
+            else:
+                comments.append(line)
+            continue
+        if spaced := "\t" not in line:
+            line = "\t".join(cell for cell in line.split(" ") if cell)
+        identifier = cell_of(line.rstrip(" ").split("\t"), id_column) if id_column else line.partition("\t")[0]
+        if block.numbers and (ended or (identifier[:1] in "01" and _restarts(identifier, previous))):
+            if not ended and "# " in block.row_lines[-1].rstrip(" ").rpartition("\t")[2]:
+                block.error = block.error or noted(block.numbers[-1], _RUNS_ON)
+            yield block
+            block = Block(file)
+        if not block.numbers:
+            block.declaration = declaration
+        ended, previous = False, identifier
+        if comments:
+            block.add_comments(comments)
+        block.spaced |= spaced
+        block.lines.append(line)
+        block.row_lines.append(line)
+        block.numbers.append(number)
+        if len(block.numbers) == 3 * MAX_TOKENS:  # ranges and empty nodes are rows too
+            error = error or noted(block.numbers[0], TOO_LONG)
+        if error:
+            block.error, error = block.error or error, None
+    if block.numbers:
+        block.add_comments(comments)
+        block.error = block.error or error
+        yield block
+    elif error:
+        raise error
+
+
+def cell_of(row: Sequence[str], column: int) -> str:
+    return row[column] if column < len(row) else ""
+
+
+def _restarts(identifier: str, previous: str) -> bool:
+    """Whether a sentence begins with no blank line before it, as in files joined by `cat`."""
+    return (identifier in ("1", "0.1") or (identifier[:2] == "1-" and identifier[2:].isdecimal())) and (
+        not _BEFORE_FIRST_TOKEN.fullmatch(previous)
+    )

@@ -1,0 +1,141 @@
+"""The formats that srldb knows, and how a file's content tells them apart."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Literal, get_args
+
+from .._util.errors import FormatError, UnknownNameError
+from .._util.plurals import count_of
+from ..corpus.rules import NO_SEMANTICS
+from .blocks import Block
+from .conll09 import CONLL09
+from .conllu import CONLLU, shows_fipb
+from .conllu_plus import CONLLU_PLUS
+from .declarations import COLUMNS
+from .fipb import FIPB
+from .layout import Layout
+from .up1 import UP1_ENGLISH, UP1_OTHER
+from .up2 import UP2_MERGED, UP2_STAND_OFF
+
+LAYOUTS = {
+    layout.name: layout
+    for layout in (CONLL09, UP1_ENGLISH, UP1_OTHER, UP2_MERGED, UP2_STAND_OFF, FIPB, CONLLU, CONLLU_PLUS)
+}
+Format = Literal["conll09", "up1", "up2", "fipb", "conllu"]
+OutputFormat = Literal["conll09", "up1", "up2", "up2-merged", "fipb", "conllu", "jsonl", "parquet", "readable"]
+FORMATS: tuple[str, ...] = get_args(Format)
+# The layouts whose columns are told by `# global.columns` alone.
+DECLARED = (UP2_MERGED, UP2_STAND_OFF, CONLLU_PLUS)
+
+# Sentences with no predicate look like plain CoNLL-U, so one sentence may not settle the format.
+LOOKAHEAD = 2_000
+
+_BRACKETS = re.compile(r"\([\w-]+\*\)?|\*\)")
+_ROLESET = re.compile(r"[^=]+\.\w+")  # unlike what MISC holds, in the same column
+_UP2_SPANS = re.compile(r"[^|:]+:\d+-\d+(\|.*)?")
+_UNDECLARED = (
+    "up2 must begin with a line that names its columns, "
+    "such as '# global.columns = ID UP:PRED UP:ARGHEADS UP:ARGSPANS'."
+)
+_READABLE = f"srldb reads {', '.join(FORMATS)}."
+
+
+def layouts_of(format: str) -> list[Layout]:
+    """A format's layouts, the usual one first."""
+    if format not in FORMATS:
+        raise UnknownNameError.among("format", format, FORMATS)
+    return [layout for layout in LAYOUTS.values() if layout.format == format]
+
+
+def detect(blocks: Iterator[Block], file: str, format: str | None) -> tuple[Layout, Iterator[Block]]:
+    """The layout of a file, and its blocks with those that were looked at put back."""
+    allowed = layouts_of(format) if format else list(LAYOUTS.values())
+    seen: list[Block] = []
+    found = None
+    # Only a predicate tells the layouts of up1 apart, however late it comes.
+    for block in islice(blocks, None if format == "up1" else LOOKAHEAD):
+        seen.append(block)
+        if found := declared_layout(block) or _evidence(block):
+            break
+    if not seen:
+        raise FormatError(file, None, "the file is empty: it holds no sentence.")
+    if found and found not in allowed:
+        raise seen[-1].fault(0, f"this is {found.format}, not {format}. Leave the format out.")
+    if not found and format == "up2":
+        raise seen[0].error or seen[0].fault(0, _UNDECLARED)
+    found = found or _without_predicates(seen)
+    if not found and not format:
+        raise seen[0].error or seen[0].fault(0, _describe_unknown(seen[0]))
+    if found is CONLLU and format == "up1" and all(row[8:] == ["_", "_"] for row in seen[0].rows):
+        found = UP1_OTHER
+    return found if found and found in allowed else allowed[0], chain(seen, blocks)
+
+
+def declared_layout(block: Block) -> Layout | None:
+    """The layout that `# global.columns` settles. The ten usual columns settle none."""
+    columns = block.columns
+    if any(name.startswith("UP:") for name in columns):
+        return UP2_MERGED if "HEAD" in columns else UP2_STAND_OFF
+    is_plus = columns and columns != COLUMNS and all(name in COLUMNS or ":" in name for name in columns)
+    return CONLLU_PLUS if is_plus else None
+
+
+def _token_rows(block: Block) -> list[list[str]]:
+    return [row for row in block.rows if row[0].isdecimal()]
+
+
+def _holds_heads(rows: list[list[str]], column: int) -> bool:
+    return 2 * sum(len(row) > column and row[column].isdecimal() for row in rows) > len(rows)
+
+
+def _values(rows: list[list[str]], column: int) -> set[str]:
+    return {row[column].strip(" ") for row in rows if len(row) > column} - NO_SEMANTICS
+
+
+def _evidence(block: Block) -> Layout | None:
+    """The layout that this sentence alone proves."""
+    rows = _token_rows(block)
+    width = max(map(len, rows), default=0)
+    # The tenth column is DEPREL in CoNLL-2008, and PHEAD in CoNLL-2009.
+    relations = [row for row in rows if len(row) > 10 and row[9] not in NO_SEMANTICS and not row[9].isdecimal()]
+    if _holds_heads(rows, 8) and not _holds_heads(rows, 6) and 2 * len(relations) > len(rows):
+        raise block.fault(0, f"this is the CoNLL-2008 format, with HEAD and DEPREL in columns 9 and 10. {_READABLE}")
+    if width >= 12 and (_holds_heads(rows, 8) or _holds_heads(rows, 9)):
+        return CONLL09
+    if not _holds_heads(rows, 6):
+        return None
+    ninth, tenth = _values(rows, 8), _values(rows, 9)
+    if shows_fipb([*ninth, *tenth]):
+        return FIPB
+    if any(_UP2_SPANS.fullmatch(cell) for cell in _values(rows, 12)):
+        raise block.fault(0, _UNDECLARED)
+    are_senses = bool(tenth) and all(map(_ROLESET.fullmatch, tenth))
+    if "Y" in ninth or (are_senses and not ninth and any(any(row[10:]) for row in rows)):
+        return UP1_OTHER
+    return UP1_ENGLISH if _values(rows, 10) else None
+
+
+def _without_predicates(blocks: list[Block]) -> Layout | None:
+    rows = [row for block in blocks for row in _token_rows(block)]
+    if _holds_heads(rows, 6):
+        return UP1_ENGLISH if any(len(row) > 10 and row[10] for row in rows) else CONLLU
+    widths = {len(row) for row in rows}
+    return CONLLU if widths == {10} and not _values(rows, 6) else None
+
+
+def _describe_unknown(block: Block) -> str:
+    first = block.lines[0].lstrip()
+    if any(_BRACKETS.fullmatch(cell) for row in block.rows for cell in row):
+        return f"these are the bracketed spans of CoNLL-2005 or CoNLL-2012. {_READABLE}"
+    if any(_UP2_SPANS.fullmatch(row[-1]) for row in block.rows):
+        return _UNDECLARED
+    if first.startswith(("{", "[", "<")):
+        return f"this looks like {'XML' if first[0] == '<' else 'JSON'}. {_READABLE}"
+    if block.spaced and not (block.rows[0][0] == "1" and any(cell.isdecimal() for cell in block.rows[0][2:])):
+        return f"this looks like plain text, which `srldb parse --text` labels. Of corpus formats, {_READABLE}"
+    if not block.rows[0][0].isdecimal():
+        return f"a row must start with a token ID, not '{block.rows[0][0][:40]}'. {_READABLE}"
+    return (
+        f"no format fits a row of {count_of(len(block.rows[0]), 'column')} like this one, or it is cut off. {_READABLE}"
+    )

@@ -1,0 +1,96 @@
+"""What a layout cannot hold of a sentence."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .._util.printable import printable
+from ..corpus.sentence import Sentence
+from .conll09 import CONLL09
+from .conllu_plus import foreign_cells
+from .declarations import COLUMNS
+from .layout import Layout
+from .up2 import UP2_MERGED, UP2_STAND_OFF
+
+log = logging.getLogger(__name__)
+
+
+class Losses:
+    """Gathers what is lost of many sentences, for one warning."""
+
+    def __init__(self) -> None:
+        self._lost: dict[str, str] = {}  # each kind, with its first example
+
+    def add(self, kind: str, example: str = "") -> None:
+        self._lost.setdefault(kind, example)
+
+    def update(self, later: "Losses") -> None:
+        self._lost = later._lost | self._lost
+
+    def fitted(self, sentence: Sentence, layout: Layout) -> Sentence:
+        """The sentence with senses and labels that the layout can spell."""
+        if layout.name == sentence.layout and sentence.source is not None:
+            return sentence
+        for kind in _lost(sentence, layout):
+            self.add(kind)
+        if not layout.spell:
+            return sentence
+        spelt = list(map(layout.spell, sentence.predicates))
+        for old, new in zip(sentence.predicates, spelt, strict=True):
+            if new is old:
+                continue
+            if old.sense != new.sense:
+                self.add("the spelling of senses", f" ({old.sense} is written {new.sense})")
+            for argument in old.arguments:
+                (label,) = (each.label for each in layout.spell(old._replace(arguments=[argument])).arguments)
+                if label != argument.label:
+                    self.add("the spelling of labels", f" ({argument.label} is written {label})")
+            if layout.format == "up2" and set(old.arguments) != set(new.arguments):
+                self.add("a span that misses its head, beside an argument of the same label that has no span")
+        return replace(sentence, predicates=spelt)
+
+    def warn(self, layout: Layout) -> None:
+        if self._lost:
+            lost = "; ".join(kind + example for kind, example in sorted(self._lost.items()))
+            log.warning("%s cannot hold, and the output lacks: %s.", layout.format, printable(lost))
+
+
+def _lost(sentence: Sentence, layout: Layout) -> Iterator[str]:
+    if layout.format == "conllu" and sentence.predicates:
+        yield "predicates and arguments"
+    if layout.format != "up2" and _has_annotated_spans(sentence):
+        yield "argument spans"
+    if layout is not CONLL09 and not sentence.parser:  # a store keeps a parser's layer, and the writer warns of it
+        name, other = ("predicted", sentence.predicted) if sentence.gold.has_tree else ("gold", sentence.gold)
+        if other.has_tree or any(map(any, other)):
+            yield f"the {name} layer"
+    node_cells = [cell for node in sentence.nodes for cell in node.cells[8:] if cell != "_"]
+    if layout.node_cells < 10 and (any(sentence.deps) or any(sentence.misc) or node_cells):
+        yield "DEPS and MISC"
+    if not layout.node_cells and sentence.nodes:
+        yield "multiword ranges and empty nodes"
+    if layout is CONLL09 and any(
+        upos not in (None, pos) for upos, pos in zip(sentence.gold.upos, sentence.gold.pos, strict=True)
+    ):
+        yield "UPOS"
+    if declared := sentence.declared:
+        is_kept = layout.name == sentence.layout and layout.columns
+        if not (is_kept and foreign_cells(declared, layout.columns, len(sentence))):
+            yield from (f"the column {name}" for name in declared.columns if name not in UP2_MERGED.columns)
+        if is_kept:
+            yield from (f"{name}, a column that the file does not declare" for name in _undeclared(sentence, layout))
+
+
+def _undeclared(sentence: Sentence, layout: Layout) -> Iterator[str]:
+    """The columns that an edit has filled, and that the sentence's file does not have."""
+    assert sentence.declared
+    needed = {"UP:ARGSPANS": _has_annotated_spans(sentence)}
+    if layout is not UP2_STAND_OFF:
+        columns = (*sentence.written_layer, sentence.deps, sentence.misc)
+        needed |= dict(zip(COLUMNS[2:], map(any, columns), strict=True))
+    return (name for name in layout.columns if needed.get(name) and name not in sentence.declared.columns)
+
+
+def _has_annotated_spans(sentence: Sentence) -> bool:
+    """A model's spans follow from the tree, so only annotated ones can be lost."""
+    return any(each.span and each.probability is None for p in sentence.predicates for each in p.arguments)

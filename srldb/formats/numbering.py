@@ -1,0 +1,109 @@
+"""Whether the positions in an up2 file are token IDs or row numbers. The two differ after an empty node.
+
+Some published files count rows: with the rows 1 2 2.1 3 4 5, a predicate written on 3 is the node 2.1, and A1:5 is
+token 4. Nothing declares this, so each such sentence is read both ways, and the reading that fits the trees wins.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from .._util.errors import FormatError
+from ..corpus.sentence import Reading, Sentence
+from .blocks import Block, cell_of, stored_block
+from .layout import Layout
+from .up2 import NUMBERING, empty_nodes
+
+# Evidence is counted in predicates and arguments that fit the tree. It is positive for rows, and negative for IDs.
+_PROOF = 10  # only one reading is possible; this much also ends the search for more
+_ENOUGH_FOR_A_FILE = 2
+_ENOUGH_TO_DIFFER = 3  # for one sentence to go against its file, as where files were joined
+_LOOKAHEAD = 2_000  # sentences
+
+
+def with_numbering(blocks: Iterable[Block], layout: Layout) -> Iterator[Block]:
+    """The blocks, each with its `reading`. They are held back only while an empty node leaves that in doubt."""
+    waiting: list[tuple[Block, int | None]] = []
+    total = 0
+    for block in blocks:
+        if stated := next(filter(None, map(NUMBERING.fullmatch, block.comments)), None):
+            block.reading = "rows" if stated[1] == "rows" else "usual"
+        evidence = None if stated else _evidence(block, layout)
+        total += evidence or 0
+        waiting.append((block, evidence))
+        if waiting[0][1] is None or abs(total) >= _PROOF or len(waiting) >= _LOOKAHEAD:
+            yield from (_decided(*each, total) for each in waiting)
+            waiting = []
+    yield from (_decided(*each, total) for each in waiting)
+
+
+def with_stated_numbering(sources: Sequence[str], sentences: Sequence[Sentence], layout: Layout) -> list[str]:
+    """These sentences' lines, with a comment on each that a reader of them all would otherwise get wrong."""
+    texts = list(sources)
+    with_nodes = [at for at, each in enumerate(sentences) if empty_nodes(each.nodes) and not each.fault]
+    while True:  # a comment takes its sentence's evidence away from the others, so look again
+        blocks = with_numbering((stored_block(texts[at]) for at in with_nodes), layout)
+        both = zip(with_nodes, blocks, strict=True)
+        misread = {at: name for at, block in both if (name := _to_state(sentences[at], texts[at], block, layout))}
+        if not misread:
+            return texts
+        for at, name in misread.items():
+            texts[at] = texts[at].replace("\n", f"\n# numbering = {name}\n", 1)
+
+
+def _to_state(sentence: Sentence, text: str, block: Block, layout: Layout) -> str | None:
+    """The numbering that the lines have, if the block was not given it. Lines that srldb writes anew use IDs."""
+    if any(map(NUMBERING.fullmatch, block.comments)) or _evidence(block, layout) is None:
+        return None
+    if text != sentence.source or not sentence.as_read:
+        return "ids" if block.remarks else None
+    reading = sentence.as_read.reading
+    return None if reading in ("0.1", block.reading) else "rows" if reading == "rows" else "ids"
+
+
+def _decided(block: Block, evidence: int | None, total: int) -> Block:
+    if evidence is None:
+        return block
+    if abs(evidence) < _ENOUGH_TO_DIFFER:
+        evidence = total if abs(total) >= _ENOUGH_FOR_A_FILE else 0
+    if evidence >= 0:
+        block.remark(0, "row_numbers" if evidence else "doubtful_numbers", _empty_node_in(block))
+    block.reading = "rows" if evidence > 0 else "usual"
+    return block
+
+
+def _empty_node_in(block: Block) -> str:
+    for each in filter(None, (block, block.syntax)):
+        column = each.columns.index("ID") if "ID" in each.columns else 0
+        for line in each.row_lines:
+            if "." in (identifier := cell_of(line.split("\t", column + 1), column)):
+                return identifier
+    return ""
+
+
+def _evidence(block: Block, layout: Layout) -> int | None:
+    """None if the choice makes no difference to this sentence."""
+    if block.error or not _empty_node_in(block):
+        return None
+    by_ids, by_rows = (_attempt(block, layout, reading) for reading in ("usual", "rows"))
+    if by_ids and by_rows:
+        return None if by_ids == by_rows else _fit(*by_rows) - _fit(*by_ids)
+    return _PROOF if by_rows else -_PROOF if by_ids else None
+
+
+def _attempt(block: Block, layout: Layout, reading: Reading) -> tuple[Sentence, int] | None:
+    """The sentence under one reading, and how many of its predicates are then empty nodes."""
+    trial = replace(block, reading=reading, remarks=[])
+    try:
+        sentence = layout.read(trial, True)
+    except FormatError:
+        return None
+    return sentence, sum(remark.kind == "predicate_on_empty_node" for remark in trial.remarks)
+
+
+def _fit(sentence: Sentence, on_empty_nodes: int) -> int:
+    """Most predicates are verbs, and most arguments their dependents. An empty node is most often an elided verb."""
+    layer, fit = sentence.gold, on_empty_nodes
+    for predicate in sentence.predicates:
+        fit += layer.upos[predicate.token - 1] in ("VERB", "AUX")
+        fit += sum(layer.head[argument.head - 1] == predicate.token for argument in predicate.arguments)
+    return fit

@@ -1,0 +1,244 @@
+"""Reading sentences from files."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+from .._util.errors import FormatError, SrldbError
+from .._util.files import PathLike
+from .._util.plurals import count_of
+from ..corpus.edits import snapshot
+from ..corpus.rules import NODE_ID
+from ..corpus.sentence import NO_TREE, Declared, Layer, LayerName, Origin, Reading, Sentence
+from .blocks import Block, cell_of, display_name, read_blocks, stored_block
+from .declarations import declared_columns
+from .detection import DECLARED, LAYOUTS, declared_layout, detect
+from .layout import Layout
+from .numbering import with_numbering
+from .oddities import Oddities
+from .treebank import Treebank
+from .up2 import UP2_MERGED, UP2_STAND_OFF, has_stars
+
+log = logging.getLogger(__name__)
+
+# The published English corpus marks the sentences that PropBank lacks, or whose tokens it could not match.
+_NOT_IN_PROPBANK = re.compile(r"#\s*propbank\s*=\s*(no-up|diff-number-tokens)")
+_LOOKAHEAD = 500  # sentences that may be looked at to learn how a file is written
+
+Paths = PathLike | Sequence[PathLike]
+
+
+def listed(paths: Paths | None) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+
+
+def read(
+    path: PathLike,
+    format: str | None = None,
+    *,
+    encoding: str = "utf-8",
+    syntax: Paths | None = None,
+    skip_invalid: bool = False,
+    marks_only: bool = False,
+) -> Iterator[Sentence]:
+    """Stream the sentences of a file, or of standard input for `-`.
+
+    The content tells the format. `syntax` is the UD file of a stand-off one. With `skip_invalid`, each faulty
+    sentence is left out with a warning. With `marks_only`, the file is input to a labeller:
+    its senses only mark the predicates, so it needs no label columns.
+    """
+    return Reader(encoding, syntax, skip_invalid).valid(path, format, marks_only=marks_only)
+
+
+class Reader:
+    """How the files of one command are read."""
+
+    def __init__(self, encoding: str = "utf-8", syntax: Paths | None = None, skip_invalid: bool = False) -> None:
+        self.encoding, self.skip_invalid = encoding, skip_invalid
+        paths = listed(syntax)
+        self._treebank = Treebank(paths, encoding, lenient=skip_invalid) if paths else None
+        self._stdin_uses = paths.count("-")
+
+    def valid(self, path: PathLike, format: str | None = None, *, marks_only: bool = False) -> Iterator[Sentence]:
+        left_out, total = 0, 0
+        for sentence in self.in_place(path, format, marks_only=marks_only):
+            total += 1
+            if sentence.fault:
+                left_out += 1
+                log.warning("Left out sentence %d: %s", total, sentence.fault)
+            else:
+                yield sentence
+        if left_out:
+            log.warning("%s: left out %d of %s.", display_name(path), left_out, count_of(total, "sentence"))
+
+    def in_place(
+        self, path: PathLike, format: str | None = None, *, marks_only: bool = False, allow_cycles: bool = False
+    ) -> Iterator[Sentence]:
+        """Every sentence. With `skip_invalid`, a faulty one keeps its place and has a `fault`."""
+        layout, blocks = self.blocks(path, format)
+        has_trees, blocks = _has_trees(blocks, layout)
+        oddities = Oddities()
+        for block in blocks:
+            block.allows_cycles = allow_cycles
+            sentence = sentence_of(
+                block, layout, marks_only=marks_only, lenient=self.skip_invalid, needs_tree=has_trees
+            )
+            oddities.add(sentence)
+            yield sentence
+        oddities.warn()
+
+    def blocks(self, path: PathLike, format: str | None = None) -> tuple[Layout, Iterator[Block]]:
+        """A file's layout, and its blocks, each of which `sentence_of` can read alone."""
+        self._stdin_uses += path == "-"
+        if self._stdin_uses > 1:
+            raise SrldbError("Only one of the files can be standard input.")
+        name = display_name(path)
+        layout, blocks = detect(read_blocks(path, self.encoding, lenient=self.skip_invalid), name, format)
+        if layout is UP2_MERGED and self._treebank:
+            first = next(blocks)
+            declared, blocks = declared_columns(first.declaration), chain([first], blocks)
+            if "ID" in declared and "HEAD" not in declared:  # the treebank wins over a column such as STANZA:HEAD
+                layout = UP2_STAND_OFF
+        blocks = _checked(blocks, layout, self._treebank_for(layout, name))
+        return layout, with_numbering(_with_stars(blocks), layout) if layout.format == "up2" else blocks
+
+    def _treebank_for(self, layout: Layout, name: str) -> Treebank | None:
+        if layout is not UP2_STAND_OFF:
+            if self._treebank:
+                log.warning("%s has its own syntax, so --syntax is not used for it.", name)
+            return None
+        if not self._treebank:
+            raise FormatError(name, 1, "this is stand-off up2, with no syntax. Name its UD file with --syntax.")
+        self._treebank.load()  # a fault of the whole UD file is not one to skip
+        return self._treebank
+
+
+def _checked(blocks: Iterator[Block], layout: Layout, treebank: Treebank | None) -> Iterator[Block]:
+    columns: tuple[str, ...] = ()
+    for block in blocks:
+        columns = columns or block.columns
+        try:
+            _check_block(block, layout, columns)
+            block.syntax = treebank.syntax_of(block) if treebank else None
+        except FormatError as fault:
+            block.error = fault
+        yield block
+
+
+def _has_trees(blocks: Iterator[Block], layout: Layout) -> tuple[bool, Iterator[Block]]:
+    """A file may have no trees at all. But in one that has some, a sentence without one is faulty."""
+    seen = []
+    for block in islice(blocks, _LOOKAHEAD):
+        seen.append(block)
+        trial = replace(block, remarks=[], allows_cycles=True)
+        if sentence_of(trial, layout, marks_only=True, lenient=True).written_layer.has_tree:
+            return True, chain(seen, blocks)
+    return False, chain(seen, blocks)
+
+
+def _with_stars(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Tell each block whether its file writes * for an empty value."""
+
+    def shows_stars(block: Block) -> bool:
+        return any("*" in line for line in block.row_lines) and has_stars(block)
+
+    first = list(islice(blocks, _LOOKAHEAD))
+    uses_stars = any(map(shows_stars, first))
+    for block in chain(first, blocks):
+        block.uses_stars = uses_stars = uses_stars or shows_stars(block)
+        yield block
+
+
+def sentence_of(
+    block: Block,
+    layout: Layout,
+    *,
+    marks_only: bool,
+    lenient: bool,
+    layer: LayerName | None = None,
+    needs_tree: bool = False,
+) -> Sentence:
+    """When `lenient`, a faulty block gives a sentence with a `fault`. It is a fault to have no tree in `layer`, or
+    with `needs_tree` in either layer.
+    """
+    try:
+        if block.error:
+            raise block.error
+        sentence = _sentence(block, layout, marks_only)
+        if layer and not sentence.layer(layer).has_tree:
+            raise (block.syntax or block).fault(0, sentence.missing_tree(layer))
+        if needs_tree and not sentence.written_layer.has_tree:
+            raise (block.syntax or block).fault(0, NO_TREE)
+    except FormatError as fault:
+        if not lenient:
+            raise
+        return _faulty(block, layout, fault)
+    return sentence
+
+
+def reread(source: str, layout_name: str, reading: Reading = "usual") -> Sentence:
+    """The sentence whose `source` and `layout` these are."""
+    block = stored_block(source)
+    block.reading = reading
+    return replace(_sentence(block, LAYOUTS[layout_name], marks_only=True), origin=None)
+
+
+def _check_block(block: Block, layout: Layout, columns: Sequence[str]) -> None:
+    """Files that were joined may order their columns differently, but must have the same ones."""
+    if block.error:
+        raise block.error
+    if layout in DECLARED and not block.declaration:
+        raise block.fault(0, "this comes before '# global.columns', which must head the file.")
+    if set(block.columns) != set(columns) if layout in DECLARED else declared_layout(block):
+        cause = f"'# global.columns' changes the layout here, in a file that began as {layout.name}."
+        raise block.fault(0, f"{cause} Keep the files apart.")
+
+
+def _sentence(block: Block, layout: Layout, marks_only: bool) -> Sentence:
+    sentence = layout.read(block, marks_only)
+    sentence = replace(
+        sentence,
+        unannotated=sentence.unannotated or any(map(_NOT_IN_PROPBANK.match, sentence.comments)),
+        layout=layout.name,
+        source=block.source,
+        origin=Origin(block.file, block.numbers[0], block.short_rows),
+        declared=Declared(block.declaration, block.columns, [*block.comments], block.rows)
+        if block.declaration
+        else None,
+    )
+    return _with_snapshot(sentence, block)
+
+
+def _with_snapshot(sentence: Sentence, block: Block) -> Sentence:
+    # Nobody else has the sentence yet, and one more copy of it would slow all reading.
+    object.__setattr__(sentence, "as_read", snapshot(sentence, block.reading, block.remarks or ()))
+    return sentence
+
+
+def _faulty(block: Block, layout: Layout, fault: FormatError) -> Sentence:
+    """What can be trusted of a faulty sentence: its words, and its lines without their semantics."""
+    blanked = iter(["\t".join(layout.blank(row, block.columns)) for row in block.rows])
+    comments = set(block.comments)
+    lines = [line if line in comments else next(blanked) for line in block.lines]
+    worded = block.syntax or block
+    columns = worded.columns or ("ID", "FORM")
+    identifier, form = (columns.index(name) if name in columns else len(columns) for name in ("ID", "FORM"))
+    forms = [cell_of(row, form) or "_" for row in worded.rows if not NODE_ID.fullmatch(cell_of(row, identifier))]
+    length = len(forms) or 1
+    sentence = Sentence(
+        forms or ["_"],
+        Layer.empty(length),
+        Layer.empty(length),
+        predicates=[],
+        deps=[None] * length,
+        misc=[None] * length,
+        comments=block.comments,
+        layout=layout.name,
+        source=replace(block, lines=lines).source,
+        origin=Origin(block.file, block.numbers[0]),
+        fault=fault,
+    )
+    return _with_snapshot(sentence, block)

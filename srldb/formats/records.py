@@ -1,0 +1,92 @@
+"""Labelled sentences for programs: a JSON object for each sentence, or a row for each argument."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+
+from ..corpus.sentence import Argument, Predicate, Sentence
+from ..corpus.spans import with_phrases
+from ..corpus.surface import Surface
+
+_TEXT, _INT, _BIG, _FLOAT = pa.string(), pa.int32(), pa.int64(), pa.float64()
+# The columns of the `phrases` view, but for the corpus.
+ROWS = pa.schema(
+    {"document": _TEXT, "sentence": _BIG, "predicate": _INT, "pred_form": _TEXT, "lemma": _TEXT, "sense": _TEXT}
+    | {"sense_probability": _FLOAT, "argument": _INT, "label": _TEXT, "probability": _FLOAT}
+    | {"span_first": _INT, "span_last": _INT, "text": _TEXT, "start_char": _BIG, "end_char": _BIG}
+)
+_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+# JSON allows these in a string, but many readers would take them for the end of the line.
+_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
+
+
+def as_record(sentence: Sentence) -> dict[str, Any]:
+    sentence, surface = with_phrases(sentence), Surface.of(sentence)
+    record = {
+        "document": sentence.document,
+        "sent_id": sentence.sent_id,
+        "text": surface.text,
+        "start": surface.start,
+        "end": surface.start + len(surface.text),
+        "tokens": list(sentence.forms),
+        "predicates": [_predicate(sentence, each, surface) for each in sentence.predicates],
+    }
+    return record | {"error": sentence.fault.cause} if sentence.fault else record
+
+
+def _predicate(sentence: Sentence, predicate: Predicate, surface: Surface) -> dict[str, Any]:
+    text, start, end = surface.phrase(predicate.token, predicate.token)
+    return {
+        "index": predicate.token,
+        "sense": predicate.sense,
+        "text": text,
+        "start": start,
+        "end": end,
+        "probability": _rounded(predicate.probability),
+        "arguments": [_argument(each) for each in predicate.arguments],
+        "tags": sentence.tags(predicate),
+    }
+
+
+def _argument(argument: Argument) -> dict[str, Any]:
+    return {
+        "label": argument.label,
+        "head": argument.head,
+        "span": list(argument.span or ()),
+        "text": argument.text,
+        "start": argument.start,
+        "end": argument.end,
+        "probability": _rounded(argument.probability),
+        "description": argument.description,
+    }
+
+
+def _rounded(probability: float | None) -> float | None:
+    return None if probability is None else round(probability, 6)
+
+
+def json_line(sentence: Sentence) -> str:
+    line = _JSON.encode(as_record(sentence))
+    for character, escape in _BREAKS.items():
+        line = line.replace(character, escape)
+    # The bad bytes of a faulty sentence become escapes too.
+    return line.encode(errors="backslashreplace").decode() if sentence.fault else line
+
+
+def as_rows(sentences: Iterable[Sentence]) -> pa.Table:
+    """A predicate without arguments has one row. Sentences count from 1."""
+    rows = []
+    for number, sentence in enumerate(map(with_phrases, sentences), 1):
+        document = sentence.document or (sentence.origin.file if sentence.origin else None)
+        lemmas = sentence.layer(sentence.default_layer).lemma
+        for token, sense, arguments, probability in sentence.predicates:
+            shared = document, number, token, sentence.forms[token - 1], lemmas[token - 1], sense, probability
+            own = [(*each[:3], *(each.span or ()), each.text, each.start, each.end) for each in arguments]
+            rows += [(*shared, *each) for each in own or [(None,) * 8]]
+    return from_rows(rows, ROWS)
+
+
+def from_rows(rows: list[Any], schema: pa.Schema) -> pa.Table:
+    return pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))

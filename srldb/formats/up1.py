@@ -1,0 +1,40 @@
+"""Universal Proposition Banks 1.0, in its two layouts."""
+
+from ..corpus.sentence import Sentence
+from .blocks import Block
+from .conllu import SYNTAX_CELLS, read_syntax, refuse_fipb, syntax_columns
+from .layout import Column, Layout, blank_from, fillpred_column, semantic_columns
+from .table import Table
+
+
+def _read_english(block: Block, marks_only: bool) -> Sentence:
+    table = Table(block, SYNTAX_CELLS)
+    refuse_fipb(table)
+    predicates = table.predicates(10, has_fillpred=False, marks_only=marks_only)
+    if predicates:
+        table.require(11, "its sense column")
+    return read_syntax(table, predicates, unannotated=table.is_blank(10))
+
+
+def _write_english(sentence: Sentence) -> list[Column]:
+    if not sentence.annotated:  # as in the published files
+        return [*syntax_columns(sentence), [""] * len(sentence)]
+    # With no FILLPRED column, only a filled sense cell can mark a predicate.
+    return [*syntax_columns(sentence), *semantic_columns(sentence, own_cell="V", no_sense="Y")]
+
+
+def _read_other(block: Block, marks_only: bool) -> Sentence:
+    table = Table(block, SYNTAX_CELLS)
+    refuse_fipb(table)
+    predicates = table.predicates(9, has_fillpred=True, marks_only=marks_only)
+    if any(predicate.sense for predicate in predicates):
+        table.require(10, "its sense column")
+    return read_syntax(table, predicates, has_deps_and_misc=False, unannotated=table.is_blank(8))
+
+
+def _write_other(sentence: Sentence) -> list[Column]:
+    return [*syntax_columns(sentence)[:8], fillpred_column(sentence), *semantic_columns(sentence)]
+
+
+UP1_ENGLISH = Layout("up1-english", "up1", _read_english, _write_english, blank_from(10))
+UP1_OTHER = Layout("up1-other", "up1", _read_other, _write_other, blank_from(9), node_cells=8)

@@ -1,0 +1,225 @@
+"""Writing sentences to files. A batch is rendered apart from being written, so that another process can do it."""
+
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import NamedTuple, TextIO, get_args
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .._util.errors import SrldbError, UnknownNameError
+from .._util.files import PathLike, is_gzip, replacing, suffix_of, writing_text
+from ..corpus.columns import in_batches
+from ..corpus.edits import checked
+from ..corpus.sentence import Sentence
+from .blocks import stored_block
+from .conll09 import CONLL09, without_spaces
+from .conllu import CONLLU
+from .conllu_plus import rearranged
+from .declarations import COLUMNS, declared_columns
+from .detection import LAYOUTS, OutputFormat, layouts_of
+from .layout import Layout
+from .lines import common_layout, layout_for, lines_of
+from .losses import Losses
+from .numbering import with_stated_numbering
+from .readable import readable
+from .reader import sentence_of
+from .records import ROWS, as_rows, json_line
+from .up1 import UP1_ENGLISH
+from .up2 import has_stars
+
+Output = PathLike | TextIO
+
+_ROW_GROUP = 100_000
+
+
+class Rendered(NamedTuple):
+    content: list[str] | pa.Table  # a text for each sentence, or rows
+    sentences: int
+    losses: Losses
+
+
+class Target(NamedTuple):
+    """What to write."""
+
+    name: str  # of a layout, or jsonl, parquet or readable
+    colour: bool = False
+    submission: bool = False  # for eval09.pl
+
+    @classmethod
+    def of(cls, own: Layout, format: str | None, output: Output) -> "Target":
+        """For sentences that are at home in the layout `own`."""
+        if format is None or format == own.format:
+            return cls(own.name)
+        if format in LAYOUTS or format in ("jsonl", "parquet"):
+            return cls(format)
+        if format == "readable":
+            return cls(format, isinstance(output, io.IOBase) and output.isatty() and not os.environ.get("NO_COLOR"))
+        return cls(layouts_of(format)[0].name)
+
+    @property
+    def holds_spans(self) -> bool:
+        return self.name not in LAYOUTS or LAYOUTS[self.name].format == "up2"
+
+    def render(self, sentences: Sequence[Sentence]) -> Rendered:
+        losses = Losses()
+        if self.name == "parquet":
+            content = as_rows(sentences)
+        elif self.name == "jsonl":
+            content = list(map(json_line, sentences))
+        elif self.name == "readable":
+            content = [readable(each, colour=self.colour) for each in sentences]
+        else:
+            content = _texts(sentences, LAYOUTS[self.name], losses)
+            if self.submission and (joined := list(map(without_spaces, content))) != content:
+                content = joined
+                losses.add("spaces within cells", " (they are written as _, since eval09.pl would split the row there)")
+        return Rendered(content, len(sentences), losses)
+
+
+def format_for(output: Output | None, format: str | None) -> str | None:
+    """The format that was asked for, or else the one that a .jsonl or .parquet suffix names."""
+    if format is not None and format not in get_args(OutputFormat):
+        raise UnknownNameError.among("format", format, get_args(OutputFormat))
+    if format is None and isinstance(output, str | os.PathLike):
+        format = {".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}.get(suffix_of(output))
+    if format == "parquet" and not isinstance(output, str | os.PathLike):
+        raise SrldbError("Parquet is written to a file. Name one with -o.")
+    if format == "parquet" and isinstance(output, str | os.PathLike) and is_gzip(output):
+        raise SrldbError(f"Parquet is compressed already. Name {output} without .gz.")
+    return format
+
+
+def write(sentences: Iterable[Sentence], output: Output, format: str | None = None) -> None:
+    """Write sentences to a path or a stream, by default in the format that they came in."""
+    format = format_for(output, format)
+    # A stream is not held in memory, so only its first batch can widen the layout.
+    batches = in_batches(map(checked, sentences))
+    seen = list(batches if isinstance(sentences, Sequence) else islice(batches, 1))
+    layout = common_layout(chain.from_iterable(seen))
+    with writing(output, target := Target.of(layout, format, output)) as add:
+        for batch in chain(seen or [[]], batches):
+            if format is None:
+                _require_room(batch, layout)
+            add(target.render(batch))
+
+
+def _require_room(sentences: Sequence[Sentence], layout: Layout) -> None:
+    for sentence in sentences:
+        if sentence.layout == layout.name and not sentence.fault and (wider := layout_for(sentence)) is not layout:
+            name = "up1" if wider is UP1_ENGLISH else wider.name
+            raise SrldbError(
+                f"{sentence.place}: its edits do not fit {layout.name}, in which the output began. "
+                f"Give format='{name}', or give the sentences as a list."
+            )
+
+
+@contextmanager
+def writing(output: Output, target: Target) -> Iterator[Callable[[Rendered], None]]:
+    """A function that adds to the output. A file takes its name only if the block succeeds."""
+    if target.name == "parquet":
+        assert isinstance(output, str | os.PathLike)
+        with _writing_rows(output) as add_rows:
+            yield add_rows
+        return
+    layout, losses = LAYOUTS.get(target.name), Losses()
+    columns: Sequence[str] | None = None
+
+    def add(rendered: Rendered) -> None:
+        nonlocal columns
+        losses.update(rendered.losses)
+        for text in rendered.content:
+            if layout and columns is None:
+                columns = declared_columns(text) or (COLUMNS if layout.columns else ())
+            elif columns is not None:
+                text = _under(columns, text, losses)
+            stream.write(text + ("\n" if target.name == "jsonl" else "\n\n"))
+        stream.flush()
+
+    with _opened(output) as stream:
+        yield add
+    if layout:
+        losses.warn(layout)
+
+
+@contextmanager
+def _writing_rows(path: PathLike) -> Iterator[Callable[[Rendered], None]]:
+    from pyarrow import parquet  # which no other output need wait for
+
+    waiting, sentences = [ROWS.empty_table()], 0
+
+    def add(rendered: Rendered) -> None:
+        nonlocal waiting, sentences
+        rows: pa.Table = rendered.content
+        waiting.append(rows.set_column(1, "sentence", pc.add(rows["sentence"], sentences)))
+        sentences += rendered.sentences
+        if sum(map(len, waiting)) >= _ROW_GROUP:
+            writer.write_table(pa.concat_tables(waiting))
+            waiting = [ROWS.empty_table()]
+
+    with (
+        replacing(path) as new,
+        new.open("wb") as file,
+        parquet.ParquetWriter(file, ROWS, compression="zstd") as writer,
+    ):
+        yield add
+        writer.write_table(pa.concat_tables(waiting))
+
+
+def _texts(sentences: Sequence[Sentence], layout: Layout, losses: Losses) -> list[str]:
+    texts = [_text(sentence, layout, losses) for sentence in sentences]
+    if layout.format == "up2":
+        texts = with_stated_numbering(texts, sentences, layout)
+    if _loses_annotated(sentences, texts, layout):
+        losses.add("the difference between a sentence that was never annotated and one that has no predicate")
+    # The source of a stand-off sentence goes on with its syntax, which belongs in another file.
+    return [text.partition("\n\n")[0] for text in texts]
+
+
+def _loses_annotated(sentences: Sequence[Sentence], texts: Sequence[str], layout: Layout) -> bool:
+    """Whether a sentence without predicates would be read back with the wrong value of `annotated`."""
+    if layout.format == "conllu" or layout is UP1_ENGLISH:
+        return False
+    uses_stars = layout.format == "up2" and any(has_stars(stored_block(text)) for text in texts if "\t*" in text)
+    for sentence, text in zip(sentences, texts, strict=True):
+        if sentence.predicates or sentence.fault or (sentence.annotated and not uses_stars):
+            continue
+        block = stored_block(text)
+        block.uses_stars = uses_stars
+        if sentence_of(block, layout, marks_only=True, lenient=True).annotated != sentence.annotated:
+            return True
+    return False
+
+
+def _text(sentence: Sentence, layout: Layout, losses: Losses) -> str:
+    if sentence.fault and sentence.source and sentence.layout != layout.name:
+        if sentence.layout == CONLLU.name and layout is UP1_ENGLISH:
+            return sentence.source.partition("\n")[2] if declared_columns(sentence.source) else sentence.source
+        losses.add("all but the words of the faulty sentences")
+    if sentence.parser and sentence.gold.has_tree and sentence.predicted.has_tree and layout is not CONLL09:
+        losses.add("the predicted layer")
+    return lines_of(losses.fitted(sentence, layout), layout)
+
+
+def _under(columns: Sequence[str], text: str, losses: Losses) -> str:
+    """A later sentence of a file, which declares its columns only once."""
+    own = declared_columns(text)
+    if not own:
+        return text
+    if own == columns or not columns:
+        return text.partition("\n")[2]
+    for name in set(own) - set(columns):
+        losses.add(f"the column {name}", ", which the first sentence does not have")
+    return rearranged(text, columns)
+
+
+@contextmanager
+def _opened(output: Output) -> Iterator[TextIO]:
+    if isinstance(output, io.IOBase) or hasattr(output, "write"):
+        yield output  # type: ignore[misc]
+        return
+    with writing_text(output) as stream:
+        yield stream

@@ -1,0 +1,62 @@
+"""What a model records of its training, whatever its system."""
+
+from dataclasses import dataclass
+from importlib import metadata
+
+import numpy as np
+
+from .._util.arrays import Ints
+from ..corpus.lexicon import role_label
+from ..corpus.sentence import LayerName, Parser
+from ..corpus.splits import word_hashes
+from ..systems.protocol import System
+from ..systems.training import TrainingData
+from .input_check import columns_used, tagsets_used
+
+_LIBRARIES = ("srldb", "duckdb", "liblinear-official", "numpy", "python-crfsuite", "scipy")
+
+
+@dataclass(frozen=True)
+class Description:
+    """It has no name, version, time or path, so that the same training gives the same file."""
+
+    system: str  # a name in the registry of systems
+    corpus_fingerprint: str
+    layer: LayerName
+    protocol: str | None
+    tagsets: dict[str, list[str]]
+    columns: dict[str, float]  # the optional columns that it reads, with the share of training words that had each
+    sentences: Ints | None  # the word_hashes of the training sentences; unknown for a model of format 1
+    libraries: dict[str, str]
+    lexicon_fingerprint: str | None
+    roles: dict[str, dict[str, str]]  # the lexicon's descriptions, by roleset and label
+    parser: Parser | None  # the spaCy pipeline whose syntax it learnt from
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        system: System,
+        data: TrainingData,
+        *,
+        fingerprint: str,
+        layer: LayerName,
+        protocol: str | None,
+        parser: Parser | None,
+    ) -> "Description":
+        return cls(
+            name,
+            fingerprint,
+            layer,
+            protocol,
+            tagsets_used(system, data.syntax),
+            columns_used(system, data.syntax),
+            np.unique(word_hashes(data.syntax.forms())[data.sentences]),
+            {library: metadata.version(library) for library in _LIBRARIES},
+            data.lexicon.fingerprint if data.lexicon else None,
+            data.lexicon.roles if data.lexicon else {},
+            parser,
+        )
+
+    def role(self, sense: str | None, label: str) -> str | None:
+        return self.roles.get(sense or "", {}).get(role_label(label))

@@ -1,0 +1,131 @@
+"""From sentences to batches for a system, and from its answers back to sentences."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._util.arrays import Ints
+from .._util.errors import SrldbError
+from ..corpus.batch import Batch
+from ..corpus.columns import Semantics, Syntax, in_batches
+from ..corpus.edits import checked
+from ..corpus.sentence import LayerName, Parser, Predicate, Sentence
+from ..corpus.spans import phrased
+from ..systems.protocol import Decoding, Gift, Labelling, System
+from ..text.installed import remedy
+from .description import Description
+from .input_check import InputCheck, Tags, tags_of
+from .request import Request
+
+log = logging.getLogger(__name__)
+
+_CANNOT: dict[Gift, str] = {
+    "predicates": "cannot find predicates. Mark them in the input, and give --predicates given",
+    "pool": "has no pool of propositions, so it has no oracle and no pool to store",
+}
+
+
+@dataclass(frozen=True)
+class Labeller:
+    system: System
+    description: Description
+    reference: str  # what messages call the model
+
+    @property
+    def needs_trees(self) -> bool:
+        return "trees" in self.system.needs
+
+    def input_check(self) -> InputCheck:
+        description = self.description
+        return InputCheck(self.reference, description.tagsets, description.columns, description.parser)
+
+    def warn_of_protocol(self) -> None:
+        if protocol := self.description.protocol:
+            log.warning("%s learnt under the %s protocol: verbs and numbered roles only.", self.reference, protocol)
+
+    def warn_of_other_parser(self, given: Parser | None) -> None:
+        """If the input's syntax comes from another spaCy pipeline than the training corpus's did."""
+        parser = self.description.parser
+        if given and given != parser and self.needs_trees:
+            log.warning(
+                "%s learnt from the syntax of %s, and is given that of %s, so its output %s. %s",
+                self.reference,
+                parser or "its corpus",
+                given,
+                "may be worse" if parser and parser.name == given.name else "will be poor",
+                remedy(given.name),
+            )
+
+    def stream(self, sentences: Iterable[Sentence], request: Request) -> Iterator[Sentence]:
+        """Label a program's sentences, with the warnings that their input deserves."""
+        self.warn_of_protocol()
+        check, settled, predicates = self.input_check(), None, 0
+        for batch in in_batches(map(checked, sentences)):
+            if not settled and (first := next((each for each in batch if not each.fault), None)):
+                settled = request.settled(first.layout, first.default_layer)
+                if request.predicates == "auto":
+                    settled.announce()
+            labelled, tags = self.label_sentences(batch, settled or request)
+            check.add(tags)
+            predicates += sum(len(each.predicates) for each in labelled)
+            yield from labelled
+        if settled and not predicates:
+            settled.warn_of_no_marks()
+
+    def label_sentences(self, given: Sequence[Sentence], request: Request) -> tuple[list[Sentence], Tags]:
+        """Label some sentences under a settled request, and count their tags. Faulty sentences stay as they are."""
+        sentences = [sentence for sentence in given if not sentence.fault]
+        if not sentences:
+            return list(given), {}
+        assert request.layer
+        syntax, find = self._syntax(sentences, request.layer), request.predicates == "find"
+        starts = syntax.starts.tolist()
+        marked = [start + each.token - 1 for start, s in zip(starts, sentences, strict=False) for each in s.predicates]
+        results: list[list[Predicate]] = []
+        for batch in batches(syntax, np.array(marked, dtype=np.int64), find=find):
+            semantics = self.label_batch(batch, Decoding(request.reranker)).semantics
+            results += semantics.above(request.min_probability).by_sentence(batch.syntax)
+        if request.phrases:
+            both = zip(sentences, results, strict=True)
+            results = [phrased(each, self._described(predicates), request.layer) for each, predicates in both]
+        # A sentence that was never annotated stays so, unless the system has looked for its predicates.
+        labelled = (
+            replace(each, predicates=predicates, source=None, unannotated=each.unannotated and not find)
+            for each, predicates in zip(sentences, results, strict=True)
+        )
+        return [sentence if sentence.fault else next(labelled) for sentence in given], tags_of(syntax)
+
+    def label_batch(self, batch: Batch, decoding: Decoding) -> Labelling:
+        wanted: dict[Gift, bool] = {
+            "predicates": batch.predicates is None,
+            "pool": decoding.oracle or decoding.keep_pool,
+        }
+        for gift, is_wanted in wanted.items():
+            if is_wanted and gift not in self.system.gives:
+                raise SrldbError(f"{self.reference} is a {self.description.system} model, which {_CANNOT[gift]}.")
+        return self.system.label(batch, decoding)
+
+    def _syntax(self, sentences: Sequence[Sentence], layer: LayerName) -> Syntax:
+        for sentence in sentences if self.needs_trees else ():
+            if not sentence.layer(layer).has_tree:
+                raise SrldbError(f"{sentence.place}: {sentence.missing_tree(layer)}")
+        return Syntax.of(sentences, layer)
+
+    def _described(self, predicates: list[Predicate]) -> list[Predicate]:
+        if not self.description.roles:
+            return predicates
+        role = self.description.role
+        return [
+            each._replace(arguments=[a._replace(description=role(each.sense, a.label)) for a in each.arguments])
+            for each in predicates
+        ]
+
+
+def batches(syntax: Syntax, marked: Ints, *, find: bool, gold: Semantics | None = None) -> Iterator[Batch]:
+    """Batches of bounded size. With `find`, the system is not told which words are marked as predicates."""
+    start = 0
+    for part, predicates in syntax.batches(marked, finding=find):
+        yield Batch(part, None if find else predicates, gold and gold.within(start, start + len(part)))
+        start += len(part)

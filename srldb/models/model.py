@@ -1,0 +1,173 @@
+"""A trained model, which labels without a store."""
+
+import hashlib
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from .._util.errors import ModelFileError
+from .._util.files import PathLike, replacing
+from ..corpus.sentence import LayerName, Parser, Sentence
+from ..features.resolved import Features
+from ..systems import registry
+from ..systems.protocol import HasFeatures, System
+from ..text.documents import paragraphs
+from ..text.installed import pipeline_source
+from ..text.parser import load_pipeline
+from . import archive, file
+from .description import Description
+from .labeller import Labeller
+from .request import Request
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    description: Description
+    system: System
+    blob: bytes  # the model file's content
+    reference: str  # where it came from: name:version, or a path
+    name: str = ""  # in the registry, or else the file's stem
+    version: int | None = None
+
+    @classmethod
+    def trained(cls, description: Description, system: System) -> "Model":
+        return cls(description, system, file.to_bytes(description, system), "the new model")
+
+    @classmethod
+    def from_blob(cls, blob: bytes, reference: str, name: str, version: int | None = None) -> "Model":
+        return cls(*file.from_bytes(blob, reference), blob, reference, name, version)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        kind = {self.description.system: registry.KINDS[self.description.system]}
+        return _unpickled, (kind, self.blob, self.reference, self.name, self.version)
+
+    def __str__(self) -> str:
+        return f"{self.reference} (sha256 {self.sha256})"
+
+    def __repr__(self) -> str:
+        return f"<Model {self}>"
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.blob).hexdigest()
+
+    @property
+    def labeller(self) -> Labeller:
+        return Labeller(self.system, self.description, self.reference)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The options that it was trained with."""
+        return asdict(self.system.options)
+
+    @property
+    def has_reranker(self) -> bool:
+        return uses_reranker(self.system)
+
+    @property
+    def parser(self) -> Parser | None:
+        return self.description.parser
+
+    @property
+    def features(self) -> Features | None:
+        return self.system.features if isinstance(self.system, HasFeatures) else None
+
+    def role(self, sense: str | None, label: str) -> str | None:
+        """What the model's lexicon calls this role, such as giver for ARG0 of give.01."""
+        return self.description.role(sense, label)
+
+    def as_dict(self) -> dict[str, Any]:
+        description, features = self.description, self.features
+        return {
+            "model": self.name,
+            "version": self.version,
+            "system": description.system,
+            "needs": sorted(self.system.needs),
+            "gives": sorted(self.system.gives),
+            "feature_set": features.feature_set.name if features else None,
+            "parameters": self.parameters,
+            "size_bytes": len(self.blob),
+            "sha256": self.sha256,
+            "corpus_fingerprint": description.corpus_fingerprint,
+            "lexicon_fingerprint": description.lexicon_fingerprint,
+            "layer": description.layer,
+            "parser": self.parser.name if self.parser else None,
+            "parser_version": self.parser.version if self.parser else None,
+            "libraries": description.libraries,
+            "templates": features.feature_set.templates if features else {},
+        }
+
+    def expect(self, sha256: str | None) -> "Model":
+        """This model, if it has the checksum (or the first 8 or more of its digits) that the caller pinned."""
+        if sha256 is not None and not (len(sha256) >= 8 and self.sha256.startswith(sha256.lower())):
+            raise ModelFileError(f"{self.reference} has sha256 {self.sha256}, not the expected {sha256}.")
+        return self
+
+    def save(self, path: PathLike) -> None:
+        with replacing(path) as scratch:
+            scratch.write_bytes(self.blob)
+
+    def label(
+        self,
+        sentences: Iterable[Sentence],
+        *,
+        predicates: str = "auto",
+        layer: LayerName | None = None,
+        reranker: bool = True,
+        min_probability: float = 0.0,
+    ) -> list[Sentence]:
+        """The sentences with this model's predicates, senses and arguments in place of any that they had.
+
+        `predicates` is `given` to label the marked ones, `find`, or `auto` to find them in plain CoNLL-U only.
+        """
+        return list(self.labeller.stream(sentences, Request(predicates, layer, reranker, min_probability)))
+
+    def stream(
+        self,
+        sentences: Iterable[Sentence],
+        *,
+        predicates: str = "auto",
+        layer: LayerName | None = None,
+        reranker: bool = True,
+        min_probability: float = 0.0,
+    ) -> Iterator[Sentence]:
+        """Like `label`, but it reads and yields one batch at a time."""
+        return self.labeller.stream(sentences, Request(predicates, layer, reranker, min_probability))
+
+    def label_text(
+        self, text: str, *, spacy: PathLike | None = None, reranker: bool = True, min_probability: float = 0.0
+    ) -> list[Sentence]:
+        """Split and parse a text with the model's spaCy pipeline, or with `spacy`, and label it."""
+        pipeline = load_pipeline(pipeline_source(spacy, self.parser, self.reference))
+        self.labeller.warn_of_other_parser(pipeline.parser)
+        sentences = list(pipeline.sentences(paragraphs([text], "text")))
+        for number, sentence in enumerate(sentences, 1):
+            if sentence.fault:
+                log.warning("Sentence %d is not labelled: %s", number, sentence.fault)
+        return self.label(sentences, predicates="find", reranker=reranker, min_probability=min_probability)
+
+
+def uses_reranker(system: System) -> bool:
+    return getattr(system.options, "reranker", "none") != "none"
+
+
+def _unpickled(kind: dict[str, registry.Kind], *arguments: Any) -> Model:
+    """A worker process has not run the code that registered a program's own kind of system."""
+    registry.KINDS.update(kind)
+    return Model.from_blob(*arguments)
+
+
+def load_model(path: PathLike, *, expect_sha256: str | None = None) -> Model:
+    """Load an exported model."""
+    try:
+        if Path(path).stat().st_size > archive.MAX_UNPACKED:
+            raise ModelFileError(f"{path} is larger than 2 GB, which is the limit for a model.")
+        blob = Path(path).read_bytes()
+    except OSError as error:
+        raise ModelFileError(f"The model {path} cannot be read: {error.strerror}.") from error
+    return Model.from_blob(blob, str(path), Path(path).stem).expect(expect_sha256)

@@ -1,0 +1,45 @@
+"""What a caller asks of labelling."""
+
+import logging
+from dataclasses import dataclass, replace
+
+from .._util.errors import SrldbError, UnknownNameError
+from ..corpus.sentence import LayerName, checked_layer
+
+log = logging.getLogger(__name__)
+
+PREDICATE_MODES = ("auto", "given", "find")
+
+
+@dataclass(frozen=True)
+class Request:
+    predicates: str = "auto"
+    layer: LayerName | None = None
+    reranker: bool = True
+    min_probability: float = 0.0
+    phrases: bool = True  # False saves their time where the output cannot hold them
+
+    def __post_init__(self) -> None:
+        if self.predicates not in PREDICATE_MODES:
+            raise UnknownNameError.among("way to get predicates", self.predicates, PREDICATE_MODES)
+        if not 0 <= self.min_probability <= 1:
+            raise SrldbError(f"A probability is from 0 to 1, not {self.min_probability}.")
+        checked_layer(self.layer or "gold")
+
+    def settled(self, layout: str, layer: LayerName) -> "Request":
+        """With what was left open decided, once for an input, by its layout and its first sentence's layer."""
+        usual = "find" if layout.startswith("conllu") else "given"
+        return replace(
+            self, predicates=usual if self.predicates == "auto" else self.predicates, layer=self.layer or layer
+        )
+
+    def announce(self) -> None:
+        found = self.predicates == "find"
+        log.info(
+            "Predicates: %s.",
+            "found by the model, as the input is plain CoNLL-U or text" if found else "given by the input's marks",
+        )
+
+    def warn_of_no_marks(self) -> None:
+        if self.predicates == "given":
+            log.warning("The input marks no predicate, so nothing was labelled. Try --predicates find.")

@@ -1,0 +1,157 @@
+"""Worker processes on this machine.
+
+They are loky's, which also start from a notebook or from a script with no main guard. Calls and results travel as
+files: through loky's pipes, a worker that is killed halfway through a large message would block the pool for ever.
+"""
+
+import gc
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from functools import cache, cached_property, lru_cache
+from itertools import count
+from multiprocessing import resource_tracker
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar, cast
+
+from joblib.externals import loky
+from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+from .._util.errors import SrldbError
+from . import mapped
+from .executor import StandIn, WorkerPool, on_one_thread
+
+T = TypeVar("T")
+
+# With the system's allocator, Arrow and NumPy reuse what the other has freed.
+_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+
+
+class Processes(WorkerPool):
+    """The workers start with the first call, and end with `close`."""
+
+    def __init__(self, size: int) -> None:
+        self.size, self._names = size, count()
+
+    @cached_property
+    def _pool(self) -> Any:
+        # Where psutil is installed, loky replaces a worker that has grown by 300 MB. No work is lost by that.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given to the executor")
+        return loky.ProcessPoolExecutor(self.size, initializer=_start, initargs=(os.getpid(),), env=_ENVIRONMENT)
+
+    @cached_property
+    def _folder(self) -> TemporaryDirectory[str]:
+        return TemporaryDirectory(prefix="srldb-", ignore_cleanup_errors=True)
+
+    def close(self) -> None:
+        if "_pool" in vars(self):
+            self._pool.shutdown(kill_workers=True)
+        if "_folder" in vars(self):
+            self._folder.cleanup()
+
+    def _saved(self, value: object) -> Path:
+        with _reporting_no_space():
+            path = Path(self._folder.name, str(next(self._names)))
+            mapped.dump(value, path)
+        return path
+
+    @contextmanager
+    def sharing(self, value: T) -> Iterator[T]:
+        path = self._saved(value)
+        del value  # the caller may have no more use for it
+        try:
+            yield cast(T, StandIn(_shared_value, str(path)))
+        finally:
+            path.unlink(missing_ok=True)
+
+    def _submit(self, call: Callable[[], Any]) -> Any:
+        path = self._saved(call)
+        with _reporting_kills(), _ctrl_c_blocked():
+            return self._pool.submit(_run, path)
+
+    def _result(self, future: Future[Path]) -> Any:
+        with _reporting_kills():
+            return _take(future.result())
+
+
+@contextmanager
+def _reporting_kills() -> Iterator[None]:
+    try:
+        yield
+    except loky.BrokenProcessPool as error:
+        raise SrldbError("A worker process was killed, perhaps for lack of memory. Try fewer --jobs.") from error
+
+
+@contextmanager
+def _reporting_no_space() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SrldbError(
+            f"The data for the workers could not be written to a temporary file: {error.strerror}. "
+            "Set TMPDIR to a writable folder with free space, or use --jobs 1."
+        ) from error
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """Workers that start in this block inherit its signal mask, so Ctrl-C makes none of them print a traceback."""
+    _start_resource_trackers()
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+@cache
+def _start_resource_trackers() -> None:
+    """Starting one clears the signal mask, so they start first. They need not warn when they clean up after a kill."""
+    sys.warnoptions.append("ignore:resource_tracker")
+    try:
+        resource_tracker.ensure_running()
+        loky_tracker.ensure_running()
+    finally:
+        sys.warnoptions.pop()
+
+
+def _take(path: Path) -> Any:
+    try:
+        return mapped.load(path)
+    finally:
+        path.unlink()
+
+
+# The functions below run in a worker.
+
+
+def _start(parent: int) -> None:
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    gc.disable()  # a call makes millions of objects, and few are garbage before it ends
+
+
+@lru_cache(maxsize=1)
+def _shared_value(path: str) -> Any:
+    value = mapped.load(Path(path))
+    gc.freeze()  # so that the collection before each call skips it
+    return value
+
+
+def _run(path: Path) -> Path:
+    gc.collect()
+    result = on_one_thread(_take(path))
+    with _reporting_no_space():
+        mapped.dump(result, path)
+    return path

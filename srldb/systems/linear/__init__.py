@@ -1,0 +1,1 @@
+"""Systems that are linear models over feature templates: the pipeline and the CRF."""

@@ -1,0 +1,50 @@
+"""Turning scores into probabilities that hold on sentences which the classifiers never saw."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from ..._util.arrays import Floats, Mask
+
+# The pull toward the default, in examples: it decides only when there are few.
+_PRIOR = 2.0
+
+
+def log_odds(probabilities: Floats) -> Floats:
+    clipped = np.clip(probabilities.astype(np.float64), 1e-6, 1 - 1e-6)
+    odds: Floats = np.log(clipped) - np.log1p(-clipped)
+    return odds
+
+
+def fit_scale(log_likelihood: Callable[[float], float], default: float) -> float:
+    """The inverse temperature under which the held-out answers are likeliest."""
+    from scipy.optimize import minimize_scalar  # slow to import, and labelling never needs it
+
+    def loss(log_scale: float) -> float:
+        return float(_PRIOR * (log_scale - np.log(default)) ** 2 - log_likelihood(float(np.exp(log_scale))))
+
+    return round(float(np.exp(minimize_scalar(loss, bounds=(-2, 3), options={"xatol": 0.005}).x)), 3)
+
+
+def fit_calibration(evidence: Sequence[Floats], correct: Mask) -> list[float]:
+    """Logistic regression from the evidence to being right. The first evidence is the raw log-odds."""
+    from scipy.optimize import minimize
+
+    matrix = np.column_stack([*evidence, np.ones(len(correct))])
+    raw = np.eye(matrix.shape[1])[0]
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        scores, drift = (matrix * weights).sum(axis=1), weights - raw
+        value = np.logaddexp(0, np.where(correct, -scores, scores)).sum() + _PRIOR * (drift**2).sum() / 2
+        return value, (matrix * (expit(scores) - correct)[:, None]).sum(axis=0) + _PRIOR * drift
+
+    return [round(float(weight), 4) for weight in minimize(loss, raw, jac=True, method="BFGS").x]
+
+
+def calibrated(weights: Sequence[float], evidence: Sequence[Floats]) -> Floats:
+    """The probability of being right. With no weights, it is the raw one."""
+    if not weights:
+        return np.asarray(expit(evidence[0]))
+    scores = sum(weight * each for weight, each in zip(weights, evidence, strict=False))
+    return np.asarray(expit(scores + weights[-1]))

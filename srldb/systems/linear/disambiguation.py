@@ -1,0 +1,147 @@
+"""Predicate disambiguation (`pd`): one classifier for each lemma that has several senses."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from ..._util.arrays import Floats, Ints, Strings, best_of_each, log_softmax_within, owners_of
+from ..._util.index import Index
+from ...corpus.columns import Rows, Semantics
+from ...features.column import positions_in
+from ...features.instances import Instances
+from ...features.sets import ANY_POS
+from ...features.space import conjunction_value
+from ..decisions import Answer, Decision
+from ..protocol import Weights
+from .calibration import calibrated, fit_calibration, log_odds
+from .classifier import Classifier
+from .stage import pos_groups
+from .unseen_lemmas import SenseGuesser
+
+LEMMA = "PredKey"
+
+
+@dataclass(frozen=True)
+class LemmaClassifiers:
+    """Every feature is conjoined with the lemma, so one matrix holds all lemmas' classifiers side by side."""
+
+    classifier: Classifier
+    counts: sparse.csr_matrix  # a row per lemma, a column per sense
+
+
+class Candidates(NamedTuple):
+    group: str
+    predicates: Ints  # among those asked about
+    owner: Ints  # of each candidate: an index into `predicates`
+    sense: Ints
+    seen: Ints  # how often in training
+    score: Floats
+    log_probability: Floats
+
+
+class Choice(NamedTuple):
+    senses: Strings
+    evidence: list[Floats]  # for calibration
+
+
+@dataclass(frozen=True)
+class Disambiguator:
+    lemmas: pa.Array
+    senses: list[str]
+    groups: dict[str, LemmaClassifiers]
+    guesser: SenseGuesser
+    scale: float
+    calibration: list[float]
+
+    def candidates(self, instances: Instances, predicates: Ints) -> Iterator[Candidates]:
+        """The senses that each classifier weighs. A predicate whose lemma training never saw has none."""
+        rows = Rows.of_predicates(predicates)
+        column = instances.column(LEMMA, rows)
+        lemma = positions_in(self.lemmas, column.values)[column.codes]
+        waiting = lemma >= 0
+        for group, members in pos_groups(self.groups, instances, rows).items():
+            # The fallback comes last, and also takes lemmas that training saw only under other tags.
+            at = np.flatnonzero((members | (group == ANY_POS)) & waiting)
+            own = self.groups[group]
+            at = at[np.diff(own.counts.indptr)[lemma[at]] > 0]
+            waiting[at] = False
+            if len(at):
+                counts = own.counts[lemma[at]]
+                owners = owners_of(np.diff(counts.indptr))
+                product = own.classifier.space.transform(instances.source(rows[at])) @ own.classifier.weights
+                scores = np.asarray(product[owners, counts.indices], dtype=np.float64).ravel()
+                scores += 1e-6 * np.log(counts.data)  # the commoner sense wins a tie
+                log_p = log_softmax_within(owners, self.scale * scores)
+                yield Candidates(group, at, owners, counts.indices, counts.data, scores, log_p)
+
+    def choose(self, instances: Instances, predicates: Ints) -> Choice:
+        sense = np.full(len(predicates), -1)
+        probability, seen = np.full(len(predicates), 0.5), np.zeros(len(predicates))
+        for each in self.candidates(instances, predicates):
+            best = best_of_each(each.owner, each.log_probability)
+            sense[each.predicates] = each.sense[best]
+            probability[each.predicates] = np.exp(each.log_probability[best])
+            seen[each.predicates] = np.bincount(each.owner, each.seen)
+        senses = np.array([*self.senses, None], dtype=object)[sense]
+        senses[sense < 0] = self.guesser.guess(instances.column(LEMMA, Rows.of_predicates(predicates[sense < 0])))
+        certain = probability == 1
+        rarity = 1 / np.sqrt(np.maximum(seen, 1))
+        evidence = [
+            np.where(certain, 4.0, log_odds(probability)),
+            certain * 1.0,
+            certain * rarity,
+            rarity,
+            (seen == 0) * 1.0,
+        ]
+        return Choice(senses, evidence)
+
+    def senses_of(self, instances: Instances, predicates: Ints, given: Semantics | None) -> tuple[Strings, Floats]:
+        """Each predicate's sense and its probability. Where a sense is given, it is that one."""
+        senses, evidence = self.choose(instances, predicates)
+        probabilities = calibrated(self.calibration, evidence)
+        if given:
+            at = Index(given.predicate).find(predicates)
+            known = np.append(given.sense.astype(bool), False)[at]
+            senses[known], probabilities[known] = given.sense[at[known]], 1.0
+        return senses, probabilities
+
+    def explain(self, instances: Instances, predicate: Ints, chosen: str) -> Decision:
+        for each in self.candidates(instances, predicate):
+            source = instances.source(Rows.of_predicates(predicate))
+            terms = self.groups[each.group].classifier.contributions(source, each.owner.tolist(), each.sense.tolist())
+            answers = (
+                Answer(self.senses[sense], float(np.exp(log_p)), float(score), self.senses[sense] == chosen, own)
+                for sense, log_p, score, own in zip(each.sense, each.log_probability, each.score, terms, strict=True)
+            )
+            return Decision.among("pd", "Which sense?", answers)
+        return Decision("pd", f"Training never saw this lemma, so {chosen} is a guess.", [])
+
+    def lemma_counts(self) -> dict[str, int]:
+        return dict(zip(self.lemmas.to_pylist(), self.groups[ANY_POS].counts.sum(axis=1).A1.tolist(), strict=True))
+
+    def calibrated_on(self, held_out: Sequence[tuple[Choice, Strings]]) -> "Disambiguator":
+        """Given the folds' choices, each with the gold senses."""
+        evidence = [np.concatenate(each) for each in zip(*(choice.evidence for choice, _ in held_out), strict=True)]
+        correct = np.concatenate([choice.senses == gold for choice, gold in held_out])
+        return replace(self, calibration=fit_calibration(evidence, correct))
+
+    def compacted(self) -> "Disambiguator":
+        groups = {name: replace(own, classifier=own.classifier.compacted()) for name, own in self.groups.items()}
+        return replace(self, groups=groups)
+
+    def weights(self) -> Iterator[Weights]:
+        for group, own in self.groups.items():
+            names, templates, values = [], [], []
+            for template, (lemmas, *parts) in own.classifier.space.strings():
+                suffix = "" if group == ANY_POS else f"/{group}"
+                names.append(pc.binary_join_element_wise(lemmas, suffix, ""))
+                templates.append(pa.repeat(template.partition("+")[2], len(lemmas)))
+                values.append(conjunction_value(parts) if parts else pa.nulls(len(lemmas), pa.string()))
+            if names:
+                features = pa.table({"template": pa.concat_arrays(templates), "value": pa.concat_arrays(values)})
+                yield Weights.of("pd", pa.concat_arrays(names), features, self.senses, own.classifier.weights)

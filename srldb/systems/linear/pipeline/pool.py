@@ -1,0 +1,179 @@
+"""The pool: the candidate propositions of each predicate, from which one is chosen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from scipy.special import log_expit
+
+from ...._util.arrays import Floats, Ints, Mask, Strings, best_of_each, offsets_of, owners_of, ranges
+from ...._util.index import Index
+from ....corpus.columns import Rows, Semantics
+from .beam import best_argument_sets, best_labellings
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Propositions are grouped by predicate, the plain pipeline's first. An entry is one labelled argument."""
+
+    labels: list[str]
+    predicates: Ints
+    owner: Ints  # of each proposition: an index into `predicates`
+    log_ai: Floats
+    log_ac: Floats
+    sizes: Ints
+    argument: Ints  # of each entry: a word
+    label: Ints
+    log_entry: Floats  # that this word is an argument, and has this label
+
+    @classmethod
+    def generate(
+        cls,
+        labels: list[str],
+        predicates: Ints,
+        candidates: Rows,
+        log_odds: Floats,
+        classify: Callable[[Rows], Floats],
+        widths: tuple[int, int],
+    ) -> "Pool":
+        owners = np.searchsorted(predicates, candidates.predicate)
+        sets = best_argument_sets(owners, log_odds, len(predicates), widths[0])
+        needed, row = np.unique(sets.members, return_inverse=True)
+        log_labels = classify(candidates[needed])
+        labellings = best_labellings(sets.sizes, row, log_labels, widths[1])
+        entry = ranges(offsets_of(sets.sizes)[labellings.owner], labellings.sizes)
+        return cls(
+            labels,
+            predicates,
+            sets.owner[labellings.owner],
+            sets.log_probability[labellings.owner],
+            labellings.log_probability,
+            labellings.sizes,
+            candidates.argument[sets.members[entry]],
+            labellings.members,
+            log_expit(log_odds[sets.members[entry]]) + log_labels[row[entry], labellings.members],
+        )
+
+    @classmethod
+    def merge(cls, pools: Sequence["Pool"]) -> "Pool":
+        """One pool in the order of the text. Where pools share a predicate, their propositions follow each other."""
+        words = np.concatenate([pool.predicates[pool.owner] for pool in pools])
+        predicates, owner = np.unique(words, return_inverse=True)
+        names = ("log_ai", "log_ac", "sizes", "argument", "label", "log_entry")
+        joined = cls(
+            pools[0].labels, predicates, owner, *(np.concatenate([getattr(p, n) for p in pools]) for n in names)
+        )
+        return joined.take(np.argsort(owner, kind="stable"))
+
+    @classmethod
+    def of_gold(cls, labels: list[str], gold: Semantics) -> "Pool":
+        """The gold propositions, which have no local probabilities. `labels` is sorted and has all of theirs."""
+        count = len(gold.predicate)
+        sizes = np.bincount(gold.owner, minlength=count)
+        label = np.searchsorted(np.array(labels, dtype=object), gold.label)
+        zeros = np.zeros(count)
+        return cls(
+            labels, gold.predicate, np.arange(count), zeros, zeros, sizes, gold.argument, label, np.zeros(len(label))
+        )
+
+    def __len__(self) -> int:
+        return len(self.owner)
+
+    @cached_property
+    def proposition(self) -> Ints:
+        """The proposition of each entry."""
+        return owners_of(self.sizes)
+
+    @cached_property
+    def rows(self) -> Rows:
+        """The predicate and argument of each entry."""
+        return Rows(self.predicates[self.owner[self.proposition]], self.argument)
+
+    @cached_property
+    def distinct_entries(self) -> tuple[Ints, Ints]:
+        """An entry for each labelled argument of each predicate, and which of those each entry is."""
+        keys = self.rows.keys() * len(self.labels) + self.label
+        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        return first, inverse
+
+    def entries_of(self, propositions: Ints) -> Ints:
+        return ranges(offsets_of(self.sizes)[propositions], self.sizes[propositions])
+
+    def take(self, propositions: Ints) -> "Pool":
+        kept, owner = np.unique(self.owner[propositions], return_inverse=True)
+        at = self.entries_of(propositions)
+        return Pool(
+            self.labels,
+            self.predicates[kept],
+            owner,
+            self.log_ai[propositions],
+            self.log_ac[propositions],
+            self.sizes[propositions],
+            self.argument[at],
+            self.label[at],
+            self.log_entry[at],
+        )
+
+    def of_words(self, words: Mask) -> "Pool":
+        return self.take(np.flatnonzero(words[self.predicates[self.owner]]))
+
+    def marginals(self, log_probabilities: Floats) -> Floats:
+        """For each entry, the probability of all the propositions that share it."""
+        inverse = self.distinct_entries[1]
+        return np.asarray(np.bincount(inverse, np.exp(log_probabilities)[self.proposition])[inverse], dtype=np.float64)
+
+    def weighed(self, senses: Strings) -> Semantics:
+        """Each labelled argument once. Its probability is the share of its predicate's propositions that have it."""
+        first, inverse = self.distinct_entries
+        owner, labels = self.owner[self.proposition[first]], np.array(self.labels, dtype=object)[self.label[first]]
+        shares = np.bincount(inverse) / np.bincount(self.owner)[owner]
+        return Semantics(self.predicates, senses, owner, self.argument[first], labels, None, shares)
+
+    def matches(self, gold: Semantics) -> tuple[Ints, Ints]:
+        """How many labels each entry has, and how many of them are right. ACT|PAT has two."""
+        spelt, gold_label = np.unique(gold.label, return_inverse=True)
+        parts = [set(label.split("|")) for label in self.labels]
+        shared = np.array(
+            [[*(len(own & set(other.split("|"))) for other in spelt), 0] for own in parts], dtype=np.int64
+        )
+        at = Index(Rows(gold.predicate[gold.owner], gold.argument).keys()).find(self.rows.keys())
+        counts = np.array([len(own) for own in parts], dtype=np.int64)
+        return counts[self.label], shared.reshape(len(parts), len(spelt) + 1)[self.label, np.append(gold_label, -1)[at]]
+
+    def tallies(self, gold: Semantics) -> tuple[Floats, Floats]:
+        """For each proposition: twice its right labels, and its labels plus the gold ones. F1 is their ratio."""
+        predicted, correct = (np.bincount(self.proposition, each, minlength=len(self)) for each in self.matches(gold))
+        spelt, gold_label = np.unique(gold.label, return_inverse=True)
+        counts = np.array([label.count("|") + 1 for label in spelt], dtype=np.int64)[gold_label]
+        wanted = np.bincount(gold.owner, counts, minlength=len(gold.predicate) + 1)
+        return 2.0 * correct, predicted + wanted[Index(gold.predicate).find(self.predicates)][self.owner] + 0.0
+
+    def best_shares(self, gold: Semantics) -> Floats:
+        """A probability of 1 for each predicate, shared among its propositions with the fewest errors."""
+        hits, total = self.tallies(gold)
+        errors = total - hits
+        best = errors == errors[best_of_each(self.owner, -errors)][self.owner]
+        return np.asarray(best / np.bincount(self.owner, best)[self.owner])
+
+    def f1(self, gold: Semantics) -> Floats:
+        """Each proposition's argument F1, from 0 to 1. To find no argument where there is none scores 1."""
+        hits, total = self.tallies(gold)
+        return np.where(total > 0, hits / np.maximum(total, 1), 1.0)
+
+    def table(self, token: Ints, log_local: Floats, log_final: Floats, chosen: Ints) -> pa.Table:
+        """The pool as a run stores it. `token` gives each word's position."""
+        offsets = offsets_of(self.sizes).astype(np.int32)
+        return pa.table(
+            {
+                "word": self.predicates[self.owner],
+                "arguments": pa.ListArray.from_arrays(offsets, pa.array(token[self.argument], pa.int32())),
+                "labels": pa.ListArray.from_arrays(offsets, pa.array(self.labels, pa.string()).take(self.label)),
+                "p_ai": np.exp(self.log_ai),
+                "p_ac": np.exp(self.log_ac),
+                "p_local": np.exp(log_local),
+                "p_final": np.exp(log_final),
+                "chosen": np.isin(np.arange(len(self)), chosen),
+            }
+        )

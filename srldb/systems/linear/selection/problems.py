@@ -1,0 +1,142 @@
+"""What a trial is in each stage: a fit on the training part of each fold, scored on its held-out part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from scipy.special import softmax
+
+from ...._util.arrays import Floats, Ints, Mask
+from ....corpus.columns import Rows
+from ....features.column import Source
+from ....features.instances import Instances
+from ....features.sets import ANY_POS, FeatureSet
+from ....scoring.alignment import sense_key
+from ..options import Options, usual_cost
+from ..pipeline.global_features import propositions
+from ..pipeline.pool import Pool
+from ..pipeline.reranker import choose, log_final
+from ..pipeline.reranker_training import RerankerExamples
+from ..stage import YES_OR_NO
+from ..training import disambiguation
+from ..training.fitting import Examples
+from ..training.folds import Fold
+from .screening import Residuals
+
+
+class Fitted(NamedTuple):
+    """F1 is the ratio of `hits`, twice the right answers, to `total`, the gold and the predicted ones."""
+
+    hits: float
+    total: float
+    residuals: Residuals
+
+
+class Problem(Protocol):
+    @property
+    def folds(self) -> Sequence[Fold]: ...
+
+    def fit(self, templates: list[str], fold: Fold) -> Fitted: ...
+
+    def source(self, fold: Fold) -> Source:
+        """The rows that the residuals speak of."""
+
+
+@dataclass(frozen=True)
+class Classification:
+    """pi and ai by the F1 of yes; ac by the labelled F1 of the gold arguments."""
+
+    examples: Examples
+    folds: Sequence[Fold]
+    options: Options
+
+    def source(self, fold: Fold) -> Source:
+        return fold.training.instances.source(self.examples.rows)
+
+    @cached_property
+    def _shared_labels(self) -> Ints:
+        """How many labels each two classes share. ACT|PAT has two, and no has none."""
+        labels = self.examples.labels
+        parts = [set(), {"yes"}] if labels == YES_OR_NO else [set(label.split("|")) for label in labels]
+        return np.array([[len(first & second) for second in parts] for first in parts])
+
+    def fit(self, templates: list[str], fold: Fold) -> Fitted:
+        rows, targets = self.examples.rows, self.examples.targets
+        name = self.examples.stage
+        cost: dict[str, Any] = {f"c_{name}": usual_cost(self.options.solver, name, len(templates))}
+        (stage,) = self.examples.fits({ANY_POS: templates}, [(fold.training, replace(self.options, **cost))]).run()
+        scores, held_out = stage.scores(fold.training.instances, rows), fold.held_out.words[rows.predicate]
+        scale = stage.fitted_scale(scores[held_out], targets[held_out])
+        probabilities = softmax(scale * scores, axis=1)
+        gold, predicted, shared = targets[held_out], scores[held_out].argmax(axis=1), self._shared_labels
+        answers = targets[:, None] == np.arange(len(stage.labels))
+        first = 1 if len(stage.labels) == 2 else 0  # of two labels, one has all the weights
+        row, label = np.nonzero((answers | (probabilities > 1e-3))[:, first:])
+        at = row, label + first
+        return Fitted(
+            2 * shared[gold, predicted].sum(),
+            shared[gold, gold].sum() + shared[predicted, predicted].sum(),
+            Residuals.of(*at, answers[at], probabilities[at], held_out[row]),
+        )
+
+
+@dataclass(frozen=True)
+class Disambiguation:
+    """pd by PredF1."""
+
+    folds: Sequence[Fold]
+    options: Options
+
+    def source(self, fold: Fold) -> Source:
+        return fold.training.instances.source(Rows.of_predicates(fold.training.corpus_gold.predicate))
+
+    def fit(self, templates: list[str], fold: Fold) -> Fitted:
+        (pd,) = disambiguation.fits(fold.training, {ANY_POS: templates}, [(fold.training, self.options)]).run()
+        instances, everything, gold = fold.training.instances, fold.training.corpus_gold, fold.held_out.gold
+        senses = pd.choose(instances, gold.predicate).senses
+        right = sum(sense_key(own) == sense_key(wanted) for own, wanted in zip(senses, gold.sense, strict=True))
+        (weighed,) = pd.candidates(instances, everything.predicate)
+        row = weighed.predicates[weighed.owner]
+        answers = np.array(pd.senses, dtype=object)[weighed.sense] == everything.sense[row]
+        # No template can bring a sense that the lemma never had in training.
+        possible = (np.bincount(weighed.owner, answers) > 0)[weighed.owner]
+        held_out = fold.held_out.words[everything.predicate[row]]
+        entries: tuple[Any, ...] = row, weighed.sense, answers, np.exp(weighed.log_probability), held_out
+        return Fitted(2 * right, 2 * len(senses), Residuals.of(*(each[possible] for each in entries)))
+
+
+@dataclass(frozen=True)
+class Reranking:
+    """The reranker by ArgF1, over pools that are made once."""
+
+    pool: Pool
+    instances: Instances  # with the predicted senses
+    features: FeatureSet
+    folds: Sequence[Fold]
+    options: Options
+
+    @cached_property
+    def _propositions(self) -> Source:
+        return propositions(self.pool, self.instances, str(self.options.core_labels))
+
+    def source(self, fold: Fold) -> Source:
+        return self._propositions
+
+    def fit(self, templates: list[str], fold: Fold) -> Fitted:
+        pool, options, gold = self.pool, self.options, fold.training.corpus_gold
+        assert options.reranker
+        features = replace(self.features, templates={**self.features.templates, "reranker": {ANY_POS: templates}})
+        examples = RerankerExamples.of(pool, self.instances, gold, features, options.reranker, str(options.core_labels))
+        reranker = examples.reranker(examples.design.fit(fold.training.words, options.cost("reranker")))
+        final = log_final(pool, reranker.kind, reranker.scores(pool, self.instances), options.alpha)
+        hits, total = pool.tallies(gold)
+        held_out: Mask = fold.held_out.words[pool.predicates[pool.owner]]
+        chosen = choose(pool, reranker.kind, final)
+        chosen = chosen[held_out[chosen]]
+        best: Floats = pool.best_shares(gold)
+        rows = np.arange(len(pool))
+        return Fitted(
+            hits[chosen].sum(), total[chosen].sum(), Residuals.of(rows, rows * 0, best, np.exp(final), held_out)
+        )

@@ -1,0 +1,108 @@
+"""Fitting a stage's classifiers, for the whole corpus and for each fold, as calls that an executor runs."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from ...._util.arrays import Ints, Mask
+from ....corpus.columns import Rows
+from ....features.instances import Instances
+from ....features.sets import ANY_POS
+from ....features.space import BIAS, FeatureSpace
+from ....parallel.workers import Workers
+from ..classifier import Classifier
+from ..options import Options
+from ..stage import SVM_SCALE, Stage, pos_groups
+from . import liblinear
+from .training_set import TrainingSet
+
+T = TypeVar("T")
+# Turns a large matrix into a stand-in that calls can carry to the workers cheaply.
+Share = Callable[[sparse.csr_matrix], sparse.csr_matrix]
+
+
+def training_groups(prefixes: Iterable[str], instances: Instances, rows: Rows) -> dict[str, Ints]:
+    """The rows that each classifier learns from. The fallback learns from all, and comes first."""
+    groups: dict[str, Ints] = {ANY_POS: np.arange(len(rows))}
+    for group, members in pos_groups(prefixes, instances, rows).items():
+        if group != ANY_POS and members.any():
+            groups[group] = np.flatnonzero(members)
+    return groups
+
+
+@dataclass(frozen=True)
+class Fits(Generic[T]):
+    """The independent fits of a stage, and how their results become one stage per training set."""
+
+    calls: Callable[[Share], Iterable[Callable[[], Any]]]
+    count: int
+    assemble: Callable[[list[Any]], list[T]]
+
+    def run(self) -> list[T]:
+        """In this process."""
+        return self.assemble([call() for call in self.calls(lambda matrix: matrix)])
+
+
+def run_fits(workers: Workers, task: str, stages: Sequence[Fits[Any]]) -> list[list[Any]]:
+    """Run the fits of several stages in one queue, so that no core waits for a stage to end."""
+    with ExitStack() as shared:
+
+        def share(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
+            return shared.enter_context(workers.executor.sharing(matrix))
+
+        calls = (call for stage in stages for call in stage.calls(share))
+        results = iter(workers.run(task, calls, sum(stage.count for stage in stages)))
+    return [stage.assemble([next(results) for _ in range(stage.count)]) for stage in stages]
+
+
+@dataclass(frozen=True)
+class Examples:
+    """What a stage learns from."""
+
+    stage: str
+    rows: Rows
+    targets: Ints
+    labels: list[str]
+    min_count: int = 1
+
+    def fits(self, groups: dict[str, list[str]], variants: Sequence[tuple[TrainingSet, Options]]) -> Fits[Stage]:
+        """A stage for each variant. They share the feature spaces, which are encoded once."""
+        instances = variants[0][0].instances
+        members = training_groups(groups, instances, self.rows)
+        spaces: dict[str, FeatureSpace] = {}
+
+        def calls(share: Share) -> Iterator[Callable[[], tuple[Ints, sparse.csr_matrix]]]:
+            for group, own in members.items():
+                rows = self.rows[own]
+                spaces[group], matrix = FeatureSpace.fit([BIAS, *groups[group]], instances.source(rows), self.min_count)
+                liblinear.check_size(self.stage, len(spaces[group]), len(self.labels))
+                matrix, targets = share(matrix), self.targets[own]
+                for number, (data, options) in enumerate(variants):
+                    seed = liblinear.seed_of(options.seed, self.stage, group, number)
+                    yield partial(_fit, matrix, targets, data.words[rows.predicate], self.stage, options, seed)
+
+        def assemble(results: list[tuple[Ints, sparse.csr_matrix]]) -> list[Stage]:
+            stages = []
+            for number, (_, options) in enumerate(variants):
+                own = zip(members, results[number :: len(variants)], strict=True)
+                classifiers = {
+                    group: Classifier(spaces[group], weights, labels) for group, (labels, weights) in own if len(labels)
+                }
+                logistic = options.solver == "logistic"
+                stages.append(Stage(self.labels, classifiers, logistic, 1.0 if logistic else SVM_SCALE))
+            return stages
+
+        return Fits(calls, len(members) * len(variants), assemble)
+
+
+def _fit(
+    matrix: sparse.csr_matrix, targets: Ints, used: Mask, stage: str, options: Options, seed: int
+) -> tuple[Ints, sparse.csr_matrix]:
+    return liblinear.fit(
+        matrix if used.all() else matrix[used], targets[used], options.solver, options.cost(stage), seed
+    )

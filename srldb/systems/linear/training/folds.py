@@ -1,0 +1,27 @@
+"""Folds of a training corpus, by sentence."""
+
+from typing import NamedTuple
+
+from .training_set import TrainingSet
+
+MIN_SENTENCES_PER_FOLD = 4
+# A fold that only calibrates learns from about this many predicates at most, to keep training quick.
+CALIBRATION_PREDICATES = 8_000
+
+
+class Fold(NamedTuple):
+    training: TrainingSet
+    held_out: TrainingSet
+
+
+def split(data: TrainingSet, count: int) -> list[Fold]:
+    """Folds by sentence; none if too few different sentences have arguments."""
+    if data.distinct_examples < count * MIN_SENTENCES_PER_FOLD:
+        return []
+    fold = data.folds(count)
+    return [Fold(data.only(fold != number), data.only(fold == number)) for number in range(count)]
+
+
+def for_calibration(fold: Fold) -> Fold:
+    share = CALIBRATION_PREDICATES / len(fold.training.gold.predicate)
+    return Fold(*(part.only(part.draws < share * times) for part, times in zip(fold, (1, 2), strict=True)))

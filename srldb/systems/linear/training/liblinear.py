@@ -1,0 +1,80 @@
+"""liblinear, fed and read as arrays."""
+
+import ctypes
+import threading
+import zlib
+
+import numpy as np
+from liblinear import liblinear as c
+from scipy import sparse
+
+from ...._util.arrays import Ints
+from ...._util.errors import SrldbError
+from ..options import Solver
+
+# Weights this small change next to no decision, and are most of a model's size.
+NEAR_ZERO = 0.002
+MAX_WEIGHTS = 2**31  # liblinear indexes them with a C int
+
+_NODE = np.dtype(c.feature_node)
+# The dual solvers draw from C's global rand(), so one fit at a time is what makes them repeatable.
+_RAND = threading.Lock()
+
+
+def seed_of(*parts: object) -> int:
+    return zlib.crc32(repr(parts).encode()) >> 1
+
+
+def check_size(stage: str, features: int, labels: int) -> None:
+    if features * labels >= MAX_WEIGHTS:
+        raise SrldbError(
+            f"{stage} has {features:,} features and {labels} labels, and liblinear needs their product to stay "
+            "below 2^31. Drop conjunctions of words from that stage with `srldb features derive --drop`, "
+            "or train on a part of the corpus."
+        )
+
+
+def fit(
+    matrix: sparse.csr_matrix, labels: Ints, solver: Solver, cost: float, seed: int
+) -> tuple[Ints, sparse.csr_matrix]:
+    """The labels that occur, in order, and a matrix of weights with a column for each."""
+    present = np.unique(labels)
+    features = matrix.shape[1]
+    if len(present) < 2 or not features:
+        return present, sparse.csr_matrix((features, len(present)), dtype=np.float32)
+    # Primal logistic regression; else the dual SVMs: L2 loss for two labels, Crammer and Singer's for more.
+    number = 0 if solver == "logistic" else 1 if len(present) == 2 else 4
+    parameter = c.parameter(f"-s {number} -c {cost} -q")
+    problem = _problem(matrix, labels)
+    with _RAND:
+        c.liblinear.set_print_string_function(parameter.print_func)
+        c.liblinear.srand(seed)
+        model = c.toPyModel(c.liblinear.train(problem, parameter))
+    order = np.searchsorted(present, model.get_labels())  # liblinear's is by first appearance
+    width = 1 if len(present) == 2 else len(present)
+    dense = np.ctypeslib.as_array(model.w, (features * width,))
+    kept = np.flatnonzero((dense > NEAR_ZERO) | (dense < -NEAR_ZERO))
+    weights, (rows, columns) = dense[kept].astype(np.float32), np.divmod(kept, width)
+    if width == 1:  # one vector, for liblinear's first label: give it to our last, and the other scores 0
+        weights, columns = weights if order[0] == 1 else -weights, columns + 1
+    else:
+        columns = order[columns]
+    return present, sparse.csr_matrix((weights, (rows, columns)), shape=(features, len(present)))
+
+
+def _problem(matrix: sparse.csr_matrix, labels: Ints) -> c.problem:
+    """What liblinear's own constructor makes from a binary matrix, without its Python loop over rows."""
+    size = matrix.shape[0]
+    starts = matrix.indptr.astype(np.int64) + np.arange(size + 1)
+    nodes = np.empty(matrix.nnz + size, dtype=_NODE)
+    nodes["index"] = np.insert(matrix.indices.astype(np.int32, copy=False) + 1, matrix.indptr[1:], -1)
+    nodes["value"] = 1
+    pointers = nodes.ctypes.data + starts[:-1] * _NODE.itemsize
+    targets = labels.astype(np.float64)
+
+    problem = c.problem.__new__(c.problem)
+    problem.l, problem.n, problem.bias = size, matrix.shape[1], -1
+    problem.y = targets.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
+    problem.x = pointers.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(c.feature_node)))
+    problem.buffers = nodes, pointers, targets  # kept alive for as long as C reads them
+    return problem

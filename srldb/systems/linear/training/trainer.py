@@ -1,0 +1,70 @@
+"""From a user's options to the feature set and the instances that a linear system is fitted on."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+from ...._util.errors import SrldbError
+from ....features.instances import Instances
+from ....features.sets import FeatureSet, parse_entry
+from ....features.templates import SENSE
+from ....parallel.workers import Workers
+from ...training import FeatureLibrary, TrainingData, parse_options
+from .. import pruning
+from ..disambiguation import LEMMA
+from ..options import TUNABLE, Options
+from ..stage import POS
+from ..system import LinearSystem
+from .training_set import TrainingSet
+
+
+class LinearTrainer(ABC):
+    name: ClassVar[str]
+    default_features: ClassVar[str]
+
+    def __init__(self, options: Mapping[str, Any], library: FeatureLibrary) -> None:
+        chosen = replace(_options(options), system=self.name)
+        base, catalogue = library.feature_set(options.get("features") or self.default_features), library.templates()
+        self._library, self.options, additions = library, self.resolve(base, chosen), options.get("add", ())
+        for addition in additions:
+            if self.options.reranker == "none" and parse_entry(addition, catalogue)[0] == "reranker":
+                raise SrldbError(f"--add {addition} does not apply to a model without a reranker.")
+        self._named_set = base.adding(additions, catalogue)
+        complete = self.complete(base, self.options).adding(additions, catalogue)
+        self.feature_set = replace(complete, name=self._named_set.name)
+
+    @staticmethod
+    @abstractmethod
+    def resolve(feature_set: FeatureSet, options: Options) -> Options:
+        """The options with the system's defaults filled in. Those of the other linear system are refused."""
+
+    @staticmethod
+    @abstractmethod
+    def complete(feature_set: FeatureSet, options: Options) -> FeatureSet:
+        """The set with the usual templates for each stage that the system needs and the set leaves out."""
+
+    @abstractmethod
+    def fit(self, data: TrainingSet, workers: Workers) -> LinearSystem: ...
+
+    @cached_property
+    def _instances(self) -> Instances:
+        return self._library.instances(self._named_set, templates_read(self.feature_set, self.options))
+
+    def train(self, data: TrainingData, dev: TrainingData | None, workers: Workers) -> LinearSystem:
+        """`dev` is not used: whatever needs held-out sentences takes them from folds of the training corpus."""
+        return self.fit(TrainingSet.combining(data, self._instances), workers)
+
+
+def templates_read(feature_set: FeatureSet, options: Options) -> set[str]:
+    """The SQL templates that training and labelling need, for a completed set."""
+    return feature_set.parts() | {POS, LEMMA, SENSE} | pruning.templates_read(options)
+
+
+def _options(options: Mapping[str, Any]) -> Options:
+    given = dict(options)
+    if isinstance(reranker := given.get("reranker"), bool):
+        given["reranker"] = None if reranker else "none"
+    given["tuned"] = [name for name in TUNABLE if name not in given] if given.get("tune") else []
+    return parse_options(Options, given, also=("features", "add", "tune"))

@@ -1,0 +1,46 @@
+"""The kinds of system, by the stable names that `--system` and model files use.
+
+A system's module is imported only when one of its models is loaded, and its trainer's only when one is trained.
+"""
+
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from .._util.errors import UnknownNameError
+from .protocol import System
+from .training import Trainer
+
+
+class Kind(NamedTuple):
+    """Where a system's two classes are, each as `module:Class`."""
+
+    system: str
+    trainer: str
+
+
+_LINEAR = f"{__package__}.linear"
+KINDS = {
+    "pipeline": Kind(f"{_LINEAR}.pipeline.system:Pipeline", f"{_LINEAR}.pipeline.trainer:PipelineTrainer"),
+    "crf": Kind(f"{_LINEAR}.crf.system:Crf", f"{_LINEAR}.crf.trainer:CrfTrainer"),
+}
+
+
+def register(name: str, *, system: str, trainer: str) -> None:
+    """Add a kind of system. A model file holds only `name`, so loading one never imports code of the file's choice."""
+    KINDS[name] = Kind(system, trainer)
+
+
+def _kind(name: str) -> Kind:
+    if name not in KINDS:
+        raise UnknownNameError.among("system", name, KINDS)
+    return KINDS[name]
+
+
+def system_class(name: str) -> type[System]:
+    found: type[System] = resolve_name(_kind(name).system)
+    return found
+
+
+def trainer_class(name: str) -> type[Trainer]:
+    found: type[Trainer] = resolve_name(_kind(name).trainer)
+    return found

@@ -1,0 +1,54 @@
+from itertools import compress, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import log_expit, log_softmax
+
+from srldb._util.arrays import offsets_of, owners_of
+from srldb.systems.linear.pipeline.beam import best_argument_sets, best_labellings
+
+SEEDS, WIDTHS = st.integers(0, 10_000), st.integers(1, 9)
+
+
+def scores(seed, shape):
+    """Half of the seeds give whole numbers, and so ties."""
+    return np.random.default_rng(seed).normal(0, 2, shape).round(8 * (seed % 2))
+
+
+def check(beam, owner, everything, width):
+    """The beam has different hypotheses, rightly scored, and as good as the best of all."""
+    members = np.split(beam.members, offsets_of(beam.sizes)[1:-1])
+    own = [tuple(each.tolist()) for each in compress(members, beam.owner == owner)]
+    found = beam.log_probability[beam.owner == owner].tolist()
+    assert len(set(own)) == len(own)
+    assert found == pytest.approx([everything[each] for each in own])
+    assert found == pytest.approx(sorted(everything.values(), reverse=True)[:width])
+
+
+@given(st.lists(st.integers(0, 7), min_size=1, max_size=4), WIDTHS, SEEDS)
+def test_the_best_argument_sets_equal_brute_force(lengths, width, seed):
+    owners = owners_of(np.array(lengths))
+    log_odds = scores(seed, len(owners))
+    beam = best_argument_sets(owners, log_odds, len(lengths), width)
+    for owner, length in enumerate(lengths):
+        candidates = np.flatnonzero(owners == owner).tolist()
+        everything = {
+            tuple(compress(candidates, taken)): log_expit(np.where(taken, 1, -1) * log_odds[candidates]).sum()
+            for taken in product([False, True], repeat=length)
+        }
+        check(beam, owner, everything, width)
+
+
+@given(st.lists(st.lists(st.integers(0, 5), max_size=4), min_size=1, max_size=4), st.integers(1, 4), WIDTHS, SEEDS)
+def test_the_best_labellings_equal_brute_force(sets, labels, width, seed):
+    log_probabilities = log_softmax(scores(seed, (6, labels)), axis=1)
+    arguments = np.array([each for own in sets for each in own], dtype=np.int64)
+    beam = best_labellings(np.array([len(own) for own in sets]), arguments, log_probabilities, width)
+    for owner, own in enumerate(sets):
+        everything = {
+            chosen: sum(log_probabilities[pair] for pair in zip(own, chosen, strict=True))
+            for chosen in product(range(labels), repeat=len(own))
+        }
+        check(beam, owner, everything, width)
