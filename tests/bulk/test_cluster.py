@@ -94,7 +94,7 @@ def test_labels_equal_the_local_ones_though_a_worker_is_killed_midway(cli, train
 
 
 def test_a_job_gives_up_when_all_workers_have_gone(trained, cluster, small_parts, monkeypatch):
-    monkeypatch.setattr("srldb.systems.cluster.WORKER_SECONDS", 1)
+    monkeypatch.setattr("srldb.parallel.cluster.WORKER_SECONDS", 1)
 
     def kill(task, done, total):
         for worker in cluster.workers:
@@ -107,7 +107,7 @@ def test_a_job_gives_up_when_all_workers_have_gone(trained, cluster, small_parts
 
 
 def test_an_unreachable_scheduler_is_explained(cli, trained, monkeypatch):
-    monkeypatch.setattr("srldb.systems.cluster.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("srldb.parallel.cluster.CONNECT_SECONDS", 0.5)
     with socket.socket() as own:
         own.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{own.getsockname()[1]}"

@@ -128,7 +128,7 @@ def test_another_broken_pipe_is_a_failure(cli, trained, monkeypatch):
     assert "broke" in cli("db", "compact", status=1).err
 
 
-@pytest.mark.parametrize("module", ["srldb.scratch", "typer", "duckdb"])
+@pytest.mark.parametrize("module", ["srldb._util.scratch", "typer", "duckdb"])
 def test_ctrl_c_during_an_import_is_quiet(trained, module):
     code = f"""if True:
         import os, signal, sys

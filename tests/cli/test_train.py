@@ -55,7 +55,7 @@ def test_a_reranker_and_none_is_wrong_usage(cli):
 
 
 def test_a_finished_training_that_cannot_get_the_lock_saves_the_model_as_a_file(cli, store, monkeypatch):
-    monkeypatch.setattr("srldb.api.base.FINISHED_WAIT", 0)
+    monkeypatch.setattr("srldb.store.database.PATIENT_WAIT", 0)
     store.import_corpus(conll09("one.txt", SLEEPS))
     with ExitStack() as stack:
 
