@@ -40,7 +40,7 @@ def values(sentences):
 
 
 def work_on(monkeypatch, pairs):
-    for module in "features.extractor", "systems.groups", "systems.stage":
+    for module in "features.extractor", "systems.linear.system", "systems.linear.stage":
         monkeypatch.setattr(f"srldb.{module}.PAIRS_AT_ONCE", pairs)
 
 
