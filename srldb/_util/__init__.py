@@ -1,1 +1,1 @@
-"""Files, arrays, progress and errors. Nothing here knows of SRL."""
+"""Helpers for files, arrays, progress and errors. Nothing here is specific to SRL."""

@@ -1,4 +1,4 @@
-"""What keeps SQL from outside from writing, reading files, loading extensions or changing settings."""
+"""Guards that stop untrusted SQL from writing, reading files, loading extensions or changing settings."""
 
 import re
 from functools import lru_cache
@@ -13,12 +13,15 @@ TEMPLATE_MEMORY = "4GB"
 _WORD = re.compile(rb'"?(\w+|.)', re.DOTALL)
 _EXPLAIN = re.compile(r"(; )*explain (analy[sz]e |\( (analy[sz]e|format) [^)]*\) )?")
 # Table functions that change settings even when these are locked, or that run SQL given as text.
-_ACTING = re.compile(r"\b(enable_logging|enable_profiling|query|json_execute_serialized_sql) \(")
-_OPEN_PIVOT = re.compile(r"\bpivot \w+ on \w+ (?!in )")
+_UNSAFE_FUNCTIONS = re.compile(r"\b(enable_logging|enable_profiling|query|json_execute_serialized_sql) \(")
+_PIVOT_WITHOUT_VALUES = re.compile(r"\bpivot \w+ on \w+ (?!in )")
 
 
 def contain(connection: duckdb.DuckDBPyConnection, memory: str | None = TEMPLATE_MEMORY) -> None:
-    """Lock a database for as long as it stays open. With no `memory`, DuckDB may take 80% of the machine's."""
+    """Disable file access and extensions, and lock the settings for as long as the database stays open.
+
+    If `memory` is None, DuckDB's default limit applies, which is 80% of the machine's memory.
+    """
     if memory:
         connection.execute(f"SET memory_limit = '{memory}'")
     for setting in (*NO_EXTENSIONS, "python_enable_replacements", "enable_external_access", "enable_progress_bar"):
@@ -26,15 +29,18 @@ def contain(connection: duckdb.DuckDBPyConnection, memory: str | None = TEMPLATE
     connection.execute("SET lock_configuration = true")
 
 
-@lru_cache(maxsize=32)  # a model asks again for every batch
+@lru_cache(maxsize=32)  # a model checks the same SQL for every batch
 def require_query(sql: str) -> None:
-    """Refuse anything but one statement that only reads, which closes the gaps that a locked database leaves."""
+    """Raise an error unless `sql` is a single read-only statement.
+
+    This catches what a database locked by `contain` would still allow.
+    """
     text = sql.encode()
     starts = [start for start, _ in duckdb.tokenize(sql)]
     words = "".join(f"{word[1].decode('latin-1').lower()} " for at in starts if (word := _WORD.match(text, at)))
-    if acting := _ACTING.search(words):
-        raise SrldbError(f"SQL is read-only here, so it cannot call {acting[1]}().")
-    if _OPEN_PIVOT.search(words):
+    if unsafe := _UNSAFE_FUNCTIONS.search(words):
+        raise SrldbError(f"SQL is read-only here, so it cannot call {unsafe[1]}().")
+    if _PIVOT_WITHOUT_VALUES.search(words):
         raise SrldbError("In a read-only store PIVOT needs its values listed, as in ON label IN ('A0', 'A1').")
     try:
         statements = duckdb.extract_statements(sql)

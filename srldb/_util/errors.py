@@ -1,11 +1,11 @@
-"""Failures that a user can mend. Each message names the cause and the next step."""
+"""Errors that a user can fix. Each message names the cause and the next step."""
 
 import difflib
 from collections.abc import Iterable
 
 
 class SrldbError(Exception):
-    """The base of every failure that srldb explains."""
+    """The base class of all the errors that srldb reports with an explanation."""
 
 
 class FormatError(SrldbError):
@@ -25,6 +25,7 @@ class UnknownNameError(SrldbError):
 
     @classmethod
     def among(cls, kind: str, name: str, known: Iterable[str], advice: str = "") -> "UnknownNameError":
+        """Build the error for an unknown name, suggesting the closest of the `known` names."""
         by_folded = {other.casefold(): other for other in sorted(known)}
         close = difflib.get_close_matches(name.casefold(), by_folded, n=3)
         nearest = close or difflib.get_close_matches(name.casefold(), by_folded, n=8, cutoff=0)
@@ -38,7 +39,7 @@ class StoreError(SrldbError):
 
 
 class StoreLockedError(StoreError):
-    """Another process holds the store."""
+    """Another process has locked the store."""
 
 
 class StoreDamagedError(StoreError):
@@ -46,7 +47,7 @@ class StoreDamagedError(StoreError):
 
 
 class ModelFileError(SrldbError):
-    """A model that is damaged, too new, or no model at all."""
+    """A model file is damaged, is too new for this version of srldb, or is not a model."""
 
 
 class NoStoreError(StoreError):

@@ -1,4 +1,4 @@
-"""Output files that land whole or not at all."""
+"""Atomic output files, which are written either completely or not at all."""
 
 import errno
 import gzip
@@ -19,12 +19,12 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class OutputClosedError(BrokenPipeError):
-    """The reader of an output has gone. Unlike any other broken pipe, that is no failure."""
+    """The process reading an output has closed it. Unlike other broken pipes, this is not treated as a failure."""
 
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` if the block succeeds."""
+    """Yield a temporary path, which replaces `path` if the `with` block succeeds."""
     given = Path(path)
     if given.is_dir():
         raise SrldbError(f"Cannot write {given}: it is a folder. Give the name of a file.")
@@ -55,9 +55,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 @contextmanager
 def writing_text(path: PathLike) -> Iterator[TextIO]:
-    """A UTF-8 file that lands if the block succeeds, and is compressed if its name ends in .gz."""
+    """Open a UTF-8 file that replaces `path` if the `with` block succeeds. A name ending in .gz is compressed."""
     with replacing(path) as new, new.open("wb") as file:
-        # By default gzip's header would hold the scratch file's name, and the time.
+        # By default, the gzip header would record the temporary file's name and the current time.
         target = gzip.GzipFile("", "wb", fileobj=file, mtime=0) if is_gzip(path) else file
         with io.TextIOWrapper(target, "utf-8", "surrogateescape", newline="") as stream:
             yield stream
@@ -66,7 +66,7 @@ def writing_text(path: PathLike) -> Iterator[TextIO]:
 def copy_permissions(source: Path, target: Path) -> None:
     status = source.stat()
     for owner in ((-1, status.st_gid), (status.st_uid, -1)):
-        with suppress(OSError):  # only root may give a file away
+        with suppress(OSError):  # only root may change a file's owner
             os.chown(target, *owner)
     shutil.copymode(source, target)
 
@@ -77,7 +77,10 @@ def move_over(source: Path, target: Path) -> None:
 
 
 def move_unless_taken(source: Path, target: Path) -> bool:
-    """A link, unlike a rename, never replaces a file that another process has just made."""
+    """Give `source` the name `target` unless that name exists, and return whether it did so.
+
+    This uses a hard link, which unlike a rename never replaces a file that another process has just created.
+    """
     try:
         target.hardlink_to(source)
     except OSError:  # the name is taken, or the file system has no links
@@ -88,7 +91,7 @@ def move_unless_taken(source: Path, target: Path) -> bool:
 
 
 def sync(path: Path) -> None:
-    """Wait until a file, or a folder's list of names, is on the disk."""
+    """Wait until a file, or a folder's list of entries, has been written to disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -105,7 +108,7 @@ def without_gz(path: PathLike) -> Path:
 
 
 def suffix_of(path: PathLike) -> str:
-    """The suffix that names a file's format, in lower case: .csv for table.CSV.gz."""
+    """Return the suffix that names a file's format, in lower case: .csv for table.CSV.gz."""
     return without_gz(path).suffix.lower()
 
 

@@ -1,4 +1,4 @@
-"""Users' text on a terminal."""
+"""Escaping users' text so that it is safe to print on a terminal."""
 
 import re
 
@@ -6,7 +6,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """A corpus's control characters and bad bytes are shown, never obeyed by the terminal."""
+    """Escape control characters and undecodable bytes, so that a terminal shows them instead of acting on them."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
@@ -16,5 +16,8 @@ def printable_data(text: str) -> str:
 
 
 def _data_escape(match: re.Match[str]) -> str:
-    """JSON has no \\x escapes, and has already escaped the characters below the space."""
+    """Escape one character as \\uXXXX, since JSON has no \\x escapes.
+
+    Characters below the space use the escapes of `printable`. They never occur in JSON, which has escaped them already.
+    """
     return printable(match[0]) if match[0] < " " else f"\\u{ord(match[0]):04x}"

@@ -1,11 +1,11 @@
-"""How long jobs tell their caller how far they have come."""
+"""Progress reporting for long jobs."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
 
-# Called with the task's name, the work done, and the whole work where that is known.
+# Called with the task's name, the amount of work done, and the total amount if it is known.
 Progress = Callable[[str, int, int | None], None]
 
 
@@ -14,7 +14,7 @@ def silent(task: str, done: int, total: int | None) -> None:
 
 
 def counted(items: Iterable[T], task: str, progress: Progress, total: int | None = None) -> Iterator[T]:
-    """The items, reported as they pass."""
+    """Yield the items, reporting progress as they are consumed."""
     done = 0
     for done, item in enumerate(items, 1):
         if done % 250 == 0:

@@ -1,4 +1,4 @@
-"""Scratch files and folders. A name says which process made it, so that those of a killed one can be removed."""
+"""Scratch files and folders. Each name includes a process id, so that a killed process's files can be removed."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-# A process id means nothing on another machine that shares the folder.
+# The prefix identifies the host, since a process id means nothing on another machine that shares the folder.
 _PREFIX = f".srldb-{zlib.crc32(os.fsencode(os.uname().nodename)):08x}-"
 _NAME = re.compile(re.escape(_PREFIX) + r"(\d{1,9})-[0-9a-f]{12}\.tmp")
 
@@ -20,15 +20,19 @@ _next_sweep: dict[Path, float] = {}
 
 
 def name_in(folder: Path) -> Path:
-    """An unused name."""
+    """Return an unused scratch path in `folder`."""
     _used_folders.add(folder)
     return folder / f"{_PREFIX}{os.getpid()}-{uuid.uuid4().hex[:12]}.tmp"
 
 
 @contextmanager
 def path_in(folder: Path) -> Iterator[Path]:
-    """An unused name, from which a rename within the folder is atomic. What has it in the end is removed."""
-    if time.monotonic() > _next_sweep.get(folder, 0):  # a job may write thousands of files to one folder
+    """Yield an unused scratch path in `folder`, and remove whatever is at that path afterwards.
+
+    Renaming it to another name in the same folder is atomic.
+    """
+    # Rate-limited, as a job may write thousands of files to one folder.
+    if time.monotonic() > _next_sweep.get(folder, 0):
         sweep(folder)
         _next_sweep[folder] = time.monotonic() + 1
     path = name_in(folder)
@@ -40,11 +44,11 @@ def path_in(folder: Path) -> Iterator[Path]:
 
 @contextmanager
 def own_temporary_folder() -> Iterator[None]:
-    """Make whatever `tempfile` creates meanwhile a part of this process's scratch."""
+    """Redirect `tempfile` to a scratch folder private to this process for the duration of the `with` block."""
     before = tempfile.tempdir
     try:
         shared = Path(tempfile.gettempdir())
-    except OSError:  # only the work that needs such a folder should fail
+    except OSError:  # no usable temporary folder: only work that needs one should fail
         yield
         return
     with path_in(shared) as folder:
@@ -58,16 +62,19 @@ def own_temporary_folder() -> Iterator[None]:
 
 
 def without_names(message: str, name: object = None) -> str:
-    """The message with `name`, or else a description, for each path in this process's scratch, which will be gone."""
-    own = re.escape(f"{_PREFIX}{os.getpid()}-") + r"[0-9a-f]{12}\.tmp(/[\w./-]*\w)?"
+    """Replace this process's scratch paths in a message with `name`, or with a description if there is no name.
+
+    The paths would not help the reader, since the files will have been removed.
+    """
+    scratch_name = re.escape(f"{_PREFIX}{os.getpid()}-") + r"[0-9a-f]{12}\.tmp(/[\w./-]*\w)?"
     for folder in sorted(map(str, list(_used_folders)), key=len, reverse=True):
         shown = str(name or f"a temporary file in {folder}")
-        message = re.sub(re.escape(folder.rstrip("/") + "/") + own, shown.replace("\\", r"\\"), message)
+        message = re.sub(re.escape(folder.rstrip("/") + "/") + scratch_name, shown.replace("\\", r"\\"), message)
     return message
 
 
 def leftovers(folder: Path) -> list[Path]:
-    """The scratch of processes that have ended."""
+    """Return the scratch files and folders left in `folder` by processes that have ended."""
     return [path for path, process in _owners(folder).items() if not _is_running(process)]
 
 
@@ -77,7 +84,7 @@ def sweep(folder: Path) -> None:
 
 
 def remove_own() -> None:
-    """For a process that is about to end without unwinding."""
+    """Remove this process's scratch files, when it is about to exit without running its `finally` blocks."""
     for folder in list(_used_folders):
         for path, process in _owners(folder).items():
             if process == os.getpid():
@@ -85,6 +92,7 @@ def remove_own() -> None:
 
 
 def _owners(folder: Path) -> dict[Path, int]:
+    """Map each scratch path in `folder` to the id of the process that created it."""
     with suppress(OSError):
         return {path: int(match[1]) for path in folder.glob(f"{_PREFIX}*") if (match := _NAME.fullmatch(path.name))}
     return {}

@@ -1,4 +1,4 @@
-"""Names, conditions and corpus text stay data."""
+"""Names, conditions and corpus text are treated as data, never as code."""
 
 import csv
 import io
@@ -14,7 +14,7 @@ from srldb.features import sandbox
 NAME = """x'"); DROP TABLE stored_runs; -- [bold] %s ? $1 {0}"""
 
 
-def test_a_name_stays_data_in_every_statement(cli, trained):
+def test_names_are_never_run_as_sql(cli, trained):
     trained.model("m").save("m.srlmodel")
     cli("corpus", "subset", "sample", "--name", NAME, "--where", "sentence < 4")
     cli("model", "import", "m.srlmodel", "--name", NAME)
@@ -39,7 +39,7 @@ def test_a_name_stays_data_in_every_statement(cli, trained):
         "EXISTS (FROM enable_logging())",
     ],
 )
-def test_a_condition_is_contained(cli, trained, command, where):
+def test_a_user_condition_runs_under_the_sql_restrictions(cli, trained, command, where):
     Path("own.txt").write_text("own")
     assert "SQL" in cli(*command, "--where", where, status=1).err
     assert sorted(path.name for path in Path().iterdir()) == ["own.txt", "srl.duckdb"]
