@@ -1,1 +1,1 @@
-"""Sentences, their spans and edits, and the columns that systems read. Nothing here knows of files."""
+"""Sentences, their spans and edits, and the column arrays that systems read. Nothing here deals with files."""

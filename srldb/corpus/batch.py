@@ -1,4 +1,4 @@
-"""What a system is given to label."""
+"""The input that a system is given to label."""
 
 from typing import NamedTuple
 
@@ -11,4 +11,4 @@ class Batch(NamedTuple):
 
     syntax: Syntax
     predicates: Ints | None = None  # the words to label as predicates; None asks the system to find them
-    gold: Semantics | None = None  # only in evaluation, for gold senses, the oracle and the causes of errors
+    gold: Semantics | None = None  # set only in evaluation, for gold senses, the oracle and the causes of errors

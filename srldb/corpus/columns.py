@@ -1,4 +1,4 @@
-"""Many sentences as arrays: the form in which syntax and semantics reach the learners.
+"""Many sentences as arrays: the form in which the learners receive syntax and semantics.
 
 A `word` is the index of a token among all the tokens of these sentences.
 """
@@ -24,12 +24,12 @@ WORD_SCHEMA = pa.schema(
     + [("head", pa.int32()), ("deprel", pa.string())]
 )
 
-# A batch closes at this many tokens or predicate-token pairs, which bounds its memory.
+# A batch ends when it reaches this many tokens or predicate-token pairs, which limits its memory use.
 BATCH_TOKENS = 40_000
 BATCH_PAIRS = 400_000
-# A template can copy a sentence's text to each of its words, so a batch also closes at this many bytes of such copies.
+# A template can copy a sentence's text to each of its words, so the bytes of such copies are limited too.
 BATCH_BYTES = 500_000_000
-# A sentence is never split between batches, so one batch can have more pairs. They are worked on this many at a time.
+# A sentence is never split, so a batch can exceed BATCH_PAIRS. Its pairs are processed this many at a time.
 PAIRS_AT_ONCE = 500_000
 
 
@@ -37,13 +37,13 @@ def layer_columns(sentences: Sequence[Sentence], layer: LayerName) -> pa.Table:
     layers = [sentence.layer(layer) for sentence in sentences]
     columns = {"form": list(chain.from_iterable(sentence.forms for sentence in sentences))}
     for name in WORD_SCHEMA.names[1:]:
-        columns[name] = list(chain.from_iterable(getattr(own, name) for own in layers))
+        columns[name] = list(chain.from_iterable(getattr(each, name) for each in layers))
     return pa.table(columns, WORD_SCHEMA)
 
 
 @dataclass(frozen=True)
 class Syntax:
-    """One layer of consecutive sentences. It holds nothing else, so no answer can reach a feature."""
+    """One syntactic layer of consecutive sentences. It holds no semantics, so gold labels cannot leak into features."""
 
     words: pa.Table  # WORD_SCHEMA
     lengths: Ints
@@ -65,19 +65,19 @@ class Syntax:
 
     @cached_property
     def sentence(self) -> Ints:
-        """The sentence of each word, from 0."""
+        """The index of each word's sentence, counted from 0."""
         return owners_of(self.lengths)
 
     @cached_property
     def token(self) -> Ints:
-        """The position of each word in its sentence, from 1."""
+        """The position of each word in its sentence, counted from 1."""
         return ranks_within(self.sentence) + 1
 
     def word(self, sentence: Ints, token: Ints) -> Ints:
         return self.starts[sentence] + token - 1
 
     def first(self, words: int) -> "Syntax":
-        """The sentences that begin within so many words."""
+        """Return the sentences that begin within the first `words` words."""
         count = int(np.searchsorted(self.starts[:-1], words))
         return Syntax(self.words.slice(0, self.starts[count]), self.lengths[:count])
 
@@ -86,7 +86,10 @@ class Syntax:
         return (forms[start:end] for start, end in pairwise(self.starts.tolist()))
 
     def batches(self, predicates: Ints, *, finding: bool = False) -> Iterator[tuple["Syntax", Ints]]:
-        """Consecutive parts of bounded size, each with its own share of the predicates."""
+        """Split the sentences into batches of limited size, and yield each batch with its predicates.
+
+        If `finding` is true, the predicates are not known yet, so a quarter of the words are assumed to be predicates.
+        """
         marks = np.bincount(self.sentence[predicates], minlength=len(self.lengths))
         pairs = self.lengths * (self.lengths // 4 if finding else marks)
         copies = self.lengths * self._bytes()
@@ -98,20 +101,23 @@ class Syntax:
             yield part, predicates[(predicates >= start) & (predicates < end)] - start
 
     def _bytes(self) -> Ints:
-        """The size of each sentence's text, tags included."""
+        """Return the size in bytes of each sentence's text, including its tags."""
         texts = (column for column in self.words.columns if pa.types.is_string(column.type))
         by_word = np.sum([pc.binary_length(column).fill_null(0).to_numpy() for column in texts], axis=0)
         return np.diff(offsets_of(by_word)[self.starts])
 
     def predicate_groups(self, predicates: Ints, pairs: int) -> list[Ints]:
-        """Consecutive predicates with about so many pairs in each group. There is always one group."""
+        """Split the predicates into consecutive groups of about `pairs` predicate-token pairs.
+
+        There is always at least one group.
+        """
         group = offsets_of(self.lengths[self.sentence[predicates]])[:-1] // pairs
         return np.split(predicates, np.flatnonzero(np.diff(group)) + 1)
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Decisions about predicates, or about pairs of a predicate and a candidate. Both are words."""
+    """The items to classify: predicates, or pairs of a predicate and a candidate argument, as word indices."""
 
     predicate: Ints
     argument: Ints
@@ -133,18 +139,21 @@ class Rows:
         return Rows(self.predicate[selection], self.argument[selection])
 
     def keys(self) -> Ints:
-        """A number for each pair, in the order of the text. An argument is within a sentence of its predicate."""
+        """Return a unique number for each pair, increasing in text order.
+
+        This relies on an argument being in the same sentence as its predicate.
+        """
         return self.predicate * (2 * MAX_TOKENS) + (self.argument - self.predicate)
 
 
 @dataclass(frozen=True)
 class Semantics:
-    """Predicates and their arguments, in the order of the text. A label may be composite (ACT|PAT)."""
+    """Predicates and their arguments, in text order. A label may be composite (ACT|PAT)."""
 
-    predicate: Ints  # a word
+    predicate: Ints  # word indices
     sense: Strings
-    owner: Ints  # for each argument, its predicate's index above
-    argument: Ints  # a word
+    owner: Ints  # for each argument, the index of its predicate in `predicate`
+    argument: Ints  # word indices
     label: Strings
     sense_probability: Floats | None = None
     probability: Floats | None = None
@@ -153,8 +162,8 @@ class Semantics:
     def of(cls, predicates: Sequence[Sequence[Predicate]], syntax: Syntax) -> "Semantics":
         words: list[int] = []
         senses, owners, arguments, labels = [], [], [], []
-        for start, own in zip(syntax.starts.tolist(), predicates, strict=False):
-            for predicate in own:
+        for start, sentence_predicates in zip(syntax.starts.tolist(), predicates, strict=False):
+            for predicate in sentence_predicates:
                 for head, parts in sorted(predicate.labels_by_head().items()):
                     owners.append(len(words))
                     arguments.append(start + head - 1)
@@ -171,7 +180,7 @@ class Semantics:
 
     @classmethod
     def concatenate(cls, parts: Sequence["Semantics"]) -> "Semantics":
-        """Of consecutive predicates among the same words."""
+        """Join the semantics of consecutive groups of predicates. All parts must index the same words."""
         starts = offsets_of(np.array([len(part.predicate) for part in parts]))
         return cls(
             np.concatenate([part.predicate for part in parts]),
@@ -201,16 +210,16 @@ class Semantics:
         )
 
     def label_of(self, argument: int) -> str | None:
-        """In the semantics of one predicate."""
+        """Return the label of the word `argument`, or None. The semantics must have only one predicate."""
         return next(iter(self.label[self.argument == argument]), None)
 
     def within(self, start: int, end: int) -> "Semantics":
-        """The semantics of these words, counted from the first of them."""
-        own = self.of_predicates((self.predicate >= start) & (self.predicate < end))
-        return replace(own, predicate=own.predicate - start, argument=own.argument - start)
+        """Return the semantics of the words from `start` up to `end`, with word indices counted from `start`."""
+        inside = self.of_predicates((self.predicate >= start) & (self.predicate < end))
+        return replace(inside, predicate=inside.predicate - start, argument=inside.argument - start)
 
     def above(self, min_probability: float) -> "Semantics":
-        """Without the arguments that are less probable than this."""
+        """Return the semantics without the arguments whose probability is below `min_probability`."""
         return self if self.probability is None else self.of_arguments(self.probability >= min_probability)
 
     def of_arguments(self, kept: Mask) -> "Semantics":
@@ -233,7 +242,7 @@ class Semantics:
         ):
             arguments[owner] += [Argument(head, part, probability) for part in label.split("|")]
         sentences: list[list[Predicate]] = [[] for _ in syntax.lengths]
-        for sentence, token, sense, own, probability in zip(
+        for sentence, token, sense, its_arguments, probability in zip(
             syntax.sentence[self.predicate].tolist(),
             syntax.token[self.predicate].tolist(),
             self.sense,
@@ -241,7 +250,7 @@ class Semantics:
             _listed(self.sense_probability, len(self.sense)),
             strict=True,
         ):
-            sentences[sentence].append(Predicate(token, sense, own, probability))
+            sentences[sentence].append(Predicate(token, sense, its_arguments, probability))
         return sentences
 
 
@@ -255,7 +264,10 @@ def _listed(probabilities: Floats | None, length: int) -> list[float | None]:
 
 
 def in_batches(items: Iterable[T], limit: int = BATCH_TOKENS, size: Callable[[Any], int] = len) -> Iterator[list[T]]:
-    """A batch closes when its items' sizes reach the limit. A sentence's size is its number of tokens."""
+    """Group items into batches, ending each batch when the total size of its items reaches `limit`.
+
+    By default an item's size is its length, which for a sentence is its number of tokens.
+    """
     batch, total = [], 0
     for item in items:
         batch.append(item)

@@ -1,7 +1,7 @@
-"""Sentences that a program may have built or edited, with `dataclasses.replace` or in place.
+"""Validation of sentences that a program may have built or edited, with `dataclasses.replace` or in place.
 
-Each public function that takes sentences passes them through `checked`. After that, a sentence has a `source` only
-if those lines still say what its fields do.
+Each public function that takes sentences passes them through `checked`. After that, a sentence has a `source` only if
+those lines still match its fields.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,9 +17,13 @@ from .surface import Surface
 
 
 def snapshot(sentence: Sentence, reading: Reading = "usual", remarks: Sequence[Remark] = ()) -> AsRead:
-    """An immutable copy of the fields. What a store keeps beside the lines is left out, as it changes no line."""
-    has_own_layer = sentence.parser and sentence.layout != "conll09"
-    predicted = () if has_own_layer or not any(map(any, sentence.predicted)) else sentence.predicted
+    """Return an immutable copy of the sentence's fields, for detecting later edits.
+
+    Data that a store keeps separately from the source lines, such as a parser's layer, is left out, since it does not
+    affect those lines.
+    """
+    has_separate_layer = sentence.parser and sentence.layout != "conll09"
+    predicted = () if has_separate_layer or not any(map(any, sentence.predicted)) else sentence.predicted
     columns = (sentence.forms, *sentence.gold, *predicted, sentence.deps, sentence.misc)
     nodes = [(node.after, *node.cells) for node in sentence.nodes]
     is_up2 = sentence.layout.startswith("up2")
@@ -32,7 +36,7 @@ def snapshot(sentence: Sentence, reading: Reading = "usual", remarks: Sequence[R
 
 
 def checked(sentence: Sentence, *, allow_cycles: bool = False) -> Sentence:
-    """The sentence as a reader would give it: valid, in order, and with phrases that fit its words."""
+    """Validate a sentence, and return it as a reader would: predicates in order, and phrases matching its words."""
     is_edited = not sentence.as_read or snapshot(sentence)[:3] != sentence.as_read[:3]
     if is_edited and sentence.source is not None:
         sentence = replace(sentence, source=None)
@@ -101,7 +105,7 @@ def _predicates(sentence: Sentence) -> list[Predicate]:
 
 
 def _arguments(arguments: Sequence[Argument], length: int) -> Iterator[Argument]:
-    """With a composite label as one argument for each of its parts."""
+    """Validate the arguments and yield them, splitting a composite label into one argument for each part."""
     for argument in arguments:
         head, span = _position(argument.head, length, "an argument's head"), None
         if argument.span:
@@ -116,7 +120,10 @@ def _arguments(arguments: Sequence[Argument], length: int) -> Iterator[Argument]
 
 
 def _with_current_phrase(sentence: Sentence, surface: Surface, predicate: Predicate, argument: Argument) -> Argument:
-    """The text follows the span. A model's span follows the head, if only the head was moved out of it."""
+    """Return the argument with its text and offsets recomputed from its span.
+
+    If an edit only moved the head out of a span that a model predicted, the span is first recomputed from the new head.
+    """
     span = argument.span
     if not span:
         return argument._replace(text=None, start=None, end=None)

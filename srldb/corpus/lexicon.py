@@ -8,7 +8,7 @@ from functools import cached_property
 
 
 def role_label(label: str) -> str:
-    """The lexicon's spelling of a corpus's label: ARG0, R-ARG0, arg0-agt and PBArg_0 are all A0."""
+    """Convert a corpus's label to the lexicon's spelling: ARG0, R-ARG0, arg0-agt and PBArg_0 all become A0."""
     if numbered := re.fullmatch(r"(?:[RC]-)?(?:PB)?A(?:RG)?_?(\d)(?:-.*)?", label, re.IGNORECASE):
         return f"A{numbered[1]}"
     return re.sub(r"^(?:[RC]-)?(?:PB)?A(?:RG)?M[-_]", "AM-", label.upper())
@@ -19,7 +19,7 @@ class Roleset:
     roleset: str
     lemma: str
     name: str
-    aliases: list[str]  # the lemmas that can have it, such as `giving` for give.01
+    aliases: list[str]  # the lemmas that can have this roleset, such as `giving` for give.01
     roles: dict[str, str]  # a description for each label
 
 

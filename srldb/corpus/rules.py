@@ -1,4 +1,4 @@
-"""What a sentence may hold, in any format."""
+"""Limits and conventions for the content of a sentence, shared by all formats."""
 
 import re
 from functools import lru_cache
@@ -13,12 +13,12 @@ NODE_ID = re.compile(r"\d+[-.]\d+")
 
 
 def is_role(label: str) -> bool:
-    """V marks the predicate itself."""
+    """Return whether a label names a role. Empty values do not, and nor does V, which marks the predicate itself."""
     return label != "V" and label not in NO_SEMANTICS
 
 
 def entries(cell: str | None) -> list[str]:
-    """The parts of a cell such as A0:2|A1:6."""
+    """Split a cell such as A0:2|A1:6 into its non-empty entries."""
     return [part for each in (cell or "").split("|") if (part := each.strip(" ")) not in NO_SEMANTICS]
 
 
@@ -28,6 +28,7 @@ def roles_in(cell: str) -> list[str]:
 
 
 def token_on_cycle(heads: list[int]) -> int | None:
+    """Return a token that is its own ancestor, or None if the heads have no cycle."""
     visitor = [-1] + [0] * len(heads)
     for start in range(1, len(heads) + 1):
         token = start

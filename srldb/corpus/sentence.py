@@ -1,4 +1,4 @@
-"""The one model of a sentence that every format reads into and writes from."""
+"""The sentence data model, which every format is read into and written from."""
 
 import json
 import re
@@ -10,8 +10,9 @@ from .._util.errors import FormatError, UnknownNameError
 
 LayerName = Literal["gold", "predicted"]
 Cells = Sequence[str | None]
-# How a sentence's lines are interpreted. `rows` is up2 whose positions count the empty nodes (see numbering.py).
-# `0.1` is the rules of that release, which a corpus that it stored keeps so that its runs and models still fit it.
+# How a sentence's lines are interpreted. `rows` is for up2 files whose positions count empty nodes (see numbering.py).
+# `0.1` applies the rules of srldb 0.1: a corpus stored by that release keeps them, so that its runs and models still
+# match it.
 Reading = Literal["usual", "rows", "0.1"]
 
 NO_TREE = "the sentence has no dependency tree: its heads are empty. Parse it first."
@@ -40,12 +41,15 @@ def sent_id_in(comments: Sequence[str]) -> str | None:
 
 
 def source_sent_id_in(comments: Sequence[str]) -> str | None:
-    """The sent_id of the treebank's sentence that a CoNLL-U Plus sentence annotates."""
+    """Return the sent_id of the treebank sentence that a CoNLL-U Plus sentence annotates."""
     return _comment(_SOURCE_SENT_ID, comments)
 
 
 def excerpt_comments(document: str, start: int, text: str) -> list[str]:
-    """Comments that keep a sentence's place in its document, and its own white space, in any format."""
+    """Return comments that record a sentence's position in its document and its original white space.
+
+    Comments are used because they can be kept in any format.
+    """
     line = " ".join(text.split())
     exact = [] if line == text else [f"# exact_text = {json.dumps(text, ensure_ascii=False)}"]
     place = [f"# document = {document}", f"# start_char = {start}", f"# sent_id = {document}:{start}"]
@@ -53,7 +57,7 @@ def excerpt_comments(document: str, start: int, text: str) -> list[str]:
 
 
 class Parser(NamedTuple):
-    """A spaCy pipeline."""
+    """The name and version of a spaCy pipeline."""
 
     name: str
     version: str
@@ -63,7 +67,7 @@ class Parser(NamedTuple):
 
 
 class Layer(NamedTuple):
-    """One morphological and syntactic analysis, a column per attribute. An empty cell is None."""
+    """One morphological and syntactic analysis of a sentence, with a column per attribute. An empty cell is None."""
 
     lemma: Cells
     upos: Cells
@@ -74,7 +78,7 @@ class Layer(NamedTuple):
 
     @classmethod
     def empty(cls, length: int) -> "Layer":
-        # Each column is a list of its own, so that an edit of one does not show in the others.
+        # Each column is a separate list, so that editing one does not change the others.
         return cls([None] * length, [None] * length, [None] * length, [None] * length, [None] * length, [None] * length)
 
     @property
@@ -98,11 +102,11 @@ class Argument(NamedTuple):
     text: str | None = None  # its phrase, which is the document's text[start:end]
     start: int | None = None
     end: int | None = None
-    description: str | None = None  # of the role, from the model's lexicon
+    description: str | None = None  # the role's description in the model's lexicon
 
 
 class Predicate(NamedTuple):
-    """A predicate at a token position, counted from 1. One that is only marked has no sense."""
+    """A predicate at a token position, counted from 1. Its sense is None if the token is only marked as a predicate."""
 
     token: int
     sense: str | None
@@ -124,7 +128,10 @@ class Node(NamedTuple):
 
 
 class Declared(NamedTuple):
-    """A sentence as a file with `# global.columns` has it. Labelling keeps the order and the foreign cells."""
+    """A sentence's original columns and rows in a file with `# global.columns`.
+
+    They are kept so that labelled output has the same column order and the same project-specific cells.
+    """
 
     line: str
     columns: Sequence[str]
@@ -141,7 +148,7 @@ class Origin(NamedTuple):
 
 
 class Remark(NamedTuple):
-    """Something in a sentence's lines that deserves a warning. oddities.py has the message of each kind."""
+    """Something in a sentence's lines that deserves a warning. The message for each kind is in oddities.py."""
 
     kind: str
     line: int
@@ -149,7 +156,7 @@ class Remark(NamedTuple):
 
 
 class AsRead(NamedTuple):
-    """What a sentence held when it was read, so that any later edit can be noticed."""
+    """A snapshot of a sentence as it was read, used to detect later edits."""
 
     syntax: object
     comments: object
@@ -173,10 +180,10 @@ class Sentence:
     source: str | None = field(default=None, compare=False, repr=False)
     origin: Origin | None = field(default=None, compare=False, repr=False)
     declared: Declared | None = field(default=None, compare=False, repr=False)
-    # A faulty sentence that keeps its place in a file has only its forms, comments and source.
+    # Set on a faulty sentence that is kept as a placeholder, which has only its forms, comments and source.
     fault: FormatError | None = field(default=None, compare=False, repr=False)
-    parser: Parser | None = field(default=None, compare=False, repr=False)  # what made the default layer
-    # True if nobody has looked for its predicates, so that having none says nothing about its words.
+    parser: Parser | None = field(default=None, compare=False, repr=False)  # the pipeline that made the default layer
+    # True if the sentence was never annotated, so an empty `predicates` does not mean that it has none.
     unannotated: bool = field(default=False, compare=False, repr=False)
     as_read: AsRead | None = field(default=None, compare=False, repr=False)
 
@@ -203,7 +210,7 @@ class Sentence:
 
     @property
     def start(self) -> int:
-        """Where `text` begins in its document, in characters. It is 0 for a sentence with no document."""
+        """The character offset of `text` in its document, or 0 for a sentence with no document."""
         return int(_comment(_START, self.comments) or 0)
 
     @property
@@ -212,12 +219,12 @@ class Sentence:
 
     @property
     def written_layer(self) -> Layer:
-        """The one that goes into a format with room for only one: the gold layer, if it has a tree."""
+        """The layer written to formats that hold only one: the gold layer if it has a tree, else the predicted one."""
         return self.gold if self.gold.has_tree else self.predicted
 
     @property
     def place(self) -> str:
-        """How a message points at this sentence."""
+        """A description of the sentence for messages: its file and line, or else its first words."""
         if self.origin:
             return f"{self.origin.file}, line {self.origin.line}"
         return f"The sentence '{' '.join(self.forms[:8])}'"
@@ -226,7 +233,7 @@ class Sentence:
         return self.gold if checked_layer(name) == "gold" else self.predicted
 
     def tags(self, predicate: Predicate) -> list[str]:
-        """A BIO tag for each token: B-V for the predicate, and B-ARG0, I-ARG0 and so on over its phrases."""
+        """Return a BIO tag for each token: B-V for the predicate, and B-ARG0, I-ARG0 and so on for its arguments."""
         tags, labels = ["O"] * len(self), predicate.labels_by_head()
         for argument in predicate.arguments:
             first, last = argument.span or (argument.head, argument.head)
@@ -238,13 +245,13 @@ class Sentence:
         return tags
 
     def missing_tree(self, layer: LayerName) -> str:
-        """Why a model that needs trees cannot read this layer."""
+        """Return the message for a model that needs trees when this layer has none."""
         if self.written_layer.has_tree:
             return f"it has no {layer} tree. Try --layer {self.default_layer}."
         return NO_TREE
 
     def to_dict(self) -> dict[str, Any]:
-        """The record that the jsonl format has for this sentence."""
+        """Return the sentence as a record of the jsonl format."""
         from ..formats.records import as_record
         from .edits import checked
 

@@ -1,6 +1,6 @@
-"""An argument's phrase, from its head and the tree. docs/text.md gives the rules with examples.
+"""Deriving an argument's phrase from its head and the tree. docs/text.md gives the rules with examples.
 
-Relations are matched by the names that the common schemes give them, never by the words of a language.
+The rules use the relation names of the common annotation schemes, never the words of a particular language.
 """
 
 from collections.abc import Sequence
@@ -11,20 +11,20 @@ from .sentence import Argument, LayerName, Predicate, Sentence
 from .surface import Surface
 
 _PUNCTUATION = frozenset(["punct", "p", "punc", "f"])
-_LOOSE = _PUNCTUATION | {"cc"}  # never at the edge of a phrase
+_NEVER_AT_EDGE = _PUNCTUATION | {"cc"}  # a phrase never begins or ends with these
 _COPULAS = frozenset(["cop", "aux", "auxpass"])
-# The dependents that a word has as the head of a clause, and not as the head of its own phrase.
-_OF_CLAUSE = _COPULAS | {"nsubj", "nsubjpass", "csubj", "csubjpass", "expl", "mark", "advcl", "parataxis", "discourse"}
-# The predicate of `take a look` hangs by one of these from its support verb, which is an argument by itself.
+# Relations whose dependents belong to the clause that a word heads, rather than to the word's phrase.
+_CLAUSAL = _COPULAS | {"nsubj", "nsubjpass", "csubj", "csubjpass", "expl", "mark", "advcl", "parataxis", "discourse"}
+# Relations that attach a predicate to its support verb (`look` in `take a look`). The verb's span is one word.
 _COMPLEMENTS = frozenset(["obj", "dobj", "xcomp", "vc", "nsubjpass"])
-# A word that hangs by one of these stands for its head's phrase: a part of a name or of a fixed expression, or
-# the complement of a preposition or a copula that heads its phrase, as in spaCy's English trees.
-_FOR_ITS_HEAD = frozenset(["flat", "fixed", "name", "mwe", "pobj", "pcomp", "attr", "acomp"])
+# A word attached by one of these relations stands for its head's whole phrase. It is part of a name or a fixed
+# expression, or the complement of a preposition or copula that heads the phrase, as in spaCy's English trees.
+_STANDS_FOR_HEAD = frozenset(["flat", "fixed", "name", "mwe", "pobj", "pcomp", "attr", "acomp"])
 _PAIRS = {"(": ")", "[": "]", "{": "}", "“": "”", "«": "»", "（": "）", "「": "」", "《": "》", '"': '"'}
 
 
 def with_phrases(sentence: Sentence, layer: LayerName | None = None) -> Sentence:
-    """The sentence with a span, a text and offsets for each argument. The spans that it has are kept."""
+    """Return the sentence with a span, a text and offsets for each argument. Existing spans are kept."""
     if all(argument.text is not None for each in sentence.predicates for argument in each.arguments):
         return sentence
     return replace(sentence, predicates=phrased(sentence, sentence.predicates, layer or sentence.default_layer))
@@ -49,20 +49,20 @@ def _relation(deprel: str | None) -> str:
 
 
 class Tree:
-    """Each list is indexed by token, and 0 is the root."""
+    """A dependency tree from which argument spans are computed. Its lists are indexed by token, with the root at 0."""
 
     def __init__(self, sentence: Sentence, layer: LayerName) -> None:
-        own = sentence.layer(layer)
+        columns = sentence.layer(layer)
         self._forms = ["", *sentence.forms]
-        self._heads = [0, *(head or 0 for head in own.head)]
-        self._relations = ["", *map(_relation, own.deprel)]
-        self._upos = [None, *own.upos]
+        self._heads = [0, *(head or 0 for head in columns.head)]
+        self._relations = ["", *map(_relation, columns.deprel)]
+        self._upos = [None, *columns.upos]
         self._children: list[list[int]] = [[] for _ in self._heads]
         for token in range(1, len(self._heads)):
             self._children[self._heads[token]].append(token)
 
     def spans(self, predicate: Predicate) -> dict[int, tuple[int, int]]:
-        """The first and last token of each argument, by its head. No two overlap."""
+        """Map each argument's head to the first and last token of its span. The spans never overlap."""
         token = predicate.token
         below = {token: token}  # for each ancestor of the predicate, the next word on the way down to it
         while self._heads[token]:
@@ -70,7 +70,7 @@ class Tree:
         taken = {predicate.token, *(argument.head for argument in predicate.arguments)}
         tops = {}
         for head in sorted(taken):
-            climbs = head not in below and self._relations[head] in _FOR_ITS_HEAD
+            climbs = head not in below and self._relations[head] in _STANDS_FOR_HEAD
             tops[head] = self._top(head, taken, below) if climbs else head
         spans = {}
         for head, top in tops.items():
@@ -79,14 +79,14 @@ class Tree:
                 spans[head] = head, head
             else:
                 members = self._members(top, taken - {head}, below.get(head), predicate.token)
-                spans[head] = self._run(head, members, taken)
+                spans[head] = self._contiguous_span(head, members, taken)
         return spans
 
     def _top(self, head: int, taken: set[int], ancestors: dict[int, int]) -> int:
-        """The word whose phrase this head stands for, which no other argument can then take."""
+        """Return the word whose phrase this head stands for, and add it to `taken` so no other argument uses it."""
         top, blocked = head, taken | ancestors.keys() | {0}
         while (parent := self._heads[top]) not in blocked and (
-            self._relations[top] in _FOR_ITS_HEAD
+            self._relations[top] in _STANDS_FOR_HEAD
             or (top != head and self._relations[top] == "prep" and self._upos[parent] in ("ADP", "AUX"))
         ):
             top = parent
@@ -95,11 +95,11 @@ class Tree:
         return top
 
     def _members(self, top: int, others: set[int], branch: int | None, predicate: int) -> set[int]:
-        """The subtree, without the other arguments and the branch that holds the predicate."""
+        """Return the subtree of `top`, without the other arguments and the branch that contains the predicate."""
         waiting = self._children[top]
         if branch is not None:
             is_copula = branch == predicate and self._relations[branch] in _COPULAS
-            waiting = [child for child in waiting if child != branch and self._stays(child, is_copula)]
+            waiting = [child for child in waiting if child != branch and self._belongs_to_phrase(child, is_copula)]
         members, waiting = {top}, [*waiting]
         while waiting:
             token = waiting.pop()
@@ -108,34 +108,34 @@ class Tree:
                 waiting += self._children[token]
         return members
 
-    def _stays(self, child: int, is_copula: bool) -> bool:
-        """Whether a dependent belongs to the phrase of a head that stands above its predicate."""
+    def _belongs_to_phrase(self, child: int, is_copula: bool) -> bool:
+        """Return whether `child` is part of its head's phrase, where the head is an ancestor of the predicate."""
         relation = self._relations[child]
         if relation == "case":  # in the house that Jack built; but: he is in the house
             return is_copula
         if relation == "conj":
-            return self._upos[child] != "VERB" and _OF_CLAUSE.isdisjoint(
+            return self._upos[child] != "VERB" and _CLAUSAL.isdisjoint(
                 self._relations[each] for each in self._children[child]
             )
-        return relation not in _OF_CLAUSE
+        return relation not in _CLAUSAL
 
-    def _run(self, head: int, members: set[int], taken: set[int]) -> tuple[int, int]:
-        """The unbroken stretch of members around the head. Punctuation, wherever attached, does not break it."""
+    def _contiguous_span(self, head: int, members: set[int], taken: set[int]) -> tuple[int, int]:
+        """Return the contiguous span of members around the head. Punctuation, wherever attached, does not end it."""
         edges = []
         for step in (-1, 1):
             edge, token = head, head + step
             while 0 < token < len(self._heads) and (
                 token in members or (self._relations[token] in _PUNCTUATION and token not in taken)
             ):
-                edge = edge if self._relations[token] in _LOOSE else token
+                edge = edge if self._relations[token] in _NEVER_AT_EDGE else token
                 token += step
             edges.append(edge)
         first, last = edges
         is_trimmed = first < last and (first - 1 in members or last + 1 in members)
-        return self._with_mates(first, last, members) if is_trimmed else (first, last)
+        return self._with_paired_marks(first, last, members) if is_trimmed else (first, last)
 
-    def _with_mates(self, first: int, last: int, members: set[int]) -> tuple[int, int]:
-        """Take back a bracket or a quote whose mate is inside."""
+    def _with_paired_marks(self, first: int, last: int, members: set[int]) -> tuple[int, int]:
+        """Extend the span to include a trimmed bracket or quote whose partner is inside it."""
         forms = self._forms
         for opening, closing in _PAIRS.items():
             before = first - 1 in members and forms[first - 1] == opening

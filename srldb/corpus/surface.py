@@ -1,4 +1,4 @@
-"""Where each token stands in the text of its sentence."""
+"""The character offsets of each token in the text of its sentence."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,12 +8,15 @@ from .sentence import Sentence
 
 class Surface(NamedTuple):
     text: str
-    start: int  # of the text in its document
-    bounds: list[tuple[int, int]]  # of each token in the text
+    start: int  # the offset of the text in its document
+    bounds: list[tuple[int, int]]  # the start and end of each token in the text
 
     @classmethod
     def of(cls, sentence: Sentence) -> "Surface":
-        """If the sentence's own text does not spell its words, they are joined by spaces instead."""
+        """Locate a sentence's tokens in its text.
+
+        If the text does not match the words, the words joined by spaces are used as the text instead.
+        """
         text, words, word_of_token = sentence.text, *_written_words(sentence)
         bounds = located(words, text)
         if bounds is None:
@@ -23,19 +26,19 @@ class Surface(NamedTuple):
         return cls(text, sentence.start, [bounds[word] for word in word_of_token])
 
     def phrase(self, first: int, last: int) -> tuple[str, int, int]:
-        """The text of these tokens, with its start and end in the document."""
+        """Return the text of the tokens `first` to `last`, with its start and end offsets in the document."""
         start, end = self.bounds[first - 1][0], self.bounds[last - 1][1]
         return self.text[start:end], self.start + start, self.start + end
 
 
 def located(pieces: Sequence[str], text: str) -> list[tuple[int, int]] | None:
-    """The start and end of each piece, if together they are the text but for white space."""
-    solid = ["".join(piece.split()) for piece in pieces]
-    if "".join(solid) != "".join(text.split()):
+    """Return the start and end of each piece in `text`, or None if the pieces differ from it beyond white space."""
+    unspaced = ["".join(piece.split()) for piece in pieces]
+    if "".join(unspaced) != "".join(text.split()):
         return None
     places = [at for at, character in enumerate(text) if not character.isspace()]
     bounds, done, end = [], 0, 0
-    for length in map(len, solid):
+    for length in map(len, unspaced):
         if length:
             start, end = places[done], places[done + length - 1] + 1
         bounds.append((start if length else end, end))
@@ -44,7 +47,10 @@ def located(pieces: Sequence[str], text: str) -> list[tuple[int, int]] | None:
 
 
 def _written_words(sentence: Sentence) -> tuple[Sequence[str], Sequence[int]]:
-    """The words as written, and the one of each token: French `du` is the tokens `de` and `le`."""
+    """Return the words as written, and the index of each token's word.
+
+    The two differ for multiword tokens: the French word `du` is the tokens `de` and `le`.
+    """
     ranges = {node.after: node.cells for node in sentence.nodes if node.cells[0].startswith(f"{node.after + 1}-")}
     if not ranges:
         return sentence.forms, range(len(sentence))

@@ -148,7 +148,7 @@ def test_an_edit_of_a_later_sentence_reaches_tables_and_files(layout, store):
     assert store.check().ok
 
 
-def test_a_stream_that_began_without_labels_is_refused_when_they_come(monkeypatch, tmp_path):
+def test_labels_late_in_an_unlabelled_stream_are_refused(monkeypatch, tmp_path):
     monkeypatch.setattr(columns.in_batches, "__defaults__", (1, len))
     first, second = read_text(TEXTS["conllu"] * 2)
     with pytest.raises(srldb.SrldbError, match="format='up1'"):

@@ -46,9 +46,9 @@ def test_a_malformed_file_is_reported_and_skipped_and_no_entity_is_fetched(cli, 
     assert store.sql("SELECT roleset FROM rolesets") == [("doze.03",)]
 
 
-def test_what_is_no_lexicon_is_refused_and_makes_no_store(cli, store):
+def test_an_invalid_lexicon_is_refused_and_creates_no_store(cli, store):
     Path("notes.txt").write_text("give.01")
-    assert "no folder, frame file" in cli("lexicon", "import", "notes.txt", status=1).err
+    assert "not a folder, a frame file" in cli("lexicon", "import", "notes.txt", status=1).err
     assert "No such file" in cli("lexicon", "import", "missing", status=1).err
     assert not store.path.exists()
 
@@ -76,7 +76,7 @@ def test_a_model_carries_the_lexicon_for_unseen_lemmas_only_where_it_is_named(st
     assert model.role("doze.03", "ARG0") == "dozer"
 
 
-def test_every_spelling_of_a_role_finds_the_lexicon_s():
+def test_every_spelling_of_a_role_maps_to_the_lexicon_label():
     assert set(map(role_label, ["A1", "ARG1", "R-ARG1", "arg1-tem", "PBArg_1"])) == {"A1"}
     assert set(map(role_label, ["AM-TMP", "ARGM-TMP", "argM-tmp", "PBArgM_tmp"])) == {"AM-TMP"}
 
