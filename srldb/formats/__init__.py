@@ -1,1 +1,1 @@
-"""A reader and a writer for each file format. Nothing here knows of the store."""
+"""A reader and a writer for each file format. Nothing here depends on the store."""

@@ -1,4 +1,4 @@
-"""From the bytes of a file to blocks of cells, one block per sentence."""
+"""Splitting a file into blocks of cells, one block per sentence."""
 
 import gzip
 import io
@@ -18,12 +18,12 @@ from ..corpus.sentence import Reading, Remark
 from .declarations import declared_columns, usual_names
 
 MAX_LINE = 1_000_000
-_RUNS_ON = "a comment runs on from this row, as when files are joined. Break the line."
+_COMMENT_JOINED_TO_ROW = "a comment runs on from this row, as when files are joined. Break the line."
 
 _BEFORE_FIRST_TOKEN = re.compile(r"1-\d+|0\.\d+")
 _ANY_ID = re.compile(r"\d+([-.]\d+)?")
-# How a row begins when the way that it was saved is the real cause of its fault.
-_FROM_SAVING = {
+# Patterns for the start of a row which show that the real cause of a fault is how the file was saved.
+_SAVING_MISTAKES = {
     re.compile(
         r'"?\d+(-\d+)?"?([,;][^,;]*){3}'
     ): "the columns are separated by commas or semicolons. Save the file with tabs.",
@@ -42,36 +42,42 @@ class Block:
     comments: list[str] = field(default_factory=list)
     row_lines: list[str] = field(default_factory=list)
     numbers: list[int] = field(default_factory=list)  # the line number of each row
-    spaced: bool = False  # whether spaces separate the cells of some row
-    declaration: str = ""  # the `# global.columns` line in force, which is not among the lines
-    syntax: "Block | None" = None  # the sentence of the UD file that a stand-off one is joined to
-    error: FormatError | None = None  # a fault that was met in splitting the file
-    short_rows: int = 0  # how many rows the layout found to lack label cells
+    spaced: bool = False  # whether any row has spaces between its cells instead of tabs
+    declaration: str = ""  # the `# global.columns` line that applies, which is not included in `lines`
+    syntax: "Block | None" = None  # for a stand-off sentence, the matching sentence of the UD file
+    error: FormatError | None = None  # a fault found while splitting the file
+    short_rows: int = 0  # the number of rows that lack label cells, set by the layout
     remarks: list[Remark] = field(default_factory=list)
     reading: Reading = "usual"
-    uses_stars: bool = False  # whether the file writes * for "none", which leaves _ to mean "not annotated"
-    allows_cycles: bool = False  # in a system's output that is only scored
+    uses_stars: bool = False  # whether the file writes * for "none", so that _ means "not annotated"
+    allows_cycles: bool = False  # true for a system's output that is only being scored
 
     @cached_property
     def rows(self) -> list[list[str]]:
-        """Cells take many times the memory of their lines, so they are split by the process that reads them."""
+        """The cells of each row.
+
+        They take many times the memory of the lines, so they are split lazily, by the process that reads them.
+        """
         return [line.rstrip(" ").split("\t") for line in self.row_lines]
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """The declared columns. A block that is joined to a treebank takes no syntax from a project's own."""
+        """The names of the declared columns.
+
+        In a block joined to a treebank, project-specific columns such as STANZA:HEAD are not used as syntax.
+        """
         declared = declared_columns(self.declaration)
         return declared if self.syntax and "ID" in declared else usual_names(declared)
 
     @property
     def source(self) -> str:
-        """The lines, which declare their own columns so that the sentence can be read alone."""
-        own = "\n".join([self.declaration, *self.lines] if self.declaration else self.lines)
-        return f"{own}\n\n{self.syntax.source}" if self.syntax else own
+        """The sentence's lines, with the column declaration and any joined syntax, so that it can be read alone."""
+        text = "\n".join([self.declaration, *self.lines] if self.declaration else self.lines)
+        return f"{text}\n\n{self.syntax.source}" if self.syntax else text
 
     def fault(self, row: int, cause: str) -> FormatError:
         first = self.rows[row][0]
-        cause = next((own for pattern, own in _FROM_SAVING.items() if pattern.match(first)), cause)
+        cause = next((message for pattern, message in _SAVING_MISTAKES.items() if pattern.match(first)), cause)
         return FormatError(self.file, self.numbers[row], cause)
 
     def remark(self, row: int, kind: str, detail: str = "") -> None:
@@ -88,14 +94,14 @@ def display_name(path: PathLike) -> str:
 
 
 def read_blocks(path: PathLike, encoding: str, *, lenient: bool = False) -> Iterator[Block]:
-    """The blocks of a file, of a .gz file, or of standard input for `-`."""
+    """Read the blocks of a file, of a .gz file, or of standard input for `-`."""
     return split_blocks(_read_lines(path, encoding), display_name(path), encoding=encoding, lenient=lenient)
 
 
 def stored_block(source: str, file: str = "a stored sentence") -> Block:
-    """The block whose `source` this is."""
-    own, _, syntax = source.partition("\n\n")
-    (block,) = split_blocks(own.split("\n"), file)
+    """Rebuild a block from its `source`."""
+    text, _, syntax = source.partition("\n\n")
+    (block,) = split_blocks(text.split("\n"), file)
     block.syntax = stored_block(syntax, file) if syntax else None
     return block
 
@@ -109,7 +115,7 @@ def _read_lines(path: PathLike, encoding: str) -> Iterator[str]:
 
 
 def not_in(encoding: str, text: str = "") -> str:
-    """Why `text`, which has bytes that could not be decoded, is refused."""
+    """Return the error message for `text`, which has bytes that could not be decoded with `encoding`."""
     if text.startswith("\x1f"):
         return "this is gzip data. Give the file a name that ends in .gz, or pipe it through `gunzip`."
     if "\x00" in text and encoding == "utf-8":
@@ -122,7 +128,10 @@ def not_in(encoding: str, text: str = "") -> str:
 
 @contextmanager
 def open_text(path: PathLike, encoding: str, newline: str | None = None) -> Iterator[TextIO]:
-    """A file, a .gz file, or standard input for `-`. Bad bytes pass as surrogates, so that their line can be named."""
+    """Open a file, a .gz file, or standard input for `-`, as text.
+
+    Undecodable bytes become surrogates, so that an error message can name their line.
+    """
     try:
         io.TextIOWrapper(io.BytesIO(), encoding)
     except LookupError:
@@ -148,10 +157,10 @@ def open_text(path: PathLike, encoding: str, newline: str | None = None) -> Iter
 def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", lenient: bool = False) -> Iterator[Block]:
     """Group lines by sentence. Comments go with the sentence that follows them, if there is one.
 
-    When `lenient`, a fault is left in its block's `error`, and the rest of the file is read.
+    If `lenient` is true, a fault is stored in its block's `error` instead of being raised, and reading continues.
     """
 
-    def noted(number: int, cause: str) -> FormatError:
+    def raise_unless_lenient(number: int, cause: str) -> FormatError:
         if not lenient:
             raise FormatError(file, number, cause)
         return FormatError(file, number, cause)
@@ -164,8 +173,8 @@ def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", le
             ended = True
             continue
         if ("\x00" in line or not line.isascii()) and UNDECODED.search(line):
-            error = error or noted(number, not_in(encoding, line))
-        # Where ID is not the first column, a row may begin with the word #.
+            error = error or raise_unless_lenient(number, not_in(encoding, line))
+        # If ID is not the first column, a line that begins with # may be a row whose word is #.
         if line[0] == "#" and not (id_column and _ANY_ID.fullmatch(cell_of(line.split("\t"), id_column))):
             line = line.rstrip("\t")  # spreadsheets pad comments like any other row
             if columns := usual_names(declared_columns(line)):
@@ -178,7 +187,7 @@ def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", le
         identifier = cell_of(line.rstrip(" ").split("\t"), id_column) if id_column else line.partition("\t")[0]
         if block.numbers and (ended or (identifier[:1] in "01" and _restarts(identifier, previous))):
             if not ended and "# " in block.row_lines[-1].rstrip(" ").rpartition("\t")[2]:
-                block.error = block.error or noted(block.numbers[-1], _RUNS_ON)
+                block.error = block.error or raise_unless_lenient(block.numbers[-1], _COMMENT_JOINED_TO_ROW)
             yield block
             block = Block(file)
         if not block.numbers:
@@ -191,7 +200,7 @@ def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", le
         block.row_lines.append(line)
         block.numbers.append(number)
         if len(block.numbers) == 3 * MAX_TOKENS:  # ranges and empty nodes are rows too
-            error = error or noted(block.numbers[0], TOO_LONG)
+            error = error or raise_unless_lenient(block.numbers[0], TOO_LONG)
         if error:
             block.error, error = block.error or error, None
     if block.numbers:
@@ -207,7 +216,7 @@ def cell_of(row: Sequence[str], column: int) -> str:
 
 
 def _restarts(identifier: str, previous: str) -> bool:
-    """Whether a sentence begins with no blank line before it, as in files joined by `cat`."""
+    """Return whether this ID starts a new sentence without a blank line before it, as in files joined by `cat`."""
     return (identifier in ("1", "0.1") or (identifier[:2] == "1-" and identifier[2:].isdecimal())) and (
         not _BEFORE_FIRST_TOKEN.fullmatch(previous)
     )

@@ -42,12 +42,15 @@ def _write(sentence: Sentence) -> list[Column]:
 
 
 def without_spaces(text: str) -> str:
-    """eval09.pl splits a row at any white space, so a submission has _ in its place."""
+    """Replace white space within cells with _, because eval09.pl splits a row at any white space."""
     return _WHITE_SPACE.sub("_", text)
 
 
 def as_submission(sentence: Sentence, layer: LayerName) -> Sentence:
-    """The sentence as eval09.pl needs it: it reads a system's tree from HEAD and DEPREL."""
+    """Copy the tree of `layer` to HEAD and DEPREL, which is where eval09.pl reads a system's tree.
+
+    Comments, multiword ranges and empty nodes are dropped.
+    """
     read = sentence.layer(layer)
     gold = sentence.gold._replace(head=read.head, deprel=read.deprel)
     return replace(sentence, gold=gold, comments=(), nodes=(), source=None)

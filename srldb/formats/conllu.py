@@ -9,7 +9,7 @@ from .declarations import COLUMNS
 from .layout import Column, Layout, blank_from, id_column, text_column
 from .table import Table
 
-SYNTAX_CELLS = 8  # a row that has fewer is cut off
+SYNTAX_CELLS = 8  # a row with fewer cells than this is truncated
 _NAME_THE_FORMAT = "Name the file's format, or keep files of different formats apart."
 
 
@@ -33,13 +33,13 @@ def read_syntax(
 
 
 def syntax_columns(sentence: Sentence) -> list[Column]:
-    """The ten CoNLL-U columns."""
+    """Return the sentence's ten CoNLL-U columns."""
     layer = sentence.written_layer
     return [id_column(sentence), sentence.forms, *map(text_column, (*layer, sentence.deps, sentence.misc))]
 
 
 def shows_fipb(cells: Sequence[str]) -> bool:
-    """Whether these DEPS or MISC cells hold the Finnish PropBank's semantics."""
+    """Return whether these DEPS or MISC cells hold Finnish PropBank annotation."""
     text = "|".join(cells)
     return "PBSENSE=" in text or ":PBArg" in text
 
@@ -47,7 +47,7 @@ def shows_fipb(cells: Sequence[str]) -> bool:
 def refuse_fipb(table: Table) -> None:
     if shows_fipb([*table.raw(8), *table.raw(9)]):
         row = next(at for at, cells in enumerate(table.rows) if shows_fipb(cells[8:10]))
-        raise table.fault(row, f"this row is fipb, and the file is not being read as that. {_NAME_THE_FORMAT}")
+        raise table.fault(row, f"this row is fipb, but the file is read as another format. {_NAME_THE_FORMAT}")
 
 
 def ten_columns(block: Block, format: str) -> Table:

@@ -15,6 +15,7 @@ from .table import Table
 
 
 def arranged(row: Sequence[str], own: Sequence[str], wanted: Sequence[str]) -> Row:
+    """Reorder a row from the columns `own` to the columns `wanted`, with _ for those that it lacks."""
     cells = dict(zip(own, row, strict=False))
     return [cells.get(name, "_") for name in wanted]
 
@@ -24,37 +25,43 @@ def _is_misspelt(name: str, absent: Sequence[str]) -> bool:
 
 
 def table_of(block: Block, wanted: Sequence[str], needed: Sequence[str]) -> Table:
-    """The block with its columns in the wanted order. Those that it lacks are empty, unless they are needed."""
-    own = block.columns
-    if missing := [name for name in needed if name not in own]:
+    """Return the block as a table with its columns in the `wanted` order.
+
+    A missing column is an error if it is in `needed`, and is otherwise left empty.
+    """
+    declared = block.columns
+    if missing := [name for name in needed if name not in declared]:
         raise block.fault(0, f"'# global.columns' does not name {', '.join(missing)}.")
-    absent = [name for name in wanted if name not in own]
-    others = (name for name in own if name not in wanted)
+    absent = [name for name in wanted if name not in declared]
+    others = (name for name in declared if name not in wanted)
     if unknown := [name for name in others if ":" not in name or _is_misspelt(name, absent)]:
         cause = f"'# global.columns' names {unknown[0][:40]}, which is not one of {' '.join(wanted)}."
-        raise block.fault(0, f"{cause} A project's own column has a prefix, as in MY:NOTE.")
-    if len(set(own)) < len(own):
+        raise block.fault(0, f"{cause} A project-specific column needs a prefix, as in MY:NOTE.")
+    if len(set(declared)) < len(declared):
         raise block.fault(0, "'# global.columns' names a column twice.")
-    required = 1 + max(at for at, name in enumerate(own) if name in COLUMNS[:SYNTAX_CELLS])
+    required = 1 + max(at for at, name in enumerate(declared) if name in COLUMNS[:SYNTAX_CELLS])
     for at, row in enumerate(block.rows):
-        if len(row) == len(own) or NODE_ID.fullmatch(cell_of(row, own.index("ID"))):
+        if len(row) == len(declared) or NODE_ID.fullmatch(cell_of(row, declared.index("ID"))):
             continue
-        count = f"it has {count_of(len(row), 'column')}, and '# global.columns' names {len(own)}."
+        count = f"it has {count_of(len(row), 'column')}, and '# global.columns' names {len(declared)}."
         if len(row) < required:
             raise block.fault(at, f"the row is cut off before its syntax ends: {count}")
         if block.spaced:
             raise block.fault(at, f"the row's columns are separated by spaces: {count} Save the file with tabs.")
-        if not NO_SEMANTICS.issuperset(cell.strip(" ") for cell in row[len(own) :]):
-            raise block.fault(at, f"the row has a cell that no column owns: {count}")
-        block.short_rows += len(row) < len(own)
-    rows = [arranged(row, own, wanted) + row[len(own) :] for row in block.rows]
+        if not NO_SEMANTICS.issuperset(cell.strip(" ") for cell in row[len(declared) :]):
+            raise block.fault(at, f"the row has a cell beyond the declared columns: {count}")
+        block.short_rows += len(row) < len(declared)
+    rows = [arranged(row, declared, wanted) + row[len(declared) :] for row in block.rows]
     table = Table(replace(block, row_lines=list(map("\t".join, rows))), len(wanted))
     table.refuse_stray_tab(len(wanted))
     return table
 
 
 def foreign_cells(declared: Declared, known: Sequence[str], tokens: int) -> dict[str, dict[str, str]]:
-    """The cells of a project's own columns, by the ID of their row. They fit no other number of tokens."""
+    """Return the cells of the project-specific columns, keyed by row ID.
+
+    The result is empty if the sentence no longer has the number of tokens that it was read with.
+    """
     rows = [dict(zip(declared.columns, row, strict=False)) for row in declared.rows]
     if sum(not NODE_ID.fullmatch(row["ID"]) for row in rows) != tokens:
         return {}
@@ -62,7 +69,7 @@ def foreign_cells(declared: Declared, known: Sequence[str], tokens: int) -> dict
 
 
 def declared_rows(declared: Declared, names: Sequence[str], rows: list[Row], tokens: int) -> list[Row]:
-    """Rows whose cells have these names, in the columns that the sentence was read in."""
+    """Rearrange rows whose columns are `names` into the columns that the sentence was read with."""
     foreign = foreign_cells(declared, names, tokens)
     if foreign and "FORM" not in declared.columns:  # a stand-off file need not repeat its treebank's nodes
         rows = [row for row in rows if row[0] in foreign]
@@ -71,7 +78,7 @@ def declared_rows(declared: Declared, names: Sequence[str], rows: list[Row], tok
 
 
 def rearranged(text: str, wanted: Sequence[str]) -> str:
-    """A sentence's lines, which begin with their declaration, in other columns and without it."""
+    """Rearrange a sentence's lines into the `wanted` columns, and drop the declaration that they begin with."""
     lines = text.split("\n")
     (block,) = split_blocks(lines, "", lenient=True)
     for row, number in zip(block.rows, block.numbers, strict=True):

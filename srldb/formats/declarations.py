@@ -15,7 +15,10 @@ def declared_columns(line: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=16)
 def usual_names(columns: tuple[str, ...]) -> tuple[str, ...]:
-    """In a file whose only tree is a project's own, such as STANZA:HEAD, such columns stand for the missing ones."""
+    """Map project-specific columns to the standard names that the file lacks, such as STANZA:HEAD to HEAD.
+
+    This applies only to a file whose only tree is in such columns. Otherwise the names are returned unchanged.
+    """
     names = list(columns)
     for usual in (*COLUMNS, *SEMANTICS):
         prefixed = [name for name in columns if name.endswith(f":{usual.removeprefix('UP:')}")]

@@ -1,4 +1,4 @@
-"""The formats that srldb knows, and how a file's content tells them apart."""
+"""The supported formats, and detection of a file's format from its content."""
 
 import re
 from collections.abc import Iterator
@@ -25,38 +25,38 @@ LAYOUTS = {
 Format = Literal["conll09", "up1", "up2", "fipb", "conllu"]
 OutputFormat = Literal["conll09", "up1", "up2", "up2-merged", "fipb", "conllu", "jsonl", "parquet", "readable"]
 FORMATS: tuple[str, ...] = get_args(Format)
-# The layouts whose columns are told by `# global.columns` alone.
+# The layouts whose columns are defined only by `# global.columns`.
 DECLARED = (UP2_MERGED, UP2_STAND_OFF, CONLLU_PLUS)
 
-# Sentences with no predicate look like plain CoNLL-U, so one sentence may not settle the format.
+# Sentences with no predicate look like plain CoNLL-U, so detection looks at up to this many sentences.
 LOOKAHEAD = 2_000
 
 _BRACKETS = re.compile(r"\([\w-]+\*\)?|\*\)")
-_ROLESET = re.compile(r"[^=]+\.\w+")  # unlike what MISC holds, in the same column
+_ROLESET = re.compile(r"[^=]+\.\w+")  # excludes =, to tell a sense from a MISC value in the same column
 _UP2_SPANS = re.compile(r"[^|:]+:\d+-\d+(\|.*)?")
 _UNDECLARED = (
     "up2 must begin with a line that names its columns, "
     "such as '# global.columns = ID UP:PRED UP:ARGHEADS UP:ARGSPANS'."
 )
-_READABLE = f"srldb reads {', '.join(FORMATS)}."
+_SUPPORTED_FORMATS = f"srldb reads {', '.join(FORMATS)}."
 
 
 def layouts_of(format: str) -> list[Layout]:
-    """A format's layouts, the usual one first."""
+    """Return a format's layouts, with the default one first."""
     if format not in FORMATS:
         raise UnknownNameError.among("format", format, FORMATS)
     return [layout for layout in LAYOUTS.values() if layout.format == format]
 
 
 def detect(blocks: Iterator[Block], file: str, format: str | None) -> tuple[Layout, Iterator[Block]]:
-    """The layout of a file, and its blocks with those that were looked at put back."""
+    """Detect a file's layout. Return it with an iterator over all the blocks, including those already examined."""
     allowed = layouts_of(format) if format else list(LAYOUTS.values())
     seen: list[Block] = []
     found = None
-    # Only a predicate tells the layouts of up1 apart, however late it comes.
+    # Only a predicate distinguishes the two up1 layouts, so the search for one has no limit.
     for block in islice(blocks, None if format == "up1" else LOOKAHEAD):
         seen.append(block)
-        if found := declared_layout(block) or _evidence(block):
+        if found := declared_layout(block) or _layout_shown_by(block):
             break
     if not seen:
         raise FormatError(file, None, "the file is empty: it holds no sentence.")
@@ -64,7 +64,7 @@ def detect(blocks: Iterator[Block], file: str, format: str | None) -> tuple[Layo
         raise seen[-1].fault(0, f"this is {found.format}, not {format}. Leave the format out.")
     if not found and format == "up2":
         raise seen[0].error or seen[0].fault(0, _UNDECLARED)
-    found = found or _without_predicates(seen)
+    found = found or _layout_without_predicates(seen)
     if not found and not format:
         raise seen[0].error or seen[0].fault(0, _describe_unknown(seen[0]))
     if found is CONLLU and format == "up1" and all(row[8:] == ["_", "_"] for row in seen[0].rows):
@@ -73,7 +73,7 @@ def detect(blocks: Iterator[Block], file: str, format: str | None) -> tuple[Layo
 
 
 def declared_layout(block: Block) -> Layout | None:
-    """The layout that `# global.columns` settles. The ten usual columns settle none."""
+    """Return the layout that `# global.columns` implies, if any. The ten standard columns do not imply one."""
     columns = block.columns
     if any(name.startswith("UP:") for name in columns):
         return UP2_MERGED if "HEAD" in columns else UP2_STAND_OFF
@@ -93,14 +93,16 @@ def _values(rows: list[list[str]], column: int) -> set[str]:
     return {row[column].strip(" ") for row in rows if len(row) > column} - NO_SEMANTICS
 
 
-def _evidence(block: Block) -> Layout | None:
-    """The layout that this sentence alone proves."""
+def _layout_shown_by(block: Block) -> Layout | None:
+    """Return the layout if this sentence is enough to identify it, or else None."""
     rows = _token_rows(block)
     width = max(map(len, rows), default=0)
     # The tenth column is DEPREL in CoNLL-2008, and PHEAD in CoNLL-2009.
     relations = [row for row in rows if len(row) > 10 and row[9] not in NO_SEMANTICS and not row[9].isdecimal()]
     if _holds_heads(rows, 8) and not _holds_heads(rows, 6) and 2 * len(relations) > len(rows):
-        raise block.fault(0, f"this is the CoNLL-2008 format, with HEAD and DEPREL in columns 9 and 10. {_READABLE}")
+        raise block.fault(
+            0, f"this is the CoNLL-2008 format, with HEAD and DEPREL in columns 9 and 10. {_SUPPORTED_FORMATS}"
+        )
     if width >= 12 and (_holds_heads(rows, 8) or _holds_heads(rows, 9)):
         return CONLL09
     if not _holds_heads(rows, 6):
@@ -116,7 +118,7 @@ def _evidence(block: Block) -> Layout | None:
     return UP1_ENGLISH if _values(rows, 10) else None
 
 
-def _without_predicates(blocks: list[Block]) -> Layout | None:
+def _layout_without_predicates(blocks: list[Block]) -> Layout | None:
     rows = [row for block in blocks for row in _token_rows(block)]
     if _holds_heads(rows, 6):
         return UP1_ENGLISH if any(len(row) > 10 and row[10] for row in rows) else CONLLU
@@ -127,15 +129,14 @@ def _without_predicates(blocks: list[Block]) -> Layout | None:
 def _describe_unknown(block: Block) -> str:
     first = block.lines[0].lstrip()
     if any(_BRACKETS.fullmatch(cell) for row in block.rows for cell in row):
-        return f"these are the bracketed spans of CoNLL-2005 or CoNLL-2012. {_READABLE}"
+        return f"these are the bracketed spans of CoNLL-2005 or CoNLL-2012. {_SUPPORTED_FORMATS}"
     if any(_UP2_SPANS.fullmatch(row[-1]) for row in block.rows):
         return _UNDECLARED
     if first.startswith(("{", "[", "<")):
-        return f"this looks like {'XML' if first[0] == '<' else 'JSON'}. {_READABLE}"
+        return f"this looks like {'XML' if first[0] == '<' else 'JSON'}. {_SUPPORTED_FORMATS}"
     if block.spaced and not (block.rows[0][0] == "1" and any(cell.isdecimal() for cell in block.rows[0][2:])):
-        return f"this looks like plain text, which `srldb parse --text` labels. Of corpus formats, {_READABLE}"
+        return f"this looks like plain text, which `srldb parse --text` labels. Of corpus formats, {_SUPPORTED_FORMATS}"
     if not block.rows[0][0].isdecimal():
-        return f"a row must start with a token ID, not '{block.rows[0][0][:40]}'. {_READABLE}"
-    return (
-        f"no format fits a row of {count_of(len(block.rows[0]), 'column')} like this one, or it is cut off. {_READABLE}"
-    )
+        return f"a row must start with a token ID, not '{block.rows[0][0][:40]}'. {_SUPPORTED_FORMATS}"
+    columns = count_of(len(block.rows[0]), "column")
+    return f"no format fits a row of {columns} like this one, or it is cut off. {_SUPPORTED_FORMATS}"

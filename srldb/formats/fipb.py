@@ -42,7 +42,7 @@ def _predicates(table: Table) -> list[Predicate]:
         if not label.startswith(_LABEL):
             raise table.fault(row, f"an argument in DEPS is like 3:PBArg_1, not '{entry[:40]}'.")
         if (token := table.token(row, head, entry)) not in senses:
-            raise table.fault(row, f"no predicate owns '{entry[:40]}': token {token} has no PBSENSE.")
+            raise table.fault(row, f"'{entry[:40]}' has no predicate: token {token} has no PBSENSE.")
         arguments[token].append(Argument(row + 1, label))
     return [Predicate(token, None if sense in NO_SENSE else sense, arguments[token]) for token, sense in senses.items()]
 
@@ -60,7 +60,7 @@ def _read(block: Block, marks_only: bool) -> Sentence:
 
 
 def _label(label: str) -> str:
-    """Only its prefix tells an argument from an enhanced dependency."""
+    """Convert a label to the PBArg spelling, since only that prefix tells an argument from an enhanced dependency."""
     if label.startswith(_LABEL):
         return label
     if modifier := _MODIFIER.fullmatch(label):

@@ -1,4 +1,4 @@
-"""PropBank frame files, from a folder or an archive."""
+"""Reading PropBank frame files from a folder or an archive."""
 
 import logging
 import tarfile
@@ -18,7 +18,7 @@ MAX_FRAME_FILE = 10_000_000  # bytes
 
 
 def read_frames(path: Path) -> tuple[Lexicon, list[str]]:
-    """The lexicon of a folder, a tar or zip archive, or one frame file; and the files that were malformed."""
+    """Read a folder, a tar or zip archive, or one frame file. Return the lexicon and the malformed files' names."""
     rolesets: dict[str, Roleset] = {}
     skipped = []
     try:
@@ -26,12 +26,14 @@ def read_frames(path: Path) -> tuple[Lexicon, list[str]]:
             try:
                 for each in _parse(stream):
                     if rolesets.setdefault(each.roleset, each) != each:
-                        log.warning("%s defines %s again, and the first definition stands.", name, each.roleset)
+                        log.warning("%s defines %s again, so the first definition is used.", name, each.roleset)
             except (ElementTree.ParseError, ValueError, LookupError) as error:
                 log.warning("Skipped %s: %s.", name, error)
                 skipped.append(name)
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise FormatError(str(path), None, "this is no folder, frame file, or whole tar or zip archive.") from error
+        raise FormatError(
+            str(path), None, "this is not a folder, a frame file, or a complete tar or zip archive."
+        ) from error
     if not rolesets:
         raise FormatError(str(path), None, "no roleset was found. Frame files are .xml files with a <frameset>.")
     return Lexicon([rolesets[name] for name in sorted(rolesets)]), skipped
@@ -61,7 +63,10 @@ def _frame_files(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
 
 
 def _parse(stream: IO[bytes]) -> list[Roleset]:
-    """ElementTree fetches no DTD or external entity: a file that uses one is malformed to it."""
+    """Parse the rolesets of one frame file.
+
+    ElementTree never fetches a DTD or an external entity, and treats a file that depends on one as malformed.
+    """
     data = stream.read(MAX_FRAME_FILE + 1)
     if len(data) > MAX_FRAME_FILE:
         raise ValueError("it is larger than 10 MB, which is the limit")
@@ -74,7 +79,7 @@ def _parse(stream: IO[bytes]) -> list[Roleset]:
 def _roleset(element: ElementTree.Element, predicate: ElementTree.Element) -> Roleset:
     name, lemma = element.get("id", "").strip(), predicate.get("lemma", "").strip()
     if not name or not lemma:
-        raise ValueError("a roleset has no id, or its predicate no lemma")
+        raise ValueError("a roleset has no id, or its predicate has no lemma")
     aliases = {lemma, *((alias.text or "").strip() for alias in element.iter("alias"))} - {""}
     roles: dict[str, str] = {}
     for role in element.iterfind("roles/role"):

@@ -1,4 +1,4 @@
-"""What a column layout provides, and the pieces that layouts write with."""
+"""The `Layout` interface of the column formats, and helpers for writing their columns."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,12 +15,13 @@ Row = list[str]
 class Layout:
     name: str
     format: str  # the name that users know; one format may have several layouts
-    read: Callable[[Block, bool], Sentence]  # the flag says that senses only mark predicates
+    read: Callable[[Block, bool], Sentence]  # the flag is `marks_only`: senses only mark the predicates
     write: Callable[[Sentence], list[Column]]
-    blank: Callable[[Row, Sequence[str]], Row]  # a faulty row without its semantics, given the declared columns
-    node_cells: int = 10  # how many of the CoNLL-U cells of a range or an empty node it keeps
-    columns: Sequence[str] = ()  # the names of what `write` gives, if `# global.columns` can declare them
-    spell: Callable[[Predicate], Predicate] | None = None  # the nearest that it holds, if not every sense and label
+    blank: Callable[[Row, Sequence[str]], Row]  # clears the semantics of a faulty row, given the declared columns
+    node_cells: int = 10  # how many CoNLL-U cells of a multiword range or an empty node are kept
+    columns: Sequence[str] = ()  # the names of the columns that `write` returns, if `# global.columns` can declare them
+    # For a layout that cannot hold every sense and label: converts a predicate to the closest form that it can hold.
+    spell: Callable[[Predicate], Predicate] | None = None
 
 
 def blank_from(column: int) -> Callable[[Row, Sequence[str]], Row]:
@@ -43,7 +44,10 @@ def fillpred_column(sentence: Sentence) -> Column:
 
 
 def semantic_columns(sentence: Sentence, *, own_cell: str = "_", no_sense: str = "_") -> list[Column]:
-    """The sense column, and a label column for each predicate."""
+    """Return the sense column, followed by a label column for each predicate.
+
+    `own_cell` is written in a predicate's label column on the row of the predicate itself.
+    """
     senses = ["_"] * len(sentence)
     columns: list[Column] = [senses]
     for predicate in sentence.predicates:

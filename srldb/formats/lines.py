@@ -1,4 +1,4 @@
-"""A sentence as the lines of a column format."""
+"""Rendering a sentence as the lines of a column format."""
 
 from collections.abc import Iterable
 
@@ -19,7 +19,7 @@ def with_semantics(layout: Layout) -> Layout:
 
 
 def layout_for(sentence: Sentence) -> Layout:
-    """The layout that a checked sentence came in, or the nearest one if that cannot hold its edits."""
+    """Return the layout that a checked sentence was read in, or the closest one if that cannot hold its edits."""
     layout = LAYOUTS[sentence.layout]
     if layout is UP2_STAND_OFF and sentence.source is None:
         has_same_syntax = sentence.as_read and sentence.as_read.syntax == snapshot(sentence).syntax
@@ -28,7 +28,7 @@ def layout_for(sentence: Sentence) -> Layout:
 
 
 def common_layout(sentences: Iterable[Sentence]) -> Layout:
-    """The first sentence's layout, or the wider one that an edit of any sentence like it needs."""
+    """Return the first sentence's layout, or a wider one if an edited sentence in that layout needs it."""
     first = None
     for sentence in sentences:
         first = first or LAYOUTS[sentence.layout]
@@ -38,7 +38,7 @@ def common_layout(sentences: Iterable[Sentence]) -> Layout:
 
 
 def lines_of(sentence: Sentence, layout: Layout) -> str:
-    """The `source` that a checked sentence has in this layout."""
+    """Return the lines of a checked sentence in this layout, in the form of its `source` field."""
     if sentence.source is not None:
         if layout.name == sentence.layout:
             return sentence.source
@@ -68,7 +68,7 @@ def _rows(sentence: Sentence, layout: Layout) -> list[Row]:
 
 
 def _joined(sentence: Sentence, comments: Iterable[str], rows: list[Row]) -> str:
-    """A tab or a line break in a value would shift the cells of the file."""
+    """Join comments and rows into text, rejecting tabs and line breaks that would shift the file's cells."""
     for comment in comments:
         if not comment.startswith("#") or "\n" in comment or "\r" in comment or declared_columns(comment):
             cause = "a comment must be one line that begins with #, and cannot declare the columns"

@@ -1,4 +1,4 @@
-"""What a layout cannot hold of a sentence."""
+"""Tracking the information that is lost when a layout cannot hold all of a sentence."""
 
 import logging
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 class Losses:
-    """Gathers what is lost of many sentences, for one warning."""
+    """Collects what is lost in writing many sentences, so that it can be reported in one warning."""
 
     def __init__(self) -> None:
         self._lost: dict[str, str] = {}  # each kind, with its first example
@@ -28,7 +28,7 @@ class Losses:
         self._lost = later._lost | self._lost
 
     def fitted(self, sentence: Sentence, layout: Layout) -> Sentence:
-        """The sentence with senses and labels that the layout can spell."""
+        """Return the sentence with its senses and labels spelt as the layout requires, and record what is lost."""
         if layout.name == sentence.layout and sentence.source is not None:
             return sentence
         for kind in _lost(sentence, layout):
@@ -60,7 +60,8 @@ def _lost(sentence: Sentence, layout: Layout) -> Iterator[str]:
         yield "predicates and arguments"
     if layout.format != "up2" and _has_annotated_spans(sentence):
         yield "argument spans"
-    if layout is not CONLL09 and not sentence.parser:  # a store keeps a parser's layer, and the writer warns of it
+    # A parser's layer is kept by the store, and the writer warns about it.
+    if layout is not CONLL09 and not sentence.parser:
         name, other = ("predicted", sentence.predicted) if sentence.gold.has_tree else ("gold", sentence.gold)
         if other.has_tree or any(map(any, other)):
             yield f"the {name} layer"
@@ -82,7 +83,7 @@ def _lost(sentence: Sentence, layout: Layout) -> Iterator[str]:
 
 
 def _undeclared(sentence: Sentence, layout: Layout) -> Iterator[str]:
-    """The columns that an edit has filled, and that the sentence's file does not have."""
+    """Return the columns that an edit has filled but that the sentence's file does not declare."""
     assert sentence.declared
     needed = {"UP:ARGSPANS": _has_annotated_spans(sentence)}
     if layout is not UP2_STAND_OFF:
@@ -92,5 +93,5 @@ def _undeclared(sentence: Sentence, layout: Layout) -> Iterator[str]:
 
 
 def _has_annotated_spans(sentence: Sentence) -> bool:
-    """A model's spans follow from the tree, so only annotated ones can be lost."""
+    """Return whether any span comes from annotation. A model's spans can be recomputed, so they are never lost."""
     return any(each.span and each.probability is None for p in sentence.predicates for each in p.arguments)

@@ -13,15 +13,18 @@ from .blocks import Block, cell_of, stored_block
 from .layout import Layout
 from .up2 import NUMBERING, empty_nodes
 
-# Evidence is counted in predicates and arguments that fit the tree. It is positive for rows, and negative for IDs.
-_PROOF = 10  # only one reading is possible; this much also ends the search for more
+# Evidence is the number of predicates and arguments that fit the tree. Positive favours rows, and negative IDs.
+_PROOF = 10  # the evidence when only one reading is valid; a total this large also ends the lookahead
 _ENOUGH_FOR_A_FILE = 2
-_ENOUGH_TO_DIFFER = 3  # for one sentence to go against its file, as where files were joined
+_ENOUGH_TO_DIFFER = 3  # the evidence that lets a sentence differ from the rest of its file, as when files were joined
 _LOOKAHEAD = 2_000  # sentences
 
 
 def with_numbering(blocks: Iterable[Block], layout: Layout) -> Iterator[Block]:
-    """The blocks, each with its `reading`. They are held back only while an empty node leaves that in doubt."""
+    """Set each block's `reading` and yield it.
+
+    Blocks are buffered only while an empty node leaves the numbering in doubt.
+    """
     waiting: list[tuple[Block, int | None]] = []
     total = 0
     for block in blocks:
@@ -31,27 +34,32 @@ def with_numbering(blocks: Iterable[Block], layout: Layout) -> Iterator[Block]:
         total += evidence or 0
         waiting.append((block, evidence))
         if waiting[0][1] is None or abs(total) >= _PROOF or len(waiting) >= _LOOKAHEAD:
-            yield from (_decided(*each, total) for each in waiting)
+            yield from (_with_reading(*each, total) for each in waiting)
             waiting = []
-    yield from (_decided(*each, total) for each in waiting)
+    yield from (_with_reading(*each, total) for each in waiting)
 
 
 def with_stated_numbering(sources: Sequence[str], sentences: Sequence[Sentence], layout: Layout) -> list[str]:
-    """These sentences' lines, with a comment on each that a reader of them all would otherwise get wrong."""
+    """Return the sentences' lines, adding a `# numbering` comment to any that would otherwise be misread."""
     texts = list(sources)
     with_nodes = [at for at, each in enumerate(sentences) if empty_nodes(each.nodes) and not each.fault]
-    while True:  # a comment takes its sentence's evidence away from the others, so look again
+    while True:  # repeat, since a sentence with the comment no longer counts as evidence for the others
         blocks = with_numbering((stored_block(texts[at]) for at in with_nodes), layout)
         both = zip(with_nodes, blocks, strict=True)
-        misread = {at: name for at, block in both if (name := _to_state(sentences[at], texts[at], block, layout))}
+        misread = {
+            at: name for at, block in both if (name := _numbering_to_state(sentences[at], texts[at], block, layout))
+        }
         if not misread:
             return texts
         for at, name in misread.items():
             texts[at] = texts[at].replace("\n", f"\n# numbering = {name}\n", 1)
 
 
-def _to_state(sentence: Sentence, text: str, block: Block, layout: Layout) -> str | None:
-    """The numbering that the lines have, if the block was not given it. Lines that srldb writes anew use IDs."""
+def _numbering_to_state(sentence: Sentence, text: str, block: Block, layout: Layout) -> str | None:
+    """Return the numbering to state in a comment, or None if the block is read correctly without one.
+
+    Lines that srldb generates, rather than copies from the source, always use IDs.
+    """
     if any(map(NUMBERING.fullmatch, block.comments)) or _evidence(block, layout) is None:
         return None
     if text != sentence.source or not sentence.as_read:
@@ -60,7 +68,7 @@ def _to_state(sentence: Sentence, text: str, block: Block, layout: Layout) -> st
     return None if reading in ("0.1", block.reading) else "rows" if reading == "rows" else "ids"
 
 
-def _decided(block: Block, evidence: int | None, total: int) -> Block:
+def _with_reading(block: Block, evidence: int | None, total: int) -> Block:
     if evidence is None:
         return block
     if abs(evidence) < _ENOUGH_TO_DIFFER:
@@ -81,17 +89,17 @@ def _empty_node_in(block: Block) -> str:
 
 
 def _evidence(block: Block, layout: Layout) -> int | None:
-    """None if the choice makes no difference to this sentence."""
+    """Return how much better row numbers fit the tree than IDs do, or None if the choice makes no difference."""
     if block.error or not _empty_node_in(block):
         return None
-    by_ids, by_rows = (_attempt(block, layout, reading) for reading in ("usual", "rows"))
+    by_ids, by_rows = (_try_reading(block, layout, reading) for reading in ("usual", "rows"))
     if by_ids and by_rows:
-        return None if by_ids == by_rows else _fit(*by_rows) - _fit(*by_ids)
+        return None if by_ids == by_rows else _tree_fit(*by_rows) - _tree_fit(*by_ids)
     return _PROOF if by_rows else -_PROOF if by_ids else None
 
 
-def _attempt(block: Block, layout: Layout, reading: Reading) -> tuple[Sentence, int] | None:
-    """The sentence under one reading, and how many of its predicates are then empty nodes."""
+def _try_reading(block: Block, layout: Layout, reading: Reading) -> tuple[Sentence, int] | None:
+    """Return the sentence under one reading and its number of predicates on empty nodes, or None if it is invalid."""
     trial = replace(block, reading=reading, remarks=[])
     try:
         sentence = layout.read(trial, True)
@@ -100,8 +108,12 @@ def _attempt(block: Block, layout: Layout, reading: Reading) -> tuple[Sentence, 
     return sentence, sum(remark.kind == "predicate_on_empty_node" for remark in trial.remarks)
 
 
-def _fit(sentence: Sentence, on_empty_nodes: int) -> int:
-    """Most predicates are verbs, and most arguments their dependents. An empty node is most often an elided verb."""
+def _tree_fit(sentence: Sentence, on_empty_nodes: int) -> int:
+    """Score how well the semantics fit the tree.
+
+    Most predicates are verbs, and most arguments are their dependents. A predicate on an empty node counts too, since
+    an empty node is usually an elided verb.
+    """
     layer, fit = sentence.gold, on_empty_nodes
     for predicate in sentence.predicates:
         fit += layer.upos[predicate.token - 1] in ("VERB", "AUX")

@@ -8,7 +8,7 @@ from ..corpus.sentence import Remark, Sentence
 
 log = logging.getLogger(__name__)
 
-# A quote and a comma as a spreadsheet saves them. They could be words, so they are not undone.
+# A quote and a comma as a spreadsheet saves them. They could be real words, so they are left unchanged.
 _QUOTED = frozenset(['""""', '","'])
 _TO_SETTLE = "Add the comment '# numbering = ids' or '# numbering = rows' to a sentence to settle it."
 # For each kind of remark: what is counted, and the warning.
@@ -45,7 +45,7 @@ _WARNINGS = {
 
 @dataclass
 class Oddities:
-    """Gathers the remarks on one file's sentences, for one warning of each kind. It names the first place."""
+    """Collects the remarks on one file's sentences, and logs one warning per kind that names its first occurrence."""
 
     _first: dict[str, tuple[str, Remark]] = field(default_factory=dict)
     _counts: dict[str, int] = field(default_factory=dict)

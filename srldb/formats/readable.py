@@ -1,4 +1,4 @@
-"""Labelled sentences for people: each predicate on a line, with its roles as bracketed phrases."""
+"""Human-readable output: each predicate on a line, with its roles as bracketed phrases."""
 
 import re
 
@@ -9,7 +9,7 @@ from ..corpus.sentence import Sentence
 from ..corpus.spans import with_phrases
 from ..corpus.surface import Surface
 
-# No two differ as red does from green.
+# These colours avoid a contrast of red with green, which colour-blind readers may not see.
 _NUMBERED = [Style.parse(name) for name in ("bright_blue", "yellow", "magenta")]
 _OTHER, _BOLD = Style.parse("cyan"), Style.parse("bold")
 

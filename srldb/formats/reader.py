@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 # The published English corpus marks the sentences that PropBank lacks, or whose tokens it could not match.
 _NOT_IN_PROPBANK = re.compile(r"#\s*propbank\s*=\s*(no-up|diff-number-tokens)")
-_LOOKAHEAD = 500  # sentences that may be looked at to learn how a file is written
+_LOOKAHEAD = 500  # the number of sentences that may be examined to learn a file's conventions
 
 Paths = PathLike | Sequence[PathLike]
 
@@ -46,15 +46,15 @@ def read(
 ) -> Iterator[Sentence]:
     """Stream the sentences of a file, or of standard input for `-`.
 
-    The content tells the format. `syntax` is the UD file of a stand-off one. With `skip_invalid`, each faulty
-    sentence is left out with a warning. With `marks_only`, the file is input to a labeller:
-    its senses only mark the predicates, so it needs no label columns.
+    By default the format is detected from the content. `syntax` is the UD file that holds the syntax of a stand-off
+    file. With `skip_invalid`, each faulty sentence is left out with a warning. With `marks_only`, the file is treated
+    as input to a labeller: its senses only mark the predicates, so it needs no label columns.
     """
     return Reader(encoding, syntax, skip_invalid).valid(path, format, marks_only=marks_only)
 
 
 class Reader:
-    """How the files of one command are read."""
+    """Reads the files of one command, all with the same options."""
 
     def __init__(self, encoding: str = "utf-8", syntax: Paths | None = None, skip_invalid: bool = False) -> None:
         self.encoding, self.skip_invalid = encoding, skip_invalid
@@ -63,6 +63,7 @@ class Reader:
         self._stdin_uses = paths.count("-")
 
     def valid(self, path: PathLike, format: str | None = None, *, marks_only: bool = False) -> Iterator[Sentence]:
+        """Yield the valid sentences. With `skip_invalid`, faulty ones are left out with a warning."""
         left_out, total = 0, 0
         for sentence in self.in_place(path, format, marks_only=marks_only):
             total += 1
@@ -77,7 +78,7 @@ class Reader:
     def in_place(
         self, path: PathLike, format: str | None = None, *, marks_only: bool = False, allow_cycles: bool = False
     ) -> Iterator[Sentence]:
-        """Every sentence. With `skip_invalid`, a faulty one keeps its place and has a `fault`."""
+        """Yield every sentence. With `skip_invalid`, a faulty one is yielded as a placeholder with a `fault`."""
         layout, blocks = self.blocks(path, format)
         has_trees, blocks = _has_trees(blocks, layout)
         oddities = Oddities()
@@ -91,7 +92,7 @@ class Reader:
         oddities.warn()
 
     def blocks(self, path: PathLike, format: str | None = None) -> tuple[Layout, Iterator[Block]]:
-        """A file's layout, and its blocks, each of which `sentence_of` can read alone."""
+        """Return a file's layout and its blocks. `sentence_of` can read each block independently."""
         self._stdin_uses += path == "-"
         if self._stdin_uses > 1:
             raise SrldbError("Only one of the files can be standard input.")
@@ -100,7 +101,7 @@ class Reader:
         if layout is UP2_MERGED and self._treebank:
             first = next(blocks)
             declared, blocks = declared_columns(first.declaration), chain([first], blocks)
-            if "ID" in declared and "HEAD" not in declared:  # the treebank wins over a column such as STANZA:HEAD
+            if "ID" in declared and "HEAD" not in declared:  # prefer the treebank to a column such as STANZA:HEAD
                 layout = UP2_STAND_OFF
         blocks = _checked(blocks, layout, self._treebank_for(layout, name))
         return layout, with_numbering(_with_stars(blocks), layout) if layout.format == "up2" else blocks
@@ -112,7 +113,7 @@ class Reader:
             return None
         if not self._treebank:
             raise FormatError(name, 1, "this is stand-off up2, with no syntax. Name its UD file with --syntax.")
-        self._treebank.load()  # a fault of the whole UD file is not one to skip
+        self._treebank.load()  # load it now, so that a fault in the whole UD file is never skipped
         return self._treebank
 
 
@@ -129,7 +130,10 @@ def _checked(blocks: Iterator[Block], layout: Layout, treebank: Treebank | None)
 
 
 def _has_trees(blocks: Iterator[Block], layout: Layout) -> tuple[bool, Iterator[Block]]:
-    """A file may have no trees at all. But in one that has some, a sentence without one is faulty."""
+    """Return whether the file has trees, and an iterator over all its blocks.
+
+    A file may have no trees at all, but in a file that has some, a sentence without one is faulty.
+    """
     seen = []
     for block in islice(blocks, _LOOKAHEAD):
         seen.append(block)
@@ -161,8 +165,10 @@ def sentence_of(
     layer: LayerName | None = None,
     needs_tree: bool = False,
 ) -> Sentence:
-    """When `lenient`, a faulty block gives a sentence with a `fault`. It is a fault to have no tree in `layer`, or
-    with `needs_tree` in either layer.
+    """Parse a block into a sentence.
+
+    The sentence is faulty if it has no tree in `layer` or, with `needs_tree`, no tree in either layer. If `lenient` is
+    true, a faulty block gives a sentence with a `fault` instead of raising an error.
     """
     try:
         if block.error:
@@ -180,14 +186,17 @@ def sentence_of(
 
 
 def reread(source: str, layout_name: str, reading: Reading = "usual") -> Sentence:
-    """The sentence whose `source` and `layout` these are."""
+    """Rebuild a sentence from its `source` and the name of its layout."""
     block = stored_block(source)
     block.reading = reading
     return replace(_sentence(block, LAYOUTS[layout_name], marks_only=True), origin=None)
 
 
 def _check_block(block: Block, layout: Layout, columns: Sequence[str]) -> None:
-    """Files that were joined may order their columns differently, but must have the same ones."""
+    """Raise an error if the block is faulty or does not have the file's columns.
+
+    Concatenated files may order their columns differently, but must have the same ones.
+    """
     if block.error:
         raise block.error
     if layout in DECLARED and not block.declaration:
@@ -213,20 +222,20 @@ def _sentence(block: Block, layout: Layout, marks_only: bool) -> Sentence:
 
 
 def _with_snapshot(sentence: Sentence, block: Block) -> Sentence:
-    # Nobody else has the sentence yet, and one more copy of it would slow all reading.
+    # Mutating the frozen sentence is safe, as nothing else refers to it yet. Another copy would slow all reading.
     object.__setattr__(sentence, "as_read", snapshot(sentence, block.reading, block.remarks or ()))
     return sentence
 
 
 def _faulty(block: Block, layout: Layout, fault: FormatError) -> Sentence:
-    """What can be trusted of a faulty sentence: its words, and its lines without their semantics."""
+    """Build the placeholder for a faulty sentence, with only its words and its lines without their semantics."""
     blanked = iter(["\t".join(layout.blank(row, block.columns)) for row in block.rows])
     comments = set(block.comments)
     lines = [line if line in comments else next(blanked) for line in block.lines]
-    worded = block.syntax or block
-    columns = worded.columns or ("ID", "FORM")
+    with_forms = block.syntax or block
+    columns = with_forms.columns or ("ID", "FORM")
     identifier, form = (columns.index(name) if name in columns else len(columns) for name in ("ID", "FORM"))
-    forms = [cell_of(row, form) or "_" for row in worded.rows if not NODE_ID.fullmatch(cell_of(row, identifier))]
+    forms = [cell_of(row, form) or "_" for row in with_forms.rows if not NODE_ID.fullmatch(cell_of(row, identifier))]
     length = len(forms) or 1
     sentence = Sentence(
         forms or ["_"],

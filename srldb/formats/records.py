@@ -1,4 +1,4 @@
-"""Labelled sentences for programs: a JSON object for each sentence, or a row for each argument."""
+"""Machine-readable output: a JSON object for each sentence, or a table row for each argument."""
 
 import json
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from ..corpus.spans import with_phrases
 from ..corpus.surface import Surface
 
 _TEXT, _INT, _BIG, _FLOAT = pa.string(), pa.int32(), pa.int64(), pa.float64()
-# The columns of the `phrases` view, but for the corpus.
+# The columns of the `phrases` view, except for the corpus.
 ROWS = pa.schema(
     {"document": _TEXT, "sentence": _BIG, "predicate": _INT, "pred_form": _TEXT, "lemma": _TEXT, "sense": _TEXT}
     | {"sense_probability": _FLOAT, "argument": _INT, "label": _TEXT, "probability": _FLOAT}
@@ -71,20 +71,23 @@ def json_line(sentence: Sentence) -> str:
     line = _JSON.encode(as_record(sentence))
     for character, escape in _BREAKS.items():
         line = line.replace(character, escape)
-    # The bad bytes of a faulty sentence become escapes too.
+    # Undecodable bytes in a faulty sentence are escaped too.
     return line.encode(errors="backslashreplace").decode() if sentence.fault else line
 
 
 def as_rows(sentences: Iterable[Sentence]) -> pa.Table:
-    """A predicate without arguments has one row. Sentences count from 1."""
+    """Return a table with a row for each argument, and one for each predicate that has no arguments.
+
+    Sentences are numbered from 1.
+    """
     rows = []
     for number, sentence in enumerate(map(with_phrases, sentences), 1):
         document = sentence.document or (sentence.origin.file if sentence.origin else None)
         lemmas = sentence.layer(sentence.default_layer).lemma
         for token, sense, arguments, probability in sentence.predicates:
             shared = document, number, token, sentence.forms[token - 1], lemmas[token - 1], sense, probability
-            own = [(*each[:3], *(each.span or ()), each.text, each.start, each.end) for each in arguments]
-            rows += [(*shared, *each) for each in own or [(None,) * 8]]
+            argument_cells = [(*each[:3], *(each.span or ()), each.text, each.start, each.end) for each in arguments]
+            rows += [(*shared, *each) for each in argument_cells or [(None,) * 8]]
     return from_rows(rows, ROWS)
 
 

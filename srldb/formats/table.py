@@ -18,7 +18,7 @@ _Labels = list[tuple[int, str]]  # the filled cells of a label column, each with
 
 
 class Table:
-    """The token rows of a block. `required` is how many cells a row has when its syntax is whole."""
+    """The token rows of a block. `required` is the number of cells that a row needs for its syntax to be complete."""
 
     def __init__(self, block: Block, required: int) -> None:
         self.block = block
@@ -34,7 +34,7 @@ class Table:
         padded = self.rows
         if min(self.widths) < self.width:
             if block.spaced:
-                raise self._uneven()
+                raise self._uneven_rows_error()
             padded = [row + [""] * (self.width - len(row)) for row in self.rows]
         self._columns: list[Sequence[str]] = list(zip(*padded, strict=True))
 
@@ -57,8 +57,11 @@ class Table:
         self._block_rows = tokens
         self.rows = [self.block.rows[at] for at in tokens]
 
-    def _uneven(self) -> FormatError:
-        """Without tabs, an empty cell or a space in a word shifts all the cells after it."""
+    def _uneven_rows_error(self) -> FormatError:
+        """Return the error for space-separated rows of unequal width.
+
+        Without tabs, an empty cell or a space in a word shifts all the cells after it.
+        """
         usual = mode(self.widths)
         row = next(at for at, width in enumerate(self.widths) if width != usual)
         cause = f"the columns are separated by spaces, and this row has {self.widths[row]} where another has {usual}."
@@ -74,7 +77,10 @@ class Table:
             raise self.fault(row, cause)
 
     def refuse_stray_tab(self, needed: int, is_shifted: Callable[[list[str]], bool] = lambda row: False) -> None:
-        """A tab too many shifts a row's cells. Padding differs: it is blank, or most rows have it."""
+        """Raise an error if an extra tab seems to have shifted a row's cells.
+
+        Extra cells are accepted as padding if they are blank, or if most rows have them.
+        """
         usual = median_low(self.widths)
         for at, row in enumerate(self.rows if usual < self.width else ()):
             if len(row) > usual and (any(row[max(usual, needed) :]) or is_shifted(row)):
@@ -88,14 +94,17 @@ class Table:
         return [None if cell in EMPTY else cell for cell in self.raw(column)]
 
     def tags(self, column: int) -> Cells:
-        """Cells of a closed set, in which a stray space would make a new tag."""
+        """Return a column of tags with surrounding spaces stripped, since a stray space would create a new tag."""
         return [None if (tag := cell.strip(" ")) in EMPTY else tag for cell in self.raw(column)]
 
     def remark(self, row: int, kind: str, detail: str = "") -> None:
         self.block.remark(self._block_rows[row], kind, detail)
 
     def is_blank(self, column: int) -> bool:
-        """Whether nothing at all is written from this column on, though the sentence writes _ for "none" elsewhere."""
+        """Return whether all cells from this column on are empty strings, which marks a sentence as not annotated.
+
+        It is False for a sentence that leaves earlier cells empty too and never writes _ for "none".
+        """
         if any(map(any, self._columns[column:])):
             return False
         return not any("" in cells for cells in self._columns[:column]) or any("_" in cells for cells in self._columns)
@@ -104,7 +113,7 @@ class Table:
         return [form or "_" for form in self.raw(1)]
 
     def heads(self, column: int, name: str) -> Sequence[int | None]:
-        """A column of heads that is a forest, or wholly empty."""
+        """Return a column of heads, checking that it forms a forest or is entirely empty."""
         cells = self.raw(column)
         if EMPTY.issuperset(cells):
             return [None] * self.length
@@ -121,17 +130,20 @@ class Table:
         return heads
 
     def token(self, row: int, cell: str, entry: str) -> int:
-        """The token that an entry such as A0:2 points at."""
+        """Return the token that an entry such as A0:2 points at."""
         if not 1 <= _HEADS.get(cell, 0) <= self.length:
             raise self.fault(row, f"'{entry[:40]}' must point at a token, and the sentence has {self.length}.")
         return _HEADS[cell]
 
     def predicates(self, sense_column: int, *, has_fillpred: bool, marks_only: bool) -> list[Predicate]:
-        """The predicates of a layout with a sense column, and then a column of labels for each."""
+        """Read the predicates of a layout that has a sense column followed by a label column for each predicate."""
         senses = [cell.strip(" ") for cell in self.raw(sense_column)]
         marked = [sense not in NO_SEMANTICS for sense in senses]
         if has_fillpred:
-            marked = [own or sensed for own, sensed in zip(self._fillpred(sense_column - 1), marked, strict=True)]
+            marked = [
+                is_filled or has_sense
+                for is_filled, has_sense in zip(self._fillpred(sense_column - 1), marked, strict=True)
+            ]
         rows = [row for row, mark in enumerate(marked) if mark]
         columns = [_filled(column) for column in self._columns[sense_column + 1 :]]
         for number, labels in enumerate(columns[len(rows) :], len(rows) + 1):
@@ -139,11 +151,11 @@ class Table:
                 row, label = labels[0]
                 raise self.fault(
                     row,
-                    f"the label '{label}' is in label column {number}, which no predicate owns: "
+                    f"the label '{label}' is in label column {number}, which has no predicate: "
                     f"the sentence has {len(rows)}.",
                 )
         with_senses = [row for row in rows if senses[row] not in NO_SENSE]
-        owners = self._owners(rows, with_senses, columns) if has_fillpred else rows
+        owners = self._label_column_rows(rows, with_senses, columns) if has_fillpred else rows
         if len(columns) < len(owners) and (any(columns) or (with_senses and not marks_only)):
             raise self.fault(
                 owners[len(columns)],
@@ -161,8 +173,11 @@ class Table:
             for row in rows
         ]
 
-    def _owners(self, marked: list[int], with_senses: list[int], columns: list[_Labels]) -> list[int]:
-        """The rows that own the label columns. eval09.pl gives none to a Y without a sense, but some files do."""
+    def _label_column_rows(self, marked: list[int], with_senses: list[int], columns: list[_Labels]) -> list[int]:
+        """Return the predicate row that each label column belongs to.
+
+        eval09.pl gives no label column to a predicate that is marked Y but has no sense. Some files do give it one.
+        """
         if len(with_senses) in (0, len(marked)) or self.block.reading == "0.1":
             return marked
         if len(columns) != len(marked) and not any(columns[len(with_senses) :]):
@@ -172,7 +187,10 @@ class Table:
         return marked
 
     def _remark_on_swapped(self, labels_of: dict[int, _Labels]) -> None:
-        """A single stray V says nothing. Two columns that both have it on another predicate were swapped."""
+        """Add a remark if two label columns seem to be swapped.
+
+        One misplaced V proves nothing, so both columns must have their V on another predicate.
+        """
         misplaced = {}
         for owner, labels in labels_of.items():
             if (rows := [row for row, label in labels if label == "V"]) and owner not in rows:
@@ -191,7 +209,7 @@ class Table:
 
 
 def _shows_misc(row: list[str], sense_column: int) -> bool:
-    """Whether the sense cell holds an entry of MISC, such as SpaceAfter=No, or the end of one."""
+    """Return whether the sense cell holds a MISC entry, such as SpaceAfter=No, or the end of one."""
     before, sense = (cell_of(row, column) for column in (sense_column - 1, sense_column))
     return sense not in NO_SENSE and "." not in sense and "=" in before + sense
 

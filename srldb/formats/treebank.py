@@ -10,7 +10,7 @@ from .detection import detect
 
 
 class Treebank:
-    """Sentences by their sent_id. The files are read once, for all the stand-off files that are joined to them."""
+    """An index of UD sentences by sent_id. The files are read once, and shared by all the stand-off files."""
 
     def __init__(self, paths: Sequence[PathLike], encoding: str, *, lenient: bool) -> None:
         self._paths, self._encoding, self._lenient = paths, encoding, lenient
@@ -37,8 +37,8 @@ class Treebank:
     def _key_of(self, block: Block) -> str | None:
         sent_id, source = sent_id_in(block.comments), source_sent_id_in(block.comments)
         # A treebank that was exported from the joined corpus has the stand-off file's sent_id.
-        namesakes = self._index.get(sent_id or "", [])
-        is_exported = any(source_sent_id_in(each.comments) == source for each in namesakes)
+        same_id = self._index.get(sent_id or "", [])
+        is_exported = any(source_sent_id_in(each.comments) == source for each in same_id)
         return source if source and not is_exported else sent_id
 
     def syntax_of(self, block: Block) -> Block:

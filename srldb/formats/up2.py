@@ -26,7 +26,10 @@ def empty_nodes(nodes: Sequence[Node]) -> list[Node]:
 
 
 class _Semantics:
-    """Reads the three UP columns of one sentence. A position is a token's number, or between two for an empty node."""
+    """Reads the three UP columns of one sentence.
+
+    A position is a token's number or, for an empty node, the number of the preceding token plus 0.5.
+    """
 
     def __init__(self, table: Table, nodes: Sequence[Node]) -> None:
         self._table, self._block = table, table.block
@@ -38,7 +41,7 @@ class _Semantics:
         return [entry for entry in entries(self._block.rows[row][column]) if entry not in self._empty]
 
     def _position(self, row: int, cell: str, entry: str) -> float:
-        """Where an ID or an entry such as A0:2 points."""
+        """Return the position that an ID or an entry such as A0:2 points at."""
         by_rows = self._block.reading == "rows" and self._nodes
         if cell in self._nodes and not by_rows:
             return self._nodes[cell]
@@ -56,7 +59,7 @@ class _Semantics:
             identifier, sense = cells[0].strip(" "), cells[_SENSE].strip(" ")
             if sense in self._empty:
                 if labels := self._entries(row, _HEADS) + self._entries(row, _SPANS):
-                    cause = f"'{labels[0][:40]}' is in a row that no predicate owns: UP:PRED is empty."
+                    cause = f"'{labels[0][:40]}' is in a row that has no predicate: UP:PRED is empty."
                     raise self._block.fault(row, cause)
             elif "-" in identifier:
                 raise self._block.fault(row, "a multiword range cannot be a predicate.")
@@ -69,7 +72,7 @@ class _Semantics:
         return predicates
 
     def _labelled(self, row: int, column: int, example: str) -> list[tuple[str, list[float]]]:
-        """The label and the positions of each entry in a cell."""
+        """Return the label and the positions of each entry in a cell."""
         found = []
         for entry in self._entries(row, column):
             label, _, place = (part.strip(" ") for part in entry.rpartition(":"))
@@ -96,14 +99,14 @@ class _Semantics:
         return list(distinct.values())
 
     def _spans(self, row: int, heads: list[tuple[str, float]]) -> dict[int, tuple[int, int]]:
-        """By the index of the head that each belongs to."""
+        """Return the spans of a row, each keyed by the index of its head in `heads`."""
         by_label: dict[str, list[tuple[float, float]]] = {}
         for label, ends in self._labelled(row, _SPANS, "A0:1-2"):
             by_label.setdefault(label, []).append((ends[0], ends[-1]))
         spans = {}
         for label, stretches in by_label.items():
             free = [at for at, head in enumerate(heads) if head[0] == label]
-            # Some published spans miss their head, so order decides wherever it can.
+            # Some published spans do not contain their head, so spans are matched by order if the counts agree.
             in_order = len(stretches) == len(free)
             for first, last in stretches:
                 at = next((at for at in free if in_order or first <= heads[at][1] <= last), None)
@@ -153,11 +156,15 @@ def _read_stand_off(block: Block, marks_only: bool) -> Sentence:
     for row, (form, expected) in enumerate(zip(table.forms(), syntax.forms, strict=True)):
         if form not in ("_", expected):
             raise table.fault(row, f"the word is '{form[:40]}', but '{expected[:40]}' in {where}. {advice}")
-    return _with_semantics(replace(syntax, comments=_joined(syntax, block)), block, table, marks_only)
+    return _with_semantics(replace(syntax, comments=_merged_comments(syntax, block)), block, table, marks_only)
 
 
-def _joined(syntax: Sentence, block: Block) -> list[str]:
-    """The UD file's comments win, as the stand-off file masks its `# text`. But the sentence keeps its own sent_id."""
+def _merged_comments(syntax: Sentence, block: Block) -> list[str]:
+    """Merge the comments of a UD sentence and its stand-off block.
+
+    The UD file's comments take precedence, since the stand-off file masks its `# text`. The exception is the sent_id,
+    which comes from the stand-off file.
+    """
     comments = list(syntax.comments)
     if (sent_id := sent_id_in(block.comments)) and sent_id != syntax.sent_id:
         comments = [f"# sent_id = {sent_id}" if sent_id_in([line]) else line for line in comments]
@@ -170,7 +177,11 @@ def _key(comment: str) -> str:
 
 
 def _spell(predicate: Predicate) -> Predicate:
-    """Where only some arguments of one label have a span, a reader gives each span to the first head inside it."""
+    """Return the predicate in a form whose spans are read back on the right heads.
+
+    If only some arguments with one label have a span, a reader gives each span to the first head inside it. So those
+    arguments are written first, and a span that does not contain its head is dropped.
+    """
     labels = {each.label for each in predicate.arguments if not each.span}
     if not any(each.span and each.label in labels for each in predicate.arguments):
         return predicate

@@ -1,4 +1,4 @@
-"""Writing sentences to files. A batch is rendered apart from being written, so that another process can do it."""
+"""Writing sentences to files. Rendering is separate from writing, so that a worker process can render a batch."""
 
 import io
 import os
@@ -43,15 +43,15 @@ class Rendered(NamedTuple):
 
 
 class Target(NamedTuple):
-    """What to write."""
+    """The output format and its options."""
 
-    name: str  # of a layout, or jsonl, parquet or readable
+    name: str  # a layout's name, or jsonl, parquet or readable
     colour: bool = False
-    submission: bool = False  # for eval09.pl
+    submission: bool = False  # whether the output is for eval09.pl
 
     @classmethod
     def of(cls, own: Layout, format: str | None, output: Output) -> "Target":
-        """For sentences that are at home in the layout `own`."""
+        """Choose the target for `format`. `own` is the sentences' current layout, which is the default."""
         if format is None or format == own.format:
             return cls(own.name)
         if format in LAYOUTS or format in ("jsonl", "parquet"):
@@ -81,7 +81,7 @@ class Target(NamedTuple):
 
 
 def format_for(output: Output | None, format: str | None) -> str | None:
-    """The format that was asked for, or else the one that a .jsonl or .parquet suffix names."""
+    """Return the requested format, or else the one implied by a .jsonl or .parquet suffix."""
     if format is not None and format not in get_args(OutputFormat):
         raise UnknownNameError.among("format", format, get_args(OutputFormat))
     if format is None and isinstance(output, str | os.PathLike):
@@ -94,20 +94,20 @@ def format_for(output: Output | None, format: str | None) -> str | None:
 
 
 def write(sentences: Iterable[Sentence], output: Output, format: str | None = None) -> None:
-    """Write sentences to a path or a stream, by default in the format that they came in."""
+    """Write sentences to a path or a stream, by default in the format that they were read in."""
     format = format_for(output, format)
-    # A stream is not held in memory, so only its first batch can widen the layout.
+    # An iterator is not held in memory, so only its first batch is used to choose the layout.
     batches = in_batches(map(checked, sentences))
     seen = list(batches if isinstance(sentences, Sequence) else islice(batches, 1))
     layout = common_layout(chain.from_iterable(seen))
     with writing(output, target := Target.of(layout, format, output)) as add:
         for batch in chain(seen or [[]], batches):
             if format is None:
-                _require_room(batch, layout)
+                _require_layout_fits(batch, layout)
             add(target.render(batch))
 
 
-def _require_room(sentences: Sequence[Sentence], layout: Layout) -> None:
+def _require_layout_fits(sentences: Sequence[Sentence], layout: Layout) -> None:
     for sentence in sentences:
         if sentence.layout == layout.name and not sentence.fault and (wider := layout_for(sentence)) is not layout:
             name = "up1" if wider is UP1_ENGLISH else wider.name
@@ -119,7 +119,10 @@ def _require_room(sentences: Sequence[Sentence], layout: Layout) -> None:
 
 @contextmanager
 def writing(output: Output, target: Target) -> Iterator[Callable[[Rendered], None]]:
-    """A function that adds to the output. A file takes its name only if the block succeeds."""
+    """Yield a function that appends a rendered batch to the output.
+
+    A file is created or replaced only if the `with` block succeeds.
+    """
     if target.name == "parquet":
         assert isinstance(output, str | os.PathLike)
         with _writing_rows(output) as add_rows:
@@ -135,7 +138,7 @@ def writing(output: Output, target: Target) -> Iterator[Callable[[Rendered], Non
             if layout and columns is None:
                 columns = declared_columns(text) or (COLUMNS if layout.columns else ())
             elif columns is not None:
-                text = _under(columns, text, losses)
+                text = _in_file_columns(columns, text, losses)
             stream.write(text + ("\n" if target.name == "jsonl" else "\n\n"))
         stream.flush()
 
@@ -147,7 +150,7 @@ def writing(output: Output, target: Target) -> Iterator[Callable[[Rendered], Non
 
 @contextmanager
 def _writing_rows(path: PathLike) -> Iterator[Callable[[Rendered], None]]:
-    from pyarrow import parquet  # which no other output need wait for
+    from pyarrow import parquet  # imported here so that other formats start faster
 
     waiting, sentences = [ROWS.empty_table()], 0
 
@@ -175,12 +178,12 @@ def _texts(sentences: Sequence[Sentence], layout: Layout, losses: Losses) -> lis
         texts = with_stated_numbering(texts, sentences, layout)
     if _loses_annotated(sentences, texts, layout):
         losses.add("the difference between a sentence that was never annotated and one that has no predicate")
-    # The source of a stand-off sentence goes on with its syntax, which belongs in another file.
+    # The source of a stand-off sentence is followed by its syntax, which belongs in another file.
     return [text.partition("\n\n")[0] for text in texts]
 
 
 def _loses_annotated(sentences: Sequence[Sentence], texts: Sequence[str], layout: Layout) -> bool:
-    """Whether a sentence without predicates would be read back with the wrong value of `annotated`."""
+    """Return whether a sentence without predicates would be read back with the wrong value of `annotated`."""
     if layout.format == "conllu" or layout is UP1_ENGLISH:
         return False
     uses_stars = layout.format == "up2" and any(has_stars(stored_block(text)) for text in texts if "\t*" in text)
@@ -204,14 +207,14 @@ def _text(sentence: Sentence, layout: Layout, losses: Losses) -> str:
     return lines_of(losses.fitted(sentence, layout), layout)
 
 
-def _under(columns: Sequence[str], text: str, losses: Losses) -> str:
-    """A later sentence of a file, which declares its columns only once."""
-    own = declared_columns(text)
-    if not own:
+def _in_file_columns(columns: Sequence[str], text: str, losses: Losses) -> str:
+    """Fit a sentence to the columns that the file declared at its start, and drop the sentence's declaration."""
+    declared = declared_columns(text)
+    if not declared:
         return text
-    if own == columns or not columns:
+    if declared == columns or not columns:
         return text.partition("\n")[2]
-    for name in set(own) - set(columns):
+    for name in set(declared) - set(columns):
         losses.add(f"the column {name}", ", which the first sentence does not have")
     return rearranged(text, columns)
 

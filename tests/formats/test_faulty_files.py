@@ -53,8 +53,8 @@ def test_a_blank_line_inside_a_sentence(layout):
 
 
 @each_labelled_layout
-def test_a_label_that_no_predicate_owns(layout):
-    assert_refused(with_cell(TEXTS[layout], 2, 99, "A2"), 2, "'A2' is in label column 3, which no predicate owns")
+def test_a_label_without_a_predicate(layout):
+    assert_refused(with_cell(TEXTS[layout], 2, 99, "A2"), 2, "'A2' is in label column 3, which has no predicate")
 
 
 @each_labelled_layout
@@ -81,7 +81,7 @@ def test_a_stray_tab_that_would_move_a_label_to_the_next_predicate(layout):
 
 
 @pytest.mark.parametrize(("deps", "misc"), [("2:nsubj\t", "SpaceAfter=No"), ("2:nsubj", "SpaceAfter=\tNo")])
-def test_a_stray_tab_that_would_make_a_sense_of_misc(deps, misc):
+def test_a_stray_tab_that_would_shift_misc_into_the_sense_column(deps, misc):
     assert_refused(with_cell(with_cell(TEXTS["up1-english"], 1, 9, misc), 1, 8, deps), 1, "stray tab")
 
 
@@ -187,6 +187,6 @@ def test_a_damaged_gzip_file(content):
 
 
 @pytest.mark.parametrize("path", ["absent.txt", "."])
-def test_a_path_that_is_no_file(path):
+def test_a_path_that_is_not_a_file(path):
     with pytest.raises(srldb.FormatError, match="cannot be read"):
         list(srldb.read(path))

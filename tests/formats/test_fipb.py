@@ -7,7 +7,7 @@ from srldb import Argument, Predicate
 FIPB = ENTRY_TEXTS["fipb"]
 
 
-def test_semantic_entries_are_parted_from_deps_and_misc():
+def test_semantic_entries_are_separated_from_deps_and_misc():
     (sentence,) = read_text(FIPB)
     assert sentence.predicates == [
         Predicate(2, "try.1", [Argument(1, "PBArg_0"), Argument(3, "PBArg_1")]),
@@ -22,7 +22,7 @@ def test_new_predicates_change_the_semantic_entries_alone():
     assert written([other.with_predicates(read_text(FIPB)[0].predicates)]) == FIPB
 
 
-def test_a_marked_predicate_stays_one():
+def test_a_predicate_without_a_sense_stays_a_predicate():
     marked = [Predicate(2, None, [])]
     assert read_text(written([read_text(FIPB)[0].with_predicates(marked)]))[0].predicates == marked
 
@@ -44,7 +44,7 @@ def test_a_stored_corpus_has_the_labels_of_its_export(store, caplog):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (with_cell(FIPB, 3, 8, "1:PBArg_1"), "line 3: no predicate owns '1:PBArg_1'"),
+        (with_cell(FIPB, 3, 8, "1:PBArg_1"), "line 3: '1:PBArg_1' has no predicate"),
         (with_cell(FIPB, 3, 8, "4:PBArg_1"), "line 3: '4:PBArg_1' must point at"),
         (with_cell(FIPB, 2, 9, "PBSENSE=a.1|PBSENSE=a.2"), "line 2: MISC can hold one sense"),
         (FIPB + TEXTS["up1-english"], "line 5: .* other semantics"),

@@ -35,7 +35,7 @@ def test_a_position_past_the_last_token_proves_row_numbers(caplog):
     assert "line 5: left out 1 predicate on empty nodes" in caplog.text
 
 
-def test_the_tree_tells_row_numbers_that_stay_within_the_sentence():
+def test_row_numbers_within_the_sentence_are_detected_from_the_tree():
     semantics = {"3": "leave.11 A0:1 _", "4": "say.01 A1:5 _"}
     assert propositions(read_text(HEADER + merged(semantics))) == [[(3, "say.01", [(4, "A1")])]]
 
@@ -119,7 +119,7 @@ def test_a_real_corpus_is_read_right_with_empty_nodes_in_one_sentence_of_twenty(
 
 
 @pytest.mark.parametrize("before", ["", merged(BY_IDS)])
-def test_a_sentence_that_others_had_settled_says_so_when_it_is_written_without_them(before):
+def test_an_ambiguous_sentence_written_alone_gets_a_numbering_comment(before):
     sentences = [
         *(read_text(HEADER + before) if before else []),
         read_text(HEADER + merged(BY_ROWS) + merged(IN_DOUBT))[1],

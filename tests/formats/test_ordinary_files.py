@@ -42,7 +42,7 @@ SAVED_AS = {
 
 
 @each_layout
-def test_the_content_tells_the_layout(layout):
+def test_the_layout_is_detected_from_the_content(layout):
     (sentence,) = srldb.read(saved(TEXTS[layout], "misleading.json"))
     assert sentence.layout == layout
     assert sentence.forms == ["Cats", "try", "sleeping"]
@@ -146,7 +146,7 @@ def test_a_sense_marks_a_predicate_without_fillpred(layout):
 
 
 @pytest.mark.parametrize("columns", [10, 13])
-def test_free_text_in_misc_is_no_sense(columns):
+def test_free_text_in_misc_is_not_read_as_a_sense(columns):
     text = with_rows(with_cell(TEXTS["up1-english"], 1, 9, "checked"), lambda row: row[:columns])
     (sentence,) = read_text(text)
     assert sentence.misc == ["checked", None, None]
@@ -154,7 +154,7 @@ def test_free_text_in_misc_is_no_sense(columns):
 
 
 @each_labelled_layout
-def test_a_composite_label_is_its_distinct_parts_and_only_v_is_no_argument(layout):
+def test_a_composite_label_gives_an_argument_for_each_distinct_part_except_v(layout):
     text = with_cell(with_cell(TEXTS[layout], 1, SENSE[layout] + 1, "ACT|PAT|ACT"), 3, SENSE[layout] + 1, "C-V")
     assert read_text(text)[0].predicates[0].arguments == [Argument(1, "ACT"), Argument(1, "PAT"), Argument(3, "C-V")]
 

@@ -46,7 +46,7 @@ def test_it_imports_with_its_counts_and_exports_cell_for_cell(data, store, file)
 
 
 @pytest.mark.parametrize("file", ["fipb/fipb-ud-dev.conllu", "up2/fr_sequoia-up-dev.conllup"])
-def test_its_own_predicates_written_anew_give_the_published_file(data, file):
+def test_rewriting_its_predicates_reproduces_the_published_file(data, file):
     sentences = srldb.read(data / file, syntax=syntax_of(data / file))
     srldb.write((each.with_predicates(each.predicates) for each in sentences), "out.txt")
     assert lines("out.txt") == lines(data / file)

@@ -127,8 +127,8 @@ def test_a_faulty_join(text, syntax, message):
         (with_cell(MERGED, 2, 11, "A0"), "line 3: an entry of UP:ARGHEADS is like A0:2"),
         (with_cell(MERGED, 2, 12, "A0:2-1"), "line 3: .* ends before it begins"),
         (with_cell(MERGED, 2, 12, "A2:1-1"), "line 3: .* has no head"),
-        (with_cell(MERGED, 2, 10, "_"), "line 3: .* no predicate owns"),
-        (with_cell(MERGED, 2, 13, "A0"), "line 3: .* no column owns"),
+        (with_cell(MERGED, 2, 10, "_"), "line 3: .* has no predicate"),
+        (with_cell(MERGED, 2, 13, "A0"), "line 3: .* beyond the declared columns"),
         (MERGED + "1\tCats\tcat\n", "line 6: the row is cut off"),
         (MERGED.replace(" UP:ARGHEADS", " UP:HEADS"), "does not name UP:ARGHEADS"),
         (MERGED.replace("ARGSPANS", "ARGSPAN"), "names UP:ARGSPAN, which is not one of"),
@@ -175,7 +175,7 @@ def test_more_declared_columns_are_kept(more):
 
 
 @pytest.mark.parametrize("identifier", ["ID", "STANZA:ID"])
-def test_a_projects_own_columns_serve_where_the_file_has_no_others(identifier, store):
+def test_project_specific_columns_replace_missing_standard_ones(identifier, store):
     names = [
         identifier,
         *(f"STANZA:{name}" for name in UP2_COLUMNS.split()[1:10]),

@@ -15,7 +15,7 @@ def test_swapped_label_columns_are_warned_of(caplog):
     assert "line 6: the label columns seem to be swapped in 1 sentence" in caplog.text
 
 
-def test_a_stray_v_is_no_swap(caplog):
+def test_one_stray_v_is_not_reported_as_swapped_columns(caplog):
     (sentence,) = read_text(with_cell(with_cell(ENGLISH, 3, 12, "_"), 2, 12, "V"))
     assert sentence.predicates == PREDICATES and not caplog.records
 

@@ -41,7 +41,7 @@ def test_stand_off_semantics_that_are_written_and_joined_again_are_the_same(sent
 @pytest.mark.parametrize("layout", [*TEXTS, "up2-merged", "fipb"])
 @settings(max_examples=10)
 @given(drawn=st.data())
-def test_a_conversion_keeps_each_part_or_names_it(layout, drawn, caplog):
+def test_a_conversion_keeps_each_part_or_warns_of_its_loss(layout, drawn, caplog):
     sentences = drawn.draw(corpora(layout))
     parts = {
         "predicates and arguments|senses": lambda s: [each[:2] for each in s.predicates],
@@ -120,7 +120,7 @@ def test_conversion_warns_once_of_what_is_lost(caplog):
     assert "predicates and arguments" in warning and "the predicted layer" in warning
 
 
-def test_a_gz_name_is_written_packed():
+def test_a_gz_name_is_written_compressed():
     sentences = read_text(TEXTS["conll09"])
     srldb.write(sentences, "out.gz")
     assert list(srldb.read("out.gz")) == sentences
