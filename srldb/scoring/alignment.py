@@ -1,4 +1,4 @@
-"""Gold and system dependencies set against each other. Scores and errors both come from here."""
+"""Aligning gold and system semantic dependencies. Both the scores and the errors are derived from the alignment."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
@@ -8,7 +8,7 @@ from ..corpus.sentence import Predicate
 
 
 class Outcome(NamedTuple):
-    """What became of one dependency: a predicate's sense if `argument` is None, else one label."""
+    """The result of comparing one dependency: a predicate's sense if `argument` is None, or else one label."""
 
     sentence: int
     predicate: int
@@ -19,7 +19,10 @@ class Outcome(NamedTuple):
 
 
 def sense_key(sense: str) -> str:
-    """What eval09.pl compares: of a sense with exactly one dot only the suffix, and digits as a number."""
+    """Return the part of a sense that eval09.pl compares.
+
+    For a sense with exactly one dot, that is the suffix, and a suffix of digits is compared as a number.
+    """
     parts = sense.split(".")
     if len(parts) != 2 or not parts[1]:
         return sense
@@ -27,7 +30,7 @@ def sense_key(sense: str) -> str:
 
 
 def align(gold: Iterable[Sequence[Predicate]], system: Iterable[Sequence[Predicate]]) -> list[Outcome]:
-    """Every outcome of a corpus, given each sentence's gold and system predicates."""
+    """Return all the outcomes of a corpus, given each sentence's gold and system predicates."""
     outcomes: list[Outcome] = []
     for sentence, sides in enumerate(zip(gold, system, strict=True), 1):
         # Only a token with a sense counts as a predicate.

@@ -1,4 +1,4 @@
-"""A warning for scores that are low only because the two sides name their labels differently."""
+"""A warning for scores that are low only because the gold data and the system name their labels differently."""
 
 import logging
 import re
@@ -8,7 +8,7 @@ from .scores import Scores
 
 log = logging.getLogger(__name__)
 
-_UNKNOWN_SHARE = 0.5  # of the system's arguments, whose label the gold side never uses
+_UNKNOWN_SHARE = 0.5  # warn if more than this share of the system's arguments have a label that gold never uses
 _ENOUGH_ARGUMENTS = 10
 
 

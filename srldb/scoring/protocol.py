@@ -20,7 +20,7 @@ def check_protocol(name: str | None) -> str | None:
 
 
 def restrict(syntax: Syntax, gold: Semantics, name: str = "this corpus") -> tuple[Semantics, Mask]:
-    """The gold semantics that the protocol keeps, and its sentences."""
+    """Return the gold semantics that the protocol keeps, and a mask of the sentences that it keeps."""
     words = syntax.words.take(gold.predicate)
     verbal = pc.if_else(
         words["upos"].is_valid(),

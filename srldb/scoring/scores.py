@@ -1,4 +1,4 @@
-"""Counts, and the percentages made from them."""
+"""Counts of gold, predicted and correct items, and the scores computed from them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -45,14 +45,14 @@ class Counts:
 
 @dataclass(frozen=True)
 class Scores:
-    """All scores are percentages. Those that need a gold tree are None without one."""
+    """The scores of a corpus, as percentages. Those that need a gold tree are None if there is none."""
 
     arguments: Counts
     unlabeled_arguments: Counts
     predicates: Counts
     rolesets: Counts  # senses compared as whole strings
     unlabeled_predicates: Counts
-    propositions: Counts  # the sense and every argument right
+    propositions: Counts  # correct only if the sense and every argument are right
     labels: dict[str, Counts]
     sentences: int
     exact_sentences: int
@@ -90,7 +90,7 @@ class Scores:
         return _harmonic_mean((self.semantics.precision + self.las) / 2, (self.semantics.recall + self.las) / 2)
 
     def measures(self) -> dict[str, Counts]:
-        """The counts behind each F1, by the prefix of its key."""
+        """Return the counts behind each F1, keyed by the prefix that `as_dict` uses for it."""
         return {
             "arg": self.arguments,
             "pred": self.predicates,
@@ -118,7 +118,7 @@ class Scores:
 
 
 def summarise(outcomes: Sequence[Outcome], lengths: Ints, attachment_errors: Ints | None) -> Scores:
-    """Score a corpus, given each sentence's tokens and how many of them have a wrong head or relation."""
+    """Score a corpus, given each sentence's length and its number of tokens with a wrong head or relation."""
     senses = [outcome for outcome in outcomes if outcome.argument is None]
     arguments = [outcome for outcome in outcomes if outcome.argument is not None]
     errors = [outcome for outcome in outcomes if outcome.kind != "correct"]

@@ -29,7 +29,8 @@ def score(
 ) -> Scores:
     """Score a system's file or sentences as eval09.pl does.
 
-    `syntax` is the UD file of stand-off up2. With `skip_invalid`, a sentence that is faulty in either is not scored.
+    `syntax` is the UD file for stand-off up2. With `skip_invalid`, a sentence that is faulty on either side is not
+    scored.
     """
     return score_pairs(lined_up(gold, system, Reader(encoding, syntax, skip_invalid)))
 
@@ -45,7 +46,7 @@ def score_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Scores:
             tree = actual.written_layer
             arcs = zip(expected.gold.head, expected.gold.deprel, tree.head, tree.deprel, strict=True)
             attachment_errors.append(sum(arc[:2] != arc[2:] for arc in arcs))
-    if not any(predicate.sense for own in wanted for predicate in own):
+    if not any(predicate.sense for predicates in wanted for predicate in predicates):
         raise SrldbError("The gold file has no senses or arguments to score against. Give it first.")
     has_trees = len(attachment_errors) == len(lengths)
     scores = summarise(align(wanted, given), np.array(lengths), np.array(attachment_errors) if has_trees else None)
@@ -54,10 +55,10 @@ def score_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Scores:
 
 
 def lined_up(gold: Side, system: Side, reader: Reader) -> Iterator[tuple[Sentence, Sentence]]:
-    """Each gold sentence with the system's. Where gold was never annotated, the system's labels are left out."""
+    """Pair each gold sentence with the system's, dropping the system's labels where gold was never annotated."""
     if gold == system == "-":
         raise SrldbError("Only one of the two files can be standard input.")
-    # Like eval09.pl, this only compares a system's heads, so they need not make a tree.
+    # As in eval09.pl, a system's heads are only compared with gold, so they need not form a tree.
     sides = (
         reader.in_place(side, allow_cycles=is_system)
         if isinstance(side, str | os.PathLike)

@@ -8,7 +8,10 @@ from .._util.arrays import Floats, Ints
 
 
 class Difference(NamedTuple):
-    """In points of F1. `delta` is B minus A, and `low` and `high` bound its 95% interval."""
+    """The F1 difference between two systems, in points.
+
+    `delta` is B minus A, and `low` and `high` bound its 95% confidence interval.
+    """
 
     a: float
     b: float
@@ -19,7 +22,7 @@ class Difference(NamedTuple):
 
 
 def resampled(counts: Ints, resamples: int, seed: int) -> Floats:
-    """The column sums of corpora that are drawn, with replacement, from these rows of sentences."""
+    """Return the column sums of each bootstrap resample of `counts`, which has one row per sentence."""
     generator, size, columns = np.random.default_rng(seed), len(counts), counts.T.astype(np.float64, order="C")
     sums = np.empty((resamples, len(columns)))
     for row in sums:
@@ -28,7 +31,10 @@ def resampled(counts: Ints, resamples: int, seed: int) -> Floats:
 
 
 def difference(observed: Ints, samples: Floats) -> Difference:
-    """The last axis of both holds the gold, predicted and correct counts of A, and then of B."""
+    """Compare the F1 of systems A and B, given their observed counts and the bootstrap samples.
+
+    The last axis of both arrays holds the gold, predicted and correct counts of A, and then those of B.
+    """
     (a, b), (sampled_a, sampled_b) = ((_f1(each[..., :3]), _f1(each[..., 3:])) for each in (observed, samples))
     deltas = sampled_b - sampled_a
     low, high = np.percentile(deltas, [2.5, 97.5])
