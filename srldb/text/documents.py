@@ -1,4 +1,4 @@
-"""A document as paragraphs, which no sentence crosses."""
+"""Splitting a document into paragraphs. A sentence never crosses a paragraph boundary."""
 
 import logging
 import re
@@ -13,12 +13,12 @@ from ..formats.blocks import UNDECODED, display_name, not_in, open_text
 
 log = logging.getLogger(__name__)
 
-# In characters. A parser's memory grows with what it is given at once, but the longest sentence should fit.
+# In characters. The limit bounds the parser's memory use, but is large enough for the longest sentence.
 MAX_PARAGRAPH = 16_000
 
 _BREAK = r"(?:\r\n|\r(?!\n)|\n)"
 _BLANK_LINE = re.compile(rf"{_BREAK}[^\S\r\n]*{_BREAK}|\u2029")
-# Where to cut a longer paragraph, the best first. Each matches up to the last such place.
+# Where to cut a longer paragraph, in order of preference. Each pattern matches up to the last such place.
 _CUTS = [re.compile(f"(?s).*{end}") for end in (r"[.!?]\r?\n", r"(?:\w{3}[.!?]\s|[。！？])", r"\n", r"\s", "")]
 
 
@@ -33,7 +33,7 @@ class Paragraph(NamedTuple):
 
 
 def read_paragraphs(path: PathLike, encoding: str, document: str) -> Iterator[Paragraph]:
-    """Line ends stay as they are, so that offsets hold. A byte-order mark is no part of the text."""
+    """Read a file's paragraphs. Line endings are kept so that offsets stay valid; a byte-order mark is dropped."""
     with open_text(path, encoding, newline="") as stream:
         first = stream.read(1).removeprefix("\ufeff")
         for paragraph in paragraphs(iter(partial(stream.read, MAX_PARAGRAPH), ""), document, first):
@@ -43,9 +43,12 @@ def read_paragraphs(path: PathLike, encoding: str, document: str) -> Iterator[Pa
 
 
 def paragraphs(pieces: Iterable[str], document: str, text: str = "") -> Iterator[Paragraph]:
-    """Those of a document that is `text` and then these pieces. How it comes in pieces makes no difference."""
+    """Yield the paragraphs of a document that consists of `text` followed by `pieces`.
+
+    The result does not depend on how the document is divided into pieces.
+    """
     pieces, at, start, line, ended = iter(pieces), 0, 0, 1, False
-    cuts: list[tuple[int, int]] = []  # the line and the offset of each
+    cuts: list[tuple[int, int]] = []  # the line and the offset of each cut
     while at < len(text) or not ended:
         if len(text) - at <= MAX_PARAGRAPH and not ended:
             piece = next(pieces, None)
@@ -60,9 +63,9 @@ def paragraphs(pieces: Iterable[str], document: str, text: str = "") -> Iterator
             end = next(cut.end() for pattern in _CUTS if (cut := pattern.match(text, at + MAX_PARAGRAPH // 2, limit)))
             if not text[at:end].isspace():
                 cuts.append((line + text.count("\n", at, end), start + end - at))
-        if not (own := text[at:end]).isspace():
-            yield Paragraph(document, start, line, own)
-        at, start, line = end, start + len(own), line + own.count("\n")
+        if not (paragraph := text[at:end]).isspace():
+            yield Paragraph(document, start, line, paragraph)
+        at, start, line = end, start + len(paragraph), line + paragraph.count("\n")
     if cuts:
         log.warning(
             "%s, line %d: a paragraph of over %s characters was cut at character %d (%s in all), which may split a "

@@ -1,4 +1,4 @@
-"""Which spaCy pipelines there are. spaCy takes a second and 100 MB to import, so this only reads their files."""
+"""Finding installed spaCy pipelines. Importing spaCy takes a second and 100 MB, so this only reads their files."""
 
 import json
 import re
@@ -31,7 +31,7 @@ def not_loadable(source: str, cause: Exception | str) -> SrldbError:
 
 
 def folder_of(source: str) -> Path:
-    """That of an installed pipeline's package, or else the one that holds a pipeline's own files."""
+    """Return an installed pipeline's package folder or, for a path, the folder that holds the pipeline's files."""
     if source in installed_pipelines() and (package := find_spec(source)) and package.origin:
         return Path(package.origin).parent
     if not (path := Path(source)).is_dir():
@@ -46,7 +46,7 @@ def parser_of(meta: Mapping[str, Any]) -> Parser:
 
 
 def parser_named(source: str) -> Parser:
-    """The name and version that `load_pipeline` will find."""
+    """Return the name and version of the pipeline that `load_pipeline` would load, without loading it."""
     try:
         return parser_of(json.loads((folder_of(source) / "meta.json").read_bytes()))
     except (OSError, ValueError, KeyError, TypeError) as error:
@@ -58,7 +58,11 @@ def remedy(pipeline: str) -> str:
 
 
 def pipeline_source(given: PathLike | None, recorded: Parser | None, model: str, folder: str | None = None) -> str:
-    """The pipeline to use: the given one, or else the one that the model records, from `folder` or as installed."""
+    """Return the name or path of the pipeline to use.
+
+    This is `given` if there is one. Otherwise it is the pipeline that the model records, taken from `folder` if that
+    exists, or else from the installed packages.
+    """
     if given is not None:
         return str(Path(given).resolve() if Path(given).is_dir() else given)
     installed = installed_pipelines()
@@ -69,7 +73,8 @@ def pipeline_source(given: PathLike | None, recorded: Parser | None, model: str,
         )
     if folder and Path(folder).is_dir():
         return folder
-    # A pipeline is code, so a name in a model's file never leads to a folder or to any other package.
+    # A pipeline can run code, so a name in a model file may only select an installed pipeline, never a folder or
+    # another package.
     if recorded.name not in installed:
         raise not_installed(recorded.name)
     return recorded.name

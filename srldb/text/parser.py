@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _UNUSED = ["ner", "srldb"]
 _BATCH_TOKENS = 5_000
 _BATCH_CHARACTERS = 4_000
-_MAX_WORDS = 200_000  # spaCy keeps every word that it has met, so a long job loads the pipeline anew at times
+_MAX_WORDS = 200_000  # spaCy keeps every word it has seen, so the pipeline is reloaded after this many new words
 
 
 class Pipeline:
@@ -29,11 +29,14 @@ class Pipeline:
 
     @property
     def words(self) -> int:
-        """How many it has met since it was loaded."""
+        """The number of words added to the vocabulary since the pipeline was loaded."""
         return len(self._nlp.vocab) - self._known
 
     def annotate(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        """With the predicted layer filled. The pipeline sees the words and the sentence bounds, and nothing else."""
+        """Yield the sentences with their predicted layer filled in.
+
+        The pipeline sees only the words and the sentence boundaries.
+        """
         from spacy.tokens import Doc
 
         for batch in in_batches(sentences, _BATCH_TOKENS):
@@ -42,11 +45,14 @@ class Pipeline:
             ]
             for sentence, doc in zip(batch, self._parsed(docs), strict=True):
                 if len(doc) != len(sentence):
-                    raise SrldbError(f"{self.parser} joins or splits tokens, so it cannot annotate a corpus's own.")
+                    raise SrldbError(f"{self.parser} joins or splits tokens, so it cannot annotate a corpus's tokens.")
                 yield replace(sentence, predicted=layer_of(list(doc)), parser=self.parser)
 
     def sentences(self, paragraphs: Iterable[Paragraph]) -> Iterator[Sentence]:
-        """Split and parsed. spaCy makes tokens of surplus white space, which mislead its parser, so it gets none."""
+        """Split paragraphs into sentences and parse them.
+
+        Extra white space is removed first, because spaCy turns it into tokens that mislead its parser.
+        """
         for batch in in_batches(paragraphs, _BATCH_CHARACTERS, lambda each: len(each.text)):
             docs = self._parsed([" ".join(each.text.split()) for each in batch])
             for paragraph, doc in zip(batch, docs, strict=True):
@@ -71,7 +77,10 @@ def require_trees(doc: "Doc", parser: Parser) -> None:
 
 
 def layer_of(tokens: Sequence["Token"]) -> Layer:
-    """Of one sentence. A word whose head is not among these tokens hangs from its nearest ancestor that is."""
+    """Convert the spaCy tokens of one sentence to a layer.
+
+    A word whose head is not among the tokens is attached to its nearest ancestor that is.
+    """
     position = {token.i: number for number, token in enumerate(tokens, 1)}
 
     def head(token: "Token") -> int:
@@ -93,7 +102,10 @@ def layer_of(tokens: Sequence["Token"]) -> Layer:
 
 
 def sentence_of(tokens: Sequence["Token"], comments: list[str], origin: Origin, parser: Parser) -> Sentence:
-    """As if read from a parser's CoNLL-U file. One past the limit has a `fault`."""
+    """Convert spaCy tokens to a sentence, as if it had been read from a parser's CoNLL-U output.
+
+    A sentence with more than MAX_TOKENS tokens gets a `fault`.
+    """
     return Sentence(
         [token.text for token in tokens],
         layer_of(tokens),
@@ -109,7 +121,7 @@ def sentence_of(tokens: Sequence["Token"], comments: list[str], origin: Origin, 
 
 
 def load_pipeline(source: str) -> Pipeline:
-    """An installed pipeline by its name, or one in a folder."""
+    """Load an installed pipeline by its name, or a pipeline from a folder."""
     if _loaded(source).words > _MAX_WORDS:
         _loaded.cache_clear()
     return _loaded(source)

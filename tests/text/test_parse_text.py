@@ -69,19 +69,19 @@ def test_a_terminal_gets_bracketed_phrases_with_the_lexicons_descriptions(cli, a
     assert "\x1b" not in plain
 
 
-def test_a_missing_extra_gets_its_command(cli, trained, monkeypatch):
+def test_a_missing_extra_is_reported_with_its_install_command(cli, trained, monkeypatch):
     monkeypatch.setitem(sys.modules, "spacy", None)
     for command in (["annotate", "sample", "--name", "a"], ["parse", "-", "--text", "--model", "m"]):
         assert "pip install 'srldb[spacy]'" in cli(*command, "--spacy", "xx_none", status=1).err
 
 
-def test_a_missing_pipeline_gets_its_command(cli, annotated, monkeypatch):
+def test_a_missing_pipeline_is_reported_with_its_install_command(cli, annotated, monkeypatch):
     assert "python -m spacy download xx_none" in cli(*PARSE, "--spacy", "xx_none", status=1).err
     monkeypatch.setattr(installed, "entry_points", lambda group: EntryPoints())
     assert "python -m spacy download en_core_web_sm" in cli(*PARSE, status=1).err
 
 
-def test_a_model_of_other_syntax_says_so_and_names_the_remedy(cli, annotated, pipeline):
+def test_a_model_trained_on_other_syntax_says_so_and_names_the_remedy(cli, annotated, pipeline):
     arguments = "parse", "-", "--text", "--model", "m"
     assert "srldb annotate CORPUS --spacy PIPELINE" in cli(*arguments, status=1).err
     assert f"srldb annotate CORPUS --spacy {pipeline}" in cli(*arguments, "--spacy", pipeline, stdin=b"Go.").err
@@ -105,7 +105,7 @@ def test_documents_of_the_same_name_in_two_folders_are_told_apart(annotated):
     assert [each.document for each in srldb.read("out/new/a.conllu")] == ["new/a.txt"]
 
 
-def test_a_pipeline_that_has_met_many_words_is_loaded_anew(pipeline, monkeypatch):
+def test_a_pipeline_that_has_seen_many_words_is_reloaded(pipeline, monkeypatch):
     first = parser.load_pipeline(pipeline)
     assert parser.load_pipeline(pipeline) is first
     monkeypatch.setattr(parser, "_MAX_WORDS", first.words)
