@@ -1,4 +1,4 @@
-"""Inputs, cut into parts that a worker can read alone."""
+"""Splitting inputs into parts that a worker can read independently."""
 
 import logging
 import os
@@ -22,30 +22,30 @@ from ..text.parser import load_pipeline
 
 log = logging.getLogger(__name__)
 
-PART_TOKENS = 14_000  # twice as many are a tenth quicker, and take 100 MB more in each worker
-# Characters of text for each token that a part may hold. A word has about 5, but spaCy needs memory too.
+PART_TOKENS = 14_000  # doubling this is about 10% quicker, but takes 100 MB more in each worker
+# Characters of raw text allowed per token of PART_TOKENS. A word has about 5, but spaCy needs memory too.
 _CHARACTER_BUDGET = 3
 
 
 class File(NamedTuple):
     path: PathLike
-    name: str  # within the folder that was given, or else as given
+    name: str  # relative to the input folder, or else the path as given
     in_folder: bool = False
 
 
 class Piece(NamedTuple):
-    sentences: Iterable[Sentence]  # which are read when a worker asks for them
-    tokens: int  # roughly
+    sentences: Iterable[Sentence]  # read lazily, when a worker iterates over them
+    tokens: int  # an estimate
 
 
 class Input(NamedTuple):
     layout: str
-    request: Request  # settled
+    request: Request  # with its defaults resolved by `Request.settled`
     pieces: Iterator[Piece]
 
 
 def files_of(paths: Sequence[PathLike]) -> list[File]:
-    """A folder stands for the files in it and below it, in order of name, without the hidden ones."""
+    """List the input files. A folder is expanded recursively, in order of name, skipping hidden entries."""
     files = []
     for path in paths:
         if path == "-" or not Path(path).is_dir():
@@ -61,7 +61,10 @@ def files_of(paths: Sequence[PathLike]) -> list[File]:
 
 
 def _files_below(folder: Path, roots: list[Path]) -> Iterator[Path]:
-    """Links to folders are followed, unless that would read files twice. `roots` are the folders being read."""
+    """Yield the files below a folder, following links to folders unless that would read files twice.
+
+    `roots` are the folders that are being read.
+    """
     for path in sorted(each for each in folder.iterdir() if not each.name.startswith(".")):
         if not path.is_dir():
             yield path
@@ -115,7 +118,7 @@ def corpus_file(file: File, reader: Reader, format: str | None, request: Request
 
 
 def text_file(file: File, encoding: str, pipeline: str, request: Request) -> Input:
-    # The name goes in a comment line, and its bytes need not be text.
+    # The name is written in a comment line, so it must be valid text on one line, which a file name may not be.
     document = printable(os.fsencode(file.name).decode(errors="replace")).replace("\n", "\\n").replace("\t", "\\t")
     paragraphs = read_paragraphs(file.path, encoding, document)
     pieces = (

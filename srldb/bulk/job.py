@@ -1,4 +1,4 @@
-"""A whole job of labelling: parts go out to workers, and come back in order to the output."""
+"""A labelling job, which sends parts of the input to workers and writes their results in order."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -22,7 +22,7 @@ from .task import Counts, Done, Part, Task
 log = logging.getLogger(__name__)
 
 _TASK = "Labelling sentences"
-_FEW_TASKS = 3  # take less time in this process than workers take to start
+_FEW_TASKS = 3  # this many tasks take less time in this process than starting workers does
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Job:
     inputs: Sequence[Callable[[], Input]]
     output: OneOutput
     progress: Progress
-    announce: bool  # how predicates are got
+    announce: bool  # whether to tell the user how the predicates are chosen
     submission: bool
     keep_sentences: bool
     counts: Counts = field(default_factory=Counts)
@@ -39,7 +39,10 @@ class Job:
     _requests: dict[str, Request] = field(default_factory=dict)
 
     def run(self, executor: Executor) -> Iterator[Sentence]:
-        """Do the job as the iterator is consumed. It gives the sentences if they are to be kept."""
+        """Run the job as the iterator is consumed.
+
+        The labelled sentences are yielded only if `keep_sentences` is set.
+        """
         self.model.labeller.warn_of_protocol()
         check, oddities, number = self.model.labeller.input_check(), Oddities(), 0
         with self.output:
@@ -69,7 +72,7 @@ class Job:
         if len(first) <= _FEW_TASKS and isinstance(executor, Processes):
             executor = InProcess()
         tasks = chain(iter(first), tasks)
-        del first  # so that these too are freed when they are done
+        del first  # so that the first tasks are also freed once they are done
         with executor.sharing(self.model) as model:
             for done, failure in executor.map(partial(task, model) for task in tasks):
                 yield from done
@@ -85,7 +88,7 @@ class Job:
                 if tokens >= inputs.PART_TOKENS:
                     yield Task(parts, self.submission, self.keep_sentences)
                     parts, tokens = [], 0
-        except SrldbError as error:  # it waits its turn, so that the inputs before a faulty one are still labelled
+        except SrldbError as error:  # raised later, so that the inputs before a faulty one are still labelled
             failure = error
         if parts or failure:
             yield Task(parts, self.submission, self.keep_sentences, failure)

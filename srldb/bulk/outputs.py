@@ -1,4 +1,4 @@
-"""Where labelled parts go: all to one output, or each input to a file of its own in a folder."""
+"""Destinations for labelled parts: a single output, or a folder with one file for each input."""
 
 import json
 import os
@@ -24,21 +24,21 @@ _USUAL_SUFFIX = re.compile(r"(\.(txt|conll|conllu|conllup))?(\.gz)?$", re.IGNORE
 
 
 class OneOutput(ExitStack):
-    """It is opened for the first part, and so in the format of the first input."""
+    """A single output for all inputs. It is opened at the first part, so the first input sets its default format."""
 
     def __init__(self, output: Output | None, format: str | None, *, optional: bool = False) -> None:
-        """An `optional` output is not the job's only result, so the job goes on if its reader stops reading."""
+        """Set `optional` if the output is not the job's only result, so that the job continues after a broken pipe."""
         super().__init__()
         self._output, self._format, self._optional = output, format, optional
         self._target: Target | None = None
         self._add: Callable[[Rendered], None] | None = None
 
     def paths(self) -> list[PathLike]:
-        """The files that it writes."""
+        """Return the paths of the files that will be written."""
         return [self._output] if isinstance(self._output, str | os.PathLike) else []
 
     def finished(self, input: int) -> Counts | None:
-        """What an earlier run of the same job made of this input, if that is still there."""
+        """Return this input's counts from an earlier run of the same job, if that run's output is still valid."""
         return None
 
     def target(self, layout: str) -> Target | None:
@@ -60,7 +60,10 @@ class OneOutput(ExitStack):
 
 
 class Folder(OneOutput):
-    """Each file lands whole, and a journal then records what it was made from, so that a stopped job can go on."""
+    """An output folder with one file for each input.
+
+    Each file is written atomically. A journal then records what it was made from, so that a stopped job can resume.
+    """
 
     def __init__(self, folder: PathLike, format: str | None, files: Sequence[File], job: str, *, text: bool) -> None:
         super().__init__(folder, format)
@@ -68,12 +71,12 @@ class Folder(OneOutput):
         self._names = [_output_name(file, format, text=text) for file in files]
         for name, count in Counter(self._names).most_common(1):
             if count > 1:
-                raise SrldbError(f"Several inputs would be written to {self._folder / name}. Label them apart.")
+                raise SrldbError(f"Several inputs would be written to {self._folder / name}. Label them separately.")
         self._counts, self._stamps = Counts(), dict[int, list[int]]()
         self._journal = {}
         with suppress(FileNotFoundError), (self._folder / JOURNAL).open("rb") as lines:
             for line in lines:
-                with suppress(ValueError):  # the line that a kill cut short
+                with suppress(ValueError):  # skip a line that was truncated when a job was killed
                     entry = json.loads(line)
                     self._journal[entry["file"]] = entry
 
@@ -81,7 +84,8 @@ class Folder(OneOutput):
         return [self._folder / name for name in self._names]
 
     def finished(self, input: int) -> Counts | None:
-        self._stamps[input] = stamp(self._files[input].path)  # before it is read, as it may change meanwhile
+        # Taken before reading, as the file may change during the job.
+        self._stamps[input] = stamp(self._files[input].path)
         entry, wanted = self._journal.get(self._names[input], {}), self._entry(input)
         return Counts(**entry["counts"]) if all(entry.get(key) == wanted[key] for key in wanted) else None
 
@@ -105,7 +109,7 @@ class Folder(OneOutput):
 
 
 def is_folder(output: Output | None, files: Sequence[File]) -> bool:
-    """A folder that exists, or for several files a new name with no suffix."""
+    """Return whether the output is a folder: an existing one or, for several inputs, a new name with no suffix."""
     if not isinstance(output, str | os.PathLike) or not files:
         return False
     many = len(files) > 1 or files[0].in_folder
@@ -113,7 +117,10 @@ def is_folder(output: Output | None, files: Sequence[File]) -> bool:
 
 
 def _output_name(file: File, format: str | None, *, text: bool) -> str:
-    """The input's name, with the suffix of the format if that changes. In part.001, the number is no such suffix."""
+    """Return the input's name, with the output format's suffix if the format changes.
+
+    Only known suffixes are replaced, so part.001 keeps its number.
+    """
     name = file.name if file.in_folder else Path(file.name).name
     if format or text:
         name = _USUAL_SUFFIX.sub("", name) + _SUFFIXES.get(format or "", ".conllu")
@@ -121,5 +128,5 @@ def _output_name(file: File, format: str | None, *, text: bool) -> str:
 
 
 def stamp(path: PathLike) -> list[int]:
-    """What changes when a file does."""
+    """Return a file's size and modification time, for detecting changes, or an empty list if it is not a file."""
     return [(status := Path(path).stat()).st_size, status.st_mtime_ns] if Path(path).is_file() else []

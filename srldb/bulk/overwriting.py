@@ -33,7 +33,10 @@ class Protected:
         return {_identity(path): role for role, paths in kinds.items() for path in paths}
 
     def check(self, output: PathLike) -> None:
-        """One unlabelled corpus file may be labelled in place, since its output holds all that it does."""
+        """Raise an error if writing `output` would overwrite a protected file.
+
+        A single unlabelled corpus file may be labelled in place, since the output keeps everything that it holds.
+        """
         role = self._roles.get(_identity(output)) if Path(output).is_file() else None
         if role == "an input" and len(self.inputs) == 1 and not self.is_text:
             role = "an input that has labels" if self._has_labels(output) else None
@@ -41,9 +44,12 @@ class Protected:
             raise would_overwrite(output, role)
 
     def _has_labels(self, path: PathLike) -> bool:
-        """By its cells, so that the labels of a faulty sentence count too. The mark Y is no label."""
+        """Return whether a file has labels.
+
+        The raw cells are checked, so that the labels of a faulty sentence count too. The mark Y is not a label.
+        """
         layout, blocks = detect(read_blocks(path, self.encoding, lenient=True), str(path), self.format)
-        if layout is CONLLU_PLUS:  # the output would lack a project's own columns
+        if layout is CONLLU_PLUS:  # the output would lack any project-specific columns
             return not set(COLUMNS).issuperset(next(blocks).columns)
         return any(
             cell != blank and cell.strip(" ") not in NO_SENSE | {"*"}
@@ -54,7 +60,7 @@ class Protected:
 
 
 def _identity(path: PathLike) -> _Identity | None:
-    """The same for every name of a file, and for standard input that was redirected from it."""
+    """Return a file's device and inode, which are the same for all its names and for standard input read from it."""
     with suppress(OSError, ValueError):
         status = os.fstat(sys.stdin.fileno()) if path == "-" else Path(path).stat()
         return status.st_dev, status.st_ino

@@ -42,13 +42,13 @@ class Counts:
 
 @dataclass
 class Done:
-    """A part as it comes back."""
+    """The result of labelling one part."""
 
     input: int
     is_last: bool
     target: Target | None
     counts: Counts = field(default_factory=Counts)
-    faults: list[tuple[int, FormatError]] = field(default_factory=list)  # by the sentence's number in the part
+    faults: list[tuple[int, FormatError]] = field(default_factory=list)  # each with its sentence's number in the part
     oddities: Oddities = field(default_factory=Oddities)
     tags: Tags = field(default_factory=dict)
     rendered: Rendered | None = None
@@ -57,15 +57,18 @@ class Done:
 
 @dataclass(frozen=True)
 class Task:
-    """Short inputs share a task, since each batch has a fixed cost."""
+    """The parts that a worker labels in one call. Short inputs share a task, since each batch has a fixed cost."""
 
     parts: list[Part]
     submission: bool
     keep_sentences: bool
-    failure: SrldbError | None = None  # of the input that follows these parts
+    failure: SrldbError | None = None  # the error in the input that follows these parts, if any
 
     def __call__(self, model: Model) -> tuple[list[Done], SrldbError | None]:
-        """An input that cannot be read ends the task, and the parts before it still come back."""
+        """Label the parts, and return their results with any error.
+
+        An input that cannot be read ends the task, but the results of the parts before it are still returned.
+        """
         read, failure = [], self.failure
         try:
             for part in self.parts:
@@ -78,12 +81,14 @@ class Task:
         return done, failure
 
     def _labelled(self, model: Model, request: Request, read: list[tuple[Part, list[Sentence]]]) -> Iterator[Done]:
-        labelled, tags = model.labeller.label_sentences([each for _, own in read for each in own], request)
+        labelled, tags = model.labeller.label_sentences(
+            [each for _, part_sentences in read for each in part_sentences], request
+        )
         remaining = iter(labelled)
         for part, given in read:
             sentences = list(islice(remaining, len(given)))
             done = Done(part.input, part.is_last, part.target, tags=tags)
-            tags = {}  # those of the whole batch go with its first part
+            tags = {}  # the tags of the whole batch are returned with its first part
             for number, sentence in enumerate(sentences, 1):
                 done.oddities.add(sentence)
                 if sentence.fault:

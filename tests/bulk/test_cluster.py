@@ -68,7 +68,7 @@ def test_selection_equals_the_local_one(trained, cluster):
     assert len({task["worker"] for task in stream.data}) == 2
 
 
-def test_what_a_killed_client_left_is_removed_and_what_a_live_one_uses_is_not(cluster):
+def test_only_the_plugins_of_killed_clients_are_removed(cluster):
     cluster.client.register_plugin(distributed.WorkerPlugin(), "srldb Client-gone 1")
     with executor_for(cluster.address, None) as first, first.sharing("abc") as run:
         with executor_for(cluster.address, None) as second, second.sharing("de") as other:
@@ -115,6 +115,6 @@ def test_an_unreachable_scheduler_is_explained(cli, trained, monkeypatch):
         assert f"No Dask scheduler answers at {address}" in cli(*command, "--scheduler", address, status=1).err
 
 
-def test_a_missing_extra_gets_its_command(cli, trained, monkeypatch):
+def test_a_missing_extra_is_reported_with_its_install_command(cli, trained, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "'srldb[dask]'" in cli("parse", "sample", "--model", "m", "--scheduler", "", status=1).err

@@ -22,7 +22,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in Path(folder).iterdir() if path.name != JOURNAL}
 
 
-def test_a_killed_job_goes_on_where_it_stopped(cli):
+def test_a_killed_job_resumes_where_it_stopped(cli):
     arguments = "parse", "in", "--model", "m", "--jobs", 1, "-o"
     with started(*arguments, "out", prepare=die_within_the_third_file) as command:
         assert command.status() == -signal.SIGKILL

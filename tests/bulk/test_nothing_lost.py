@@ -30,12 +30,12 @@ def test_a_labelled_input_is_not_overwritten(text, trained, cli):
     assert "has labels" in refused(cli, "corpus.txt", "parse", "link.txt", "--model", "m", "-o", "./corpus.txt")
 
 
-def test_a_projects_own_columns_count_as_labels(trained, cli):
+def test_project_specific_columns_count_as_labels(trained, cli):
     path = saved(ENTRY_TEXTS["up2-merged"].replace("UP:", "GOLD:"))
     refused(cli, path, "parse", path, "--model", "m", "-o", path)
 
 
-def test_labels_count_however_late_or_faulty_their_sentence(trained, cli):
+def test_labels_in_late_or_faulty_sentences_also_prevent_overwriting(trained, cli):
     path = saved(TEXTS["conllu"] * 50 + with_cell(TEXTS["up1-english"], 1, 6, "9"))
     refused(cli, path, "parse", path, "--model", "m", "-o", path, "--skip-invalid")
 
