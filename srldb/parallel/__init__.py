@@ -1,1 +1,1 @@
-"""Running work on several cores or on a Dask cluster. Nothing here knows of SRL."""
+"""Running work on several cores or on a Dask cluster. Nothing here is specific to SRL."""

@@ -1,4 +1,4 @@
-"""An existing Dask cluster as an executor. Its workers get data and code to run, and never a store or a file."""
+"""An executor for an existing Dask cluster. Its workers receive data and code, and never open a store or a file."""
 
 import pickle
 import uuid
@@ -60,7 +60,10 @@ class Cluster(WorkerPool):
 
     @contextmanager
     def sharing(self, value: T) -> Iterator[T]:
-        """A plugin reaches every worker once, even one that joins later. Scattered data soon has only one copy."""
+        """Send a value to the workers in a Dask plugin.
+
+        A plugin reaches every worker once, even one that joins later, whereas scattered data soon has only one copy.
+        """
         import distributed
 
         plugin, name = distributed.WorkerPlugin(), f"srldb {self.client.id} {uuid.uuid4().hex}"
@@ -73,7 +76,10 @@ class Cluster(WorkerPool):
             self._remove_plugin(name)
 
     def _remove_abandoned_plugins(self) -> None:
-        """Those of clients that were killed. A nested function is sent by value, so the scheduler needs no srldb."""
+        """Remove the plugins left by clients that were killed.
+
+        `abandoned` is nested so that it is pickled by value, and the scheduler does not need srldb installed.
+        """
 
         def abandoned(dask_scheduler: Any) -> list[str]:
             names = (name for name in dask_scheduler.worker_plugins if name.startswith("srldb "))
@@ -83,22 +89,23 @@ class Cluster(WorkerPool):
             self._remove_plugin(name)
 
     def _remove_plugin(self, name: str) -> None:
-        with suppress(Exception):  # the plugin, a worker or the scheduler may be gone, and the results still hold
+        with suppress(Exception):  # the plugin, a worker or the scheduler may be gone, but the results are still valid
             self.client.unregister_worker_plugin(name)
 
     def _submit(self, call: Callable[[], Any]) -> Any:
-        # As bytes, the call is neither searched for futures by Dask nor unpickled before it reaches a worker.
+        # The call is sent as bytes, so Dask neither searches it for futures nor unpickles it before it reaches a
+        # worker.
         return self.client.submit(_run, pickle.dumps(call, pickle.HIGHEST_PROTOCOL), pure=False)
 
     def _result(self, future: Any) -> Any:
-        """A result is lost with the worker that holds it, and is then computed again."""
+        """Wait for a future's result. If the worker that holds the result is lost, Dask computes it again."""
         while True:
             with suppress(TimeoutError):
                 return future.result(timeout=WORKER_SECONDS)
             self._check_workers()
 
     def _check_workers(self) -> None:
-        """Dask itself would wait for ever on a cluster that has lost all its workers."""
+        """Raise an error if the cluster has lost all its workers, since Dask itself would wait for ever."""
         try:
             self.client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError as error:

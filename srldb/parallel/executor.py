@@ -21,14 +21,17 @@ class Executor(ABC):
 
     @abstractmethod
     def sharing(self, value: T) -> AbstractContextManager[T]:
-        """A stand-in for a large value that many calls need. In a worker it turns into the value, sent only once."""
+        """Provide a stand-in for a large value that many calls need.
+
+        In a worker the stand-in is replaced by the value, which is sent only once.
+        """
 
     @abstractmethod
     def completed(self, calls: Iterable[Callable[[], T]], *, in_order: bool) -> Iterator[tuple[int, T]]:
-        """The index and the result of each call. Only a few calls are taken ahead, which bounds memory."""
+        """Yield the index and the result of each call. Only a few calls are submitted ahead, to limit memory use."""
 
     def map(self, calls: Iterable[Callable[[], T]]) -> Iterator[T]:
-        """The results in the order of the calls."""
+        """Yield the results in the order of the calls."""
         return (result for _, result in self.completed(calls, in_order=True))
 
 
@@ -45,11 +48,11 @@ class InProcess(Executor):
 
 
 class WorkerPool(Executor):
-    """What local processes and a cluster have in common: calls are submitted, and their futures are waited for."""
+    """The base class of executors that submit calls to workers and wait for futures: local processes or a cluster."""
 
     @abstractmethod
     def _submit(self, call: Callable[[], Any]) -> Any:
-        """A future, with `add_done_callback` as in `concurrent.futures`."""
+        """Submit a call and return a future, which has `add_done_callback` as in `concurrent.futures`."""
 
     @abstractmethod
     def _result(self, future: Any) -> Any: ...
@@ -82,7 +85,7 @@ class WorkerPool(Executor):
 
 
 class StandIn:
-    """Is unpickled as the result of `load(key)`."""
+    """A placeholder that is unpickled as the result of `load(key)`."""
 
     def __init__(self, load: Callable[[str], object], key: str) -> None:
         self._load, self._key = load, key
@@ -92,6 +95,9 @@ class StandIn:
 
 
 def on_one_thread(call: Callable[[], T]) -> T:
-    """With several threads, BLAS would add up floats in an order that depends on the machine."""
+    """Run a call with native libraries limited to one thread.
+
+    With several threads, BLAS would add up floats in an order that depends on the machine.
+    """
     with ThreadpoolController().limit(limits=1):
         return call()

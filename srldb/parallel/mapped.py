@@ -19,7 +19,10 @@ def dump(value: object, path: Path) -> None:
 
 
 def load(path: Path) -> Any:
-    """The value stays valid after its file is deleted. Writing to one of its arrays changes a private copy."""
+    """Load a value saved by `dump`.
+
+    The value stays valid after its file is deleted. Writing to one of its arrays changes a private copy.
+    """
     with path.open("rb") as file:
         body, sizes = pickle.load(file)
         start, content = file.tell(), memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))

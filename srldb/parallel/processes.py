@@ -1,7 +1,7 @@
-"""Worker processes on this machine.
+"""Worker processes on the local machine.
 
-They are loky's, which also start from a notebook or from a script with no main guard. Calls and results travel as
-files: through loky's pipes, a worker that is killed halfway through a large message would block the pool for ever.
+They are managed by loky, which also works from a notebook or from a script with no main guard. Calls and results are
+passed as files: with loky's pipes, a worker killed halfway through a large message would block the pool for ever.
 """
 
 import gc
@@ -30,12 +30,12 @@ from .executor import StandIn, WorkerPool, on_one_thread
 
 T = TypeVar("T")
 
-# With the system's allocator, Arrow and NumPy reuse what the other has freed.
+# With the system allocator, Arrow and NumPy can each reuse memory that the other has freed.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 
 
 class Processes(WorkerPool):
-    """The workers start with the first call, and end with `close`."""
+    """A pool of local worker processes, which start with the first call and end with `close`."""
 
     def __init__(self, size: int) -> None:
         self.size, self._names = size, count()
@@ -65,7 +65,7 @@ class Processes(WorkerPool):
     @contextmanager
     def sharing(self, value: T) -> Iterator[T]:
         path = self._saved(value)
-        del value  # the caller may have no more use for it
+        del value  # so that it can be freed if the caller no longer needs it
         try:
             yield cast(T, StandIn(_shared_value, str(path)))
         finally:
@@ -78,7 +78,7 @@ class Processes(WorkerPool):
 
     def _result(self, future: Future[Path]) -> Any:
         with _reporting_kills():
-            return _take(future.result())
+            return _load_and_delete(future.result())
 
 
 @contextmanager
@@ -102,7 +102,7 @@ def _reporting_no_space() -> Iterator[None]:
 
 @contextmanager
 def _ctrl_c_blocked() -> Iterator[None]:
-    """Workers that start in this block inherit its signal mask, so Ctrl-C makes none of them print a traceback."""
+    """Block SIGINT, so that workers started meanwhile inherit the mask and print no traceback on Ctrl-C."""
     _start_resource_trackers()
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
@@ -113,7 +113,10 @@ def _ctrl_c_blocked() -> Iterator[None]:
 
 @cache
 def _start_resource_trackers() -> None:
-    """Starting one clears the signal mask, so they start first. They need not warn when they clean up after a kill."""
+    """Start the resource trackers in advance, because starting one clears the signal mask.
+
+    Their warnings about cleaning up after a killed process are silenced.
+    """
     sys.warnoptions.append("ignore:resource_tracker")
     try:
         resource_tracker.ensure_running()
@@ -122,7 +125,7 @@ def _start_resource_trackers() -> None:
         sys.warnoptions.pop()
 
 
-def _take(path: Path) -> Any:
+def _load_and_delete(path: Path) -> Any:
     try:
         return mapped.load(path)
     finally:
@@ -145,13 +148,13 @@ def _start(parent: int) -> None:
 @lru_cache(maxsize=1)
 def _shared_value(path: str) -> Any:
     value = mapped.load(Path(path))
-    gc.freeze()  # so that the collection before each call skips it
+    gc.freeze()  # so that the garbage collection before each call skips the value
     return value
 
 
 def _run(path: Path) -> Path:
     gc.collect()
-    result = on_one_thread(_take(path))
+    result = on_one_thread(_load_and_delete(path))
     with _reporting_no_space():
         mapped.dump(result, path)
     return path

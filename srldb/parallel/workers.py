@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 def job_count(jobs: int | None) -> int:
-    """None means one job per core."""
+    """Return the number of jobs to run, where None means one per core."""
     if jobs is not None and jobs < 1:
         raise SrldbError(f"There must be at least 1 job, not {jobs}.")
     return jobs or int(joblib.cpu_count())
@@ -25,7 +25,7 @@ def job_count(jobs: int | None) -> int:
 
 @contextmanager
 def executor_for(jobs: int | None, scheduler: str | None = None) -> Iterator[Executor]:
-    """The Dask cluster at the address `scheduler`, or else this machine's cores."""
+    """Yield an executor for the Dask cluster at the address `scheduler`, or else for the local cores."""
     if scheduler is not None:
         with connected(scheduler) as cluster:
             yield cluster
@@ -38,7 +38,7 @@ def executor_for(jobs: int | None, scheduler: str | None = None) -> Iterator[Exe
 
 @dataclass(frozen=True)
 class Workers:
-    """An executor, and the function that hears how far its work has come."""
+    """An executor, together with the callback that receives its progress."""
 
     executor: Executor = field(default_factory=InProcess)
     progress: Progress = silent
@@ -48,7 +48,7 @@ class Workers:
         self.progress(self.prefix + task, done, total)
 
     def run(self, task: str, calls: Iterable[Callable[[], T]], total: int) -> list[T]:
-        """The results in the order of the calls. A slow call does not hold up the ones after it."""
+        """Run the calls and return their results in order. A slow call does not hold up the ones after it."""
         results: dict[int, T] = {}
         self.report(task, 0, total)
         for index, result in self.executor.completed(calls, in_order=False):
