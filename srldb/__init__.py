@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .models.model import load_model as load_model
     from .scoring.sentences import score as score
 
-# Each name is imported on first use: the whole stack takes a second, which `srldb --help` should not pay.
+# Each name is imported on first use: importing everything takes a second, which would slow `srldb --help`.
 _NAMES = {
     "api.store": ["Store", "open"],
     "formats.reader": ["read"],

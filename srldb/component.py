@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
-if TYPE_CHECKING:  # spaCy imports this module for every pipeline, so it leaves the rest of srldb alone until used
+if TYPE_CHECKING:  # spaCy imports this module for every pipeline, so the rest of srldb is imported only when needed
     from .corpus.sentence import Parser
     from .models.model import Model
 
@@ -32,7 +32,11 @@ def make_component(
 
 
 class Component:
-    """The model is loaded on first use: a saved pipeline brings its own, and the file that it names may be gone."""
+    """A spaCy pipeline component that labels semantic roles.
+
+    The model is loaded on first use, because a saved pipeline includes a copy of the model, and the file named in its
+    config may no longer exist.
+    """
 
     def __init__(self, nlp: Language, reference: str, db: str | None, reranker: bool, min_probability: float) -> None:
         self._nlp, self._reference, self._db = nlp, reference, db
@@ -40,13 +44,16 @@ class Component:
 
     @cached_property
     def _parser(self) -> "Parser":
-        """Read late: a pipeline that is built from a config has a placeholder for a name until its data is loaded."""
+        """The pipeline's name and version.
+
+        They are read lazily, because a pipeline built from a config has a placeholder name until its data is loaded.
+        """
         from .text.installed import parser_of
 
         return parser_of(self._nlp.meta)
 
     @cached_property
-    def _model(self) -> "Model":  # not `model`, which spaCy reads while it builds a pipeline
+    def _model(self) -> "Model":  # not named `model`, since spaCy reads that attribute while it builds a pipeline
         from .api.store import Store
 
         return self._checked(Store(self._db).model(self._reference))
@@ -80,8 +87,8 @@ class Component:
             doc._.srl = []
             for span in doc.sents:
                 if tokens := [token for token in span if not token.is_space]:
-                    own = doc[tokens[0].i : tokens[-1].i + 1]
-                    comments = excerpt_comments("doc", own.start_char, own.text)
+                    trimmed = doc[tokens[0].i : tokens[-1].i + 1]
+                    comments = excerpt_comments("doc", trimmed.start_char, trimmed.text)
                     words.append(tokens)
                     sentences.append(sentence_of(tokens, comments, Origin("a spaCy document", 1), self._parser))
         labelled = self._model.label(
@@ -111,7 +118,7 @@ class Component:
 
 
 def _in_doc(predicate: dict[str, Any], tokens: list[Token]) -> dict[str, Any]:
-    """With spaCy's token numbers, which count from 0 through the whole document."""
+    """Convert a predicate's record to spaCy's token indices, which count from 0 through the whole document."""
     del predicate["tags"]
     predicate["index"] = tokens[predicate["index"] - 1].i
     for argument in predicate["arguments"]:

@@ -1,4 +1,4 @@
-"""The whole job in small: import, train, evaluate and query, on the bundled sample."""
+"""A short demonstration that imports, trains, evaluates and queries, using the bundled sample."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class Demo(NamedTuple):
 
 def run(store: Store) -> Demo:
     if store.path.exists() and "sample" not in [corpus.name for corpus in store.corpora()]:
-        raise SrldbError(f"{store.path} holds other work, and the demo takes a store of its own. Name a new file.")
+        raise SrldbError(f"{store.path} holds other work, and the demo needs a separate store. Name a new file.")
     store.import_corpus(SAMPLE, "sample", language="en")
     parts = store.split_corpus("sample", dev=0.2, test=0)
     trained = store.train("sample-train", name="demo", dev="sample-dev", jobs=1)
