@@ -1,1 +1,1 @@
-"""Feature templates as SQL, their values as columns, and the matrices made from those."""
+"""Feature templates written in SQL, the columns of values that they produce, and the feature matrices."""

@@ -1,8 +1,8 @@
-"""Short stand-ins for long text, which a path query would otherwise copy into every pair of a sentence.
+"""Short placeholders for long strings, which a path query would otherwise copy into every predicate-word pair.
 
-A head's frame is as long as its list of children, and in a flat sentence that head is every pair's ancestor.
-A built-in path template only copies text, joins it, or compares it with a short constant. So it can run over the
-stand-ins, with its SQL as it is, and the text is put back once for each distinct value.
+A head's `frame` grows with its number of children, and in a flat sentence that head is the ancestor of every pair.
+Built-in path templates only copy text, concatenate it or compare it with a short constant. Their SQL can therefore run
+unchanged on the placeholders, and the original text is restored once for each distinct value.
 """
 
 from dataclasses import dataclass
@@ -13,9 +13,12 @@ import pyarrow.compute as pc
 from .column import MAX_TEXT, Column, too_much_text
 from .sandbox import Sandbox
 
-_COLUMNS = ("base", "marker", "frame", "pos", "deprel")  # the open-ended text of `nodes` that path templates read
+# The columns of `nodes` that path templates read and whose text can be of any length.
+_COLUMNS = ("base", "marker", "frame", "pos", "deprel")
 _LONG = 64  # bytes
-_MARK = "\t"  # encloses the number of a text. A text that contains it is abbreviated too, so none is mistaken for one.
+# A placeholder is a string's index between two of these marks. Strings that contain the mark are abbreviated too, so
+# that they cannot be mistaken for placeholders.
+_MARK = "\t"
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Abbreviations:
 
     @classmethod
     def apply(cls, sandbox: Sandbox) -> "Abbreviations":
-        """Replace the long text in `nodes`, for the rest of the batch."""
+        """Replace the long strings in `nodes` with placeholders for the rest of the batch."""
         found = sandbox.query(
             f"SELECT DISTINCT text FROM (SELECT unnest([{', '.join(_COLUMNS)}]) AS text FROM nodes) "
             f"WHERE strlen(text) > {_LONG} OR contains(text, '{_MARK}')"
@@ -38,7 +41,7 @@ class Abbreviations:
         if not self.texts or not pc.any(pc.match_substring(column.values, _MARK)).as_py():
             return column
         short = column.values.to_pylist()
-        # Measured first, so that a refusal comes before the memory is spent.
+        # Check the size first, so that the error is raised before the memory is allocated.
         if sum(len(part) for value in short if value for part in self._parts(value)) > MAX_TEXT:
             raise too_much_text()
         values = [value and b"".join(self._parts(value)) for value in short]

@@ -23,9 +23,10 @@ def too_much_text() -> SrldbError:
 
 @dataclass(frozen=True)
 class Column:
-    """`codes` index the distinct `values`, where NULL ("no such token") is a value like any other.
+    """A dictionary-encoded column, in which `codes` are indexes into the distinct `values`.
 
-    A set template has several codes a row, delimited by `offsets`; with `by_child`, one for each child.
+    NULL ("no such token") is a value like any other. A set-valued template has several codes per row, delimited by
+    `offsets`. If `by_child` is true, a row has one code for each child of the predicate.
     """
 
     values: pa.Array
@@ -35,7 +36,10 @@ class Column:
 
     @classmethod
     def encode(cls, array: pa.Array, *, sort: bool = True) -> "Column":
-        """From an array of strings, or of lists of strings. Training needs the values sorted, to be repeatable."""
+        """Encode an array of strings, or of lists of strings.
+
+        Training needs the values sorted in order to be reproducible.
+        """
         offsets = None
         if pa.types.is_list(array.type):
             offsets = offsets_of(pc.list_value_length(array).fill_null(0).to_numpy())
@@ -48,7 +52,7 @@ class Column:
 
     @classmethod
     def concatenate(cls, columns: Sequence["Column"]) -> "Column":
-        """With the values sorted."""
+        """Join the rows of several columns into one column with sorted values."""
         if sum(pc.sum(pc.binary_length(column.values)).as_py() or 0 for column in columns) > MAX_TEXT:
             raise too_much_text()
         merged = cls.encode(pa.concat_arrays([column.values for column in columns]))
@@ -69,13 +73,13 @@ class Column:
 
 
 class Source(NamedTuple):
-    """Some rows, and the way to get any template's column over them."""
+    """A number of rows, and a function that returns a template's column for those rows."""
 
     size: int
     column: Callable[[str], Column]
 
 
 def positions_in(values: pa.Array, wanted: pa.Array, missing: int = -1) -> Ints:
-    """Where each wanted string stands among the values, or `missing`."""
+    """Return the index of each `wanted` string in `values`, or `missing` if it is absent."""
     positions: Ints = pc.index_in(wanted, value_set=values).fill_null(missing).to_numpy()
     return positions

@@ -1,4 +1,4 @@
-"""A user's template: what its SQL may say, and the scope and kind that follow from it."""
+"""Validation of user-defined templates, and inference of their scope and kind from their SQL."""
 
 import json
 import re
@@ -18,21 +18,24 @@ from .sets import GLOBAL_FEATURES
 from .templates import ALIASES, Scope, Template, built_in_templates, context
 
 COLUMNS = ("token", *WORD_SCHEMA.names)
-_SEES = f"A template sees pred, arg and the sentence's words, each with {', '.join(COLUMNS)}."
-_ANSWERS = {"sense", "label", "role", "roleset", "apred", "fillpred", "deps", "misc", "predicates", "arguments"}
-_ROW_MAKERS = ("unnest", "range", "generate_series")
+_AVAILABLE_COLUMNS = f"A template sees pred, arg and the sentence's words, each with {', '.join(COLUMNS)}."
+_GOLD_NAMES = {"sense", "label", "role", "roleset", "apred", "fillpred", "deps", "misc", "predicates", "arguments"}
+_ALLOWED_TABLE_FUNCTIONS = ("unnest", "range", "generate_series")
 _SET_RETURNING = ("unnest", "unlist", "generate_subscripts", "regexp_split_to_table")
-# DuckDB calls these stable, but they differ between machines or versions.
+# DuckDB marks these functions as consistent, but their results differ between machines or versions.
 _UNSTABLE = re.compile(
     r"hash|version|ago|age|getenv|getvariable|to_timestamp|localtime(stamp)?|(session_)?user|(current|pg)_\w+"
 )
-_NEIGHBOURHOOD = 200  # words, among which a sentence must have the values that it has alone
+_CHECK_WORDS = 200  # The first sentence must get the same values alone as in a batch of about this many words.
 
 Node = dict[str, Any]
 
 
 def define(name: str, expression: str, description: str = "") -> Template:
-    """The template, if its SQL is one expression that depends on its own sentence's syntax alone."""
+    """Build a user-defined template.
+
+    The SQL must be a single expression that depends only on the syntax of the current sentence.
+    """
     _check_name(name)
     expression = expression.strip().rstrip(";").strip()
     with duckdb.connect() as connection:
@@ -47,18 +50,19 @@ def define(name: str, expression: str, description: str = "") -> Template:
 
 
 def check_repeatable(template: Template, syntax: Syntax) -> None:
-    """Refuse a template whose values on these sentences depend on how DuckDB happens to hold the words."""
+    """Raise an error if the template's values depend on the order or batch in which DuckDB reads the words."""
     extractor = Extractor([template])
     alone = _values(extractor, syntax.first(1))
     # DuckDB mixes up the sentences in a recursive query that joins the table `words`.
-    if alone != _values(extractor, syntax.first(_NEIGHBOURHOOD))[: len(alone)]:
+    if alone != _values(extractor, syntax.first(_CHECK_WORDS))[: len(alone)]:
         raise SrldbError(
-            "The template is not deterministic: a sentence's values change with the sentences around it. State the "
-            "order of words, and in WITH RECURSIVE read the list, as in words[position].head, in place of FROM words."
+            "The template is not deterministic: a sentence's values change with the sentences around it. Order "
+            "the words with ORDER BY. Inside WITH RECURSIVE, index the list, as in words[position].head, instead of "
+            "using FROM words."
         )
     if _values(extractor, syntax) != _values(BackwardExtractor([template]), syntax):
         raise SrldbError(
-            "The template is not deterministic: it takes words in no stated order. Add one, as in "
+            "The template is not deterministic: it takes words in no stated order. Add ORDER BY, as in "
             "string_agg(form, ' ' ORDER BY token) or ORDER BY token LIMIT 1."
         )
 
@@ -103,7 +107,10 @@ def _nodes(tree: Any, *, subqueries: bool = True) -> Iterator[Node]:
 
 
 def _path(node: Node) -> list[str]:
-    """The names in a.b.c. DuckDB parses those of pred.form.lower() as the function's catalog and schema."""
+    """Return the parts of a dotted name such as a.b.c.
+
+    In pred.form.lower(), DuckDB parses `pred` and `form` as the function's catalog and schema.
+    """
     names = node.get("column_names") or [node.get("catalog"), node.get("schema")]
     return [name.lower() for name in names if name] if node.get("class") in ("COLUMN_REF", "FUNCTION") else []
 
@@ -112,7 +119,7 @@ def _check_functions(connection: duckdb.DuckDBPyConnection, tree: Node) -> None:
     query = "SELECT function_name FROM duckdb_functions() WHERE stability <> 'CONSISTENT'"
     volatile = {name for (name,) in connection.execute(query).fetchall()}
     for node in _nodes(tree):
-        # current_date and its like are called without brackets, and parsed as columns.
+        # Functions such as current_date are called without parentheses, so they are parsed as columns.
         name = node.get("function_name", "").lower() or ".".join(_path(node))
         if "sample" in node or name in volatile or _UNSTABLE.fullmatch(name):
             raise SrldbError(
@@ -126,11 +133,17 @@ def _check_functions(connection: duckdb.DuckDBPyConnection, tree: Node) -> None:
                 "(SELECT form FROM words WHERE token = arg.token - 1)."
             )
         if node.get("function_name", "").lower() in _SET_RETURNING:
-            raise SrldbError(f"{node['function_name']} would make several rows. Give the list itself: it makes a set.")
+            raise SrldbError(
+                f"{node['function_name']} would make several rows. Return the list itself, which is read as a set."
+            )
 
 
 def _check_tables(tree: Any, visible: set[str]) -> None:
-    """A name from WITH holds only after its definition and within its query. Elsewhere it could be a real table's."""
+    """Raise an error if the SQL reads a table that is not in `visible` or defined by a WITH clause.
+
+    A name from WITH is visible only after its definition and within its query. Elsewhere it could refer to a real
+    table.
+    """
     if isinstance(tree, dict):
         for entry in tree.get("cte_map", {}).get("map", ()):
             _check_tables(entry["value"], visible)
@@ -152,7 +165,7 @@ def _check_names(tree: Node) -> None:
         path = _path(node)
         if node.get("type") == "TABLE_FUNCTION":
             name = node["function"]["function_name"]
-            _check_source(f"{name}()", allowed=name.lower() in _ROW_MAKERS)
+            _check_source(f"{name}()", allowed=name.lower() in _ALLOWED_TABLE_FUNCTIONS)
         elif node.get("type") == "SHOW_REF" or node.get("class") == "POSITIONAL_REFERENCE":
             _check_source("This", allowed=False)
         if path and path[0].startswith("#"):
@@ -161,30 +174,35 @@ def _check_names(tree: Node) -> None:
             column, function = ".".join(path), node["function_name"]
             raise SrldbError(f"Write {function}({column}) in place of {column}.{function}().")
         if path[:1] in (["pred"], ["arg"]) and len(path) > 1 and path[1] not in COLUMNS:
-            if path[1] in _ANSWERS:
+            if path[1] in _GOLD_NAMES:
                 raise _gold_semantics(".".join(path))
-            raise UnknownNameError.among("column", ".".join(path), (f"{path[0]}.{name}" for name in COLUMNS), _SEES)
+            raise UnknownNameError.among(
+                "column", ".".join(path), (f"{path[0]}.{name}" for name in COLUMNS), _AVAILABLE_COLUMNS
+            )
 
 
 def _check_source(name: str, *, allowed: bool) -> None:
-    if not allowed and name.lower() in _ANSWERS:
+    if not allowed and name.lower() in _GOLD_NAMES:
         raise _gold_semantics(name)
     if not allowed:
-        raise SrldbError(f"{name} reads outside the sentence. {_SEES}")
+        raise SrldbError(f"{name} reads outside the sentence. {_AVAILABLE_COLUMNS}")
 
 
 def _gold_semantics(name: str) -> SrldbError:
     return SrldbError(
-        f"{name} would be gold semantics or carry it, and no template sees the answers. {_SEES} "
+        f"{name} holds gold semantics or could reveal it, so templates may not read it. {_AVAILABLE_COLUMNS} "
         "For the predicted sense, use the conjunction NAME+Sense."
     )
 
 
 def _scope(tree: Node) -> Scope:
-    """The narrowest: the fewer rows, the quicker, and pi and pd take predicate templates only."""
+    """Return the narrowest scope in which the expression can be evaluated.
+
+    A narrower scope has fewer rows, so it is faster, and the pi and pd stages accept only predicate templates.
+    """
     names = {name for node in _nodes(tree) for name in _path(node)}
     if any(node.get("class") == "STAR" for node in _nodes(tree, subqueries=False)):
-        raise SrldbError(f"Name a column in place of *. {_SEES}")
+        raise SrldbError(f"Name a column in place of *. {_AVAILABLE_COLUMNS}")
     return "predicate" if "arg" not in names else "path" if "pred" in names else "token"
 
 
@@ -200,8 +218,8 @@ def _result_type(connection: duckdb.DuckDBPyConnection, template: Template) -> s
     except duckdb.Error as error:
         cause = re.split(r"\n|Candidate bindings", str(error))[0].strip()
         missing = re.search(r'(?:column|key|column named) "(\w+)"', cause)
-        if missing and missing[1].lower() in _ANSWERS:
+        if missing and missing[1].lower() in _GOLD_NAMES:
             raise _gold_semantics(missing[1]) from error
         if "GROUP BY" in cause or "aggregate" in cause:
             cause = "An aggregate needs a subquery, such as (SELECT count(*) FROM words WHERE head = arg.token)"
-        raise SrldbError(f"The SQL is faulty. {cause.rstrip('.!')}. {_SEES}") from error
+        raise SrldbError(f"The SQL is faulty. {cause.rstrip('.!')}. {_AVAILABLE_COLUMNS}") from error

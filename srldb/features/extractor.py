@@ -1,4 +1,4 @@
-"""Runs templates over syntax, a batch at a time, and gives their columns."""
+"""Feature extraction: evaluates templates on batches of sentences and returns their values as columns."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -22,7 +22,10 @@ _PRUNING = "ANTI JOIN dropped AS d ON d.up = path.up AND d.down = path.down AND 
 
 
 class Extractor:
-    """`relations` replaces today's context by the one that a model was trained with."""
+    """Evaluates a set of templates.
+
+    Pass `relations` to use the SQL that a model was trained with instead of the current `context()`.
+    """
 
     def __init__(self, templates: Iterable[Template], relations: Mapping[str, str] | None = None) -> None:
         self.templates = {template.name: template for template in templates}
@@ -31,25 +34,25 @@ class Extractor:
 
     @contextmanager
     def holding(self, syntax: Syntax) -> Iterator["Extraction"]:
-        """Load one batch's syntax, to extract from it in steps."""
+        """Load one batch of sentences, and yield an `Extraction` that extracts its features step by step."""
         columns = dict(zip(syntax.words.column_names, syntax.words.columns, strict=True))
-        with self._sandbox.holding(self._arranged(pa.table(_keys(syntax, np.arange(len(syntax))) | columns))):
+        with self._sandbox.holding(self._in_load_order(pa.table(_keys(syntax, np.arange(len(syntax))) | columns))):
             yield Extraction(self.templates, self.relations, self._sandbox, syntax)
 
     def batch(self, syntax: Syntax, predicates: Ints, *, every_word: bool = False) -> Instances:
-        """The columns of one batch. With `every_word`, predicate templates get values for all words."""
+        """Extract the columns of one batch. With `every_word`, predicate templates are evaluated for all words."""
         with self.holding(syntax) as extraction:
             return extraction.with_pairs(extraction.of_words(None if every_word else predicates), predicates)
 
     def corpus(self, syntax: Syntax, predicates: Ints, progress: Progress = silent, jobs: int | None = 1) -> Instances:
-        """The columns of a whole corpus, with predicate templates evaluated for every word."""
+        """Extract the columns of a whole corpus, with predicate templates evaluated for every word."""
         batches = list(syntax.batches(predicates))
         threads = min(jobs or joblib.cpu_count(), len(batches))
         extractors = [self, *(type(self)(self.templates.values(), self.relations) for _ in range(threads - 1))]
 
         def columns_of(number: int) -> Mapping[str, Column]:
-            part, own = batches[number]
-            return extractors[number % threads].batch(part, own, every_word=True).columns
+            part, part_predicates = batches[number]
+            return extractors[number % threads].batch(part, part_predicates, every_word=True).columns
 
         parts: list[Mapping[str, Column]] = []
         with ThreadPoolExecutor(threads) as pool:
@@ -60,13 +63,16 @@ class Extractor:
             joined = pool.map(lambda name: Column.concatenate([part[name] for part in parts]), parts[0])
             return Instances(syntax, predicates, self.templates, dict(zip(parts[0], joined, strict=True)))
 
-    def _arranged(self, words: pa.Table) -> pa.Table:
+    def _in_load_order(self, words: pa.Table) -> pa.Table:
         return words
 
 
 @dataclass(frozen=True)
 class Extraction:
-    """The queries over one loaded batch. Words come first, so that predicates can be found before pairs are made."""
+    """Runs the queries on one loaded batch.
+
+    Word features are extracted first, so that predicates can be identified before predicate-word pairs are built.
+    """
 
     templates: Mapping[str, Template]
     relations: Mapping[str, str]
@@ -74,7 +80,7 @@ class Extraction:
     _syntax: Syntax
 
     def of_words(self, predicates: Ints | None) -> Instances:
-        """The token columns, and the predicate columns for these words or, with None, for all."""
+        """Extract the token columns, and the predicate columns of `predicates` (of all words if it is None)."""
         marked = np.arange(len(self._syntax)) if predicates is None else predicates
         self._sandbox.add("marks", pa.table(_keys(self._syntax, marked)))
         instances = Instances(self._syntax, marked, self.templates, {})
@@ -83,7 +89,8 @@ class Extraction:
     def with_pairs(self, instances: Instances, predicates: Ints, dropped: pa.Table | None = None) -> Instances:
         """Add the path columns of these predicates.
 
-        A pair is left out if `dropped` has a row with its steps `up` and `down`, and its candidate's `deprel`.
+        A pair is skipped if a row of `dropped` matches its numbers of steps `up` and `down` and its candidate's
+        `deprel`.
         """
         if predicates is not instances.predicates:
             instances = replace(instances, predicates=predicates)
@@ -111,7 +118,7 @@ class Extraction:
         return replace(instances, columns={**instances.columns, **expanded})
 
     def _with_paths_in_parts(self, instances: Instances, pruning: str) -> Instances:
-        """A query for a few predicates at a time, since one sentence can have millions of pairs."""
+        """Add the path columns a few predicates at a time, since one sentence can have millions of pairs."""
         parts = []
         for predicates in instances.syntax.predicate_groups(instances.predicates, PAIRS_AT_ONCE):
             self._mark(instances.syntax, predicates)
@@ -127,7 +134,7 @@ class Extraction:
         return instances
 
     def _with_columns(self, templates: list[Template], instances: Instances, pruning: str) -> Instances:
-        """One query for templates that stand in the same relation."""
+        """Add the columns of templates that are evaluated on the same relation, using a single query."""
         syntax, scope = instances.syntax, templates[0].scope
         query = scope_query(self.relations, templates).replace("/* pruning */", pruning)
         table = self._sandbox.query(query)
@@ -152,7 +159,7 @@ def _keys(syntax: Syntax, words: Ints) -> dict[str, Ints]:
 
 
 class BackwardExtractor(Extractor):
-    """Holds the words last to first, which changes the values of a template that leaves an order to chance."""
+    """An extractor that loads the words in reverse, to expose templates that rely on an unspecified row order."""
 
-    def _arranged(self, words: pa.Table) -> pa.Table:
+    def _in_load_order(self, words: pa.Table) -> pa.Table:
         return words.take(np.arange(len(words))[::-1])

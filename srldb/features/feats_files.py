@@ -1,7 +1,8 @@
-"""Feature sets as the .feats folders of mate-tools.
+"""Reading and writing feature sets as folders of mate-tools .feats files.
 
-A file holds one stage. Blank lines separate its blocks. A block's first line is a POS prefix, or empty for all;
-each other line is a template, and what follows its first space is a comment. So is a line that begins with #.
+Each file holds one stage, as blocks separated by blank lines. A block's first line is a POS prefix, or is empty for all
+predicates. Every other line names a template, and anything after its first space is a comment. Lines that begin with #
+are comments too.
 """
 
 import json
@@ -16,7 +17,7 @@ from .templates import ALIASES, Template, canonical, parts_of
 
 log = logging.getLogger(__name__)
 
-# mate-tools reads neither this nor reranker.feats. A folder without it has the thesis's recipe.
+# mate-tools ignores this file and reranker.feats. A folder without this file gets the thesis's recipe.
 RECIPE_FILE = "recipe.json"
 _THESIS_RECIPE = {"pruning": "none", "reranker": "thesis", "core_labels": None}
 _MATE_NAMES = {name: alias for alias, name in ALIASES.items()}
@@ -27,7 +28,9 @@ def read_folder(folder: Path, name: str, catalogue: Mapping[str, Template]) -> F
     templates = {stage: _read_stage(path, stage, catalogue) for stage, path in paths.items() if path.exists()}
     for stage in ("ai", "ac"):
         if stage not in templates:
-            raise SrldbError(f"There is no {paths[stage]}. Name a folder with pd.feats, ai.feats and ac.feats.")
+            raise SrldbError(
+                f"There is no {paths[stage]}. Give a folder that contains pd.feats, ai.feats and ac.feats."
+            )
     if not templates["ac"]:
         raise FormatError(str(paths["ac"]), None, "there is no template in this file.")
     if "pd" not in templates:
@@ -70,16 +73,19 @@ def _read_stage(path: Path, stage: str, catalogue: Mapping[str, Template]) -> di
             elif not word:
                 prefix = None
             else:
-                template, own = checked_name(stage, word, catalogue), groups.setdefault(prefix, [])
-                if canonical(template) not in map(canonical, own):
-                    own.append(template)
+                template, names = checked_name(stage, word, catalogue), groups.setdefault(prefix, [])
+                if canonical(template) not in map(canonical, names):
+                    names.append(template)
         except SrldbError as error:
             raise FormatError(str(path), number, str(error)) from error
     return groups
 
 
 def write_folder(feature_set: FeatureSet, folder: Path, catalogue: Mapping[str, Template]) -> None:
-    """A stage that the set leaves out gets an empty file, and one with no templates a lone *."""
+    """Write a feature set as a folder of .feats files.
+
+    A stage that the set omits gets an empty file. A stage that has no templates gets a file containing only `*`.
+    """
     texts = {RECIPE_FILE: json.dumps({name: getattr(feature_set, name) for name in RECIPE}, indent=2) + "\n"}
     for stage in STAGES:
         blocks = [
@@ -94,7 +100,7 @@ def write_folder(feature_set: FeatureSet, folder: Path, catalogue: Mapping[str, 
 
 
 def _line(name: str, catalogue: Mapping[str, Template]) -> str:
-    """The SQL of a user's own template goes along as a comment, for whoever imports the folder."""
-    own = [catalogue[part] for part in parts_of(name) if part in catalogue and not catalogue[part].built_in]
-    comments = [f"# {each.name}: {' '.join(each.expression.split())}" for each in own]
+    """Format a template's line, with the SQL of any user-defined part as a comment for whoever imports the folder."""
+    user_defined = [catalogue[part] for part in parts_of(name) if part in catalogue and not catalogue[part].built_in]
+    comments = [f"# {each.name}: {' '.join(each.expression.split())}" for each in user_defined]
     return " ".join(["+".join(_MATE_NAMES.get(part, part) for part in parts_of(name)), *comments])

@@ -1,4 +1,4 @@
-"""Feature instances: the columns of a batch or a corpus, and the rows that a classifier asks about."""
+"""Feature instances: the template values of a batch or a corpus, looked up by predicate and candidate."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -15,16 +15,17 @@ from .templates import SENSE, Template
 
 @dataclass(frozen=True)
 class Instances:
-    """Token and predicate columns have a row per word.
+    """The values of each template over some sentences.
 
-    Path columns have a row for each of `predicates` with each word of its sentence.
+    Token and predicate columns have one row per word. Path columns have one row for each pair of a predicate in
+    `predicates` and a word of its sentence.
     """
 
     syntax: Syntax
     predicates: Ints
     templates: Mapping[str, Template]
     columns: Mapping[str, Column]
-    reached: Mask | None = None  # of the pairs, if pruning has spared the extraction of some
+    reached: Mask | None = None  # which pairs were extracted, if pruning skipped some
 
     @property
     def pair_count(self) -> int:
@@ -32,7 +33,7 @@ class Instances:
 
     @cached_property
     def _pair_shift(self) -> Ints:
-        """What to add to an argument's word to get its row, by the predicate's word."""
+        """For each predicate word, the offset from an argument's word index to the row of their pair."""
         sentences = self.syntax.sentence[self.predicates]
         shift = np.zeros(len(self.syntax), dtype=np.int64)
         shift[self.predicates] = offsets_of(self.syntax.lengths[sentences])[:-1] - self.syntax.starts[sentences]
@@ -42,7 +43,7 @@ class Instances:
         return self._pair_shift[rows.predicate] + rows.argument
 
     def pairs(self, predicates: Ints) -> Rows:
-        """Each of these predicates with every word of its sentence that was reached."""
+        """Pair each predicate with every word of its sentence, except for the pairs that extraction skipped."""
         sentences = self.syntax.sentence[predicates]
         lengths = self.syntax.lengths[sentences]
         rows = Rows(predicates[owners_of(lengths)], ranges(self.syntax.starts[sentences], lengths))

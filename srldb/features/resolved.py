@@ -11,7 +11,10 @@ from .templates import Template, context
 
 @dataclass(frozen=True)
 class Features:
-    """A model carries these, so that it labels the same after a template or a set has changed or gone."""
+    """A feature set with the definitions of its templates and the SQL that they run in.
+
+    A model stores these, so that its output stays the same if a template or set is later changed or removed.
+    """
 
     feature_set: FeatureSet
     templates: list[Template]

@@ -1,4 +1,4 @@
-"""The locked in-memory DuckDB in which templates run. It holds one batch's syntax, and nothing else."""
+"""The locked-down in-memory DuckDB database in which templates run. It holds only the syntax of one batch."""
 
 import threading
 from collections.abc import Iterable, Iterator
@@ -13,9 +13,9 @@ from .column import too_much_text
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "temp_directory": "",
-    # A batch is too small for DuckDB to share among threads, so cores take whole batches instead.
+    # A batch is too small for DuckDB to parallelise, so each core processes whole batches instead.
     "threads": 1,
-    # A plan is kept for later batches, so it must not rely on the values of the first.
+    # Query plans are reused for later batches, so they must not rely on statistics of the first batch.
     "disabled_optimizers": "statistics_propagation",
 }
 _TABLES = """
@@ -26,13 +26,16 @@ CREATE TABLE marks (sentence INTEGER, token INTEGER);
 CREATE TABLE abbreviations (text TEXT, short TEXT);
 CREATE TABLE dropped (up INTEGER, down INTEGER, deprel TEXT)
 """
-# DuckDB keeps some 100 KB of each batch until its database is closed, so a new one is opened after so many words.
+# DuckDB retains about 100 KB per batch until the database is closed, so it is reopened after this many words.
 _WORDS_PER_DATABASE = 300_000
-_LEAST_WORDS = 2_000  # that a batch counts as
+_MIN_BATCH_WORDS = 2_000  # a smaller batch still counts as this many words
 
 
 class Sandbox:
-    """Planning a query takes as long as running it on a sentence, so the tables stay and plans are kept."""
+    """A database whose tables and prepared statements are reused from batch to batch.
+
+    Planning a query takes as long as running it on a sentence, so each query is planned only once.
+    """
 
     def __init__(self, nodes: str) -> None:
         require_query(nodes)
@@ -48,16 +51,16 @@ class Sandbox:
 
     @contextmanager
     def holding(self, words: pa.Table) -> Iterator[None]:
-        """Fill `words` and `nodes` for one thread. All that is added meanwhile is gone afterwards."""
+        """Lock the database for this thread and fill `words` and `nodes`. All changes are rolled back on exit."""
         with self._lock:
             if self._words >= _WORDS_PER_DATABASE:
                 self._connection.close()
                 self._open()
-            self._words += max(len(words), _LEAST_WORDS)
+            self._words += max(len(words), _MIN_BATCH_WORDS)
             self._connection.begin()
             try:
                 self.add("words", words)
-                self._planned(f"INSERT INTO nodes {self._nodes}")
+                self._execute_prepared(f"INSERT INTO nodes {self._nodes}")
                 yield
             finally:
                 self._connection.rollback()
@@ -66,19 +69,19 @@ class Sandbox:
         self._connection.from_arrow(rows.to_reader()).insert_into(table)
 
     def clear(self, table: str) -> None:
-        self._planned(f"DELETE FROM {table}")
+        self._execute_prepared(f"DELETE FROM {table}")
 
     def abbreviate(self, columns: Iterable[str], abbreviations: pa.Table) -> None:
-        """Put each `short` in place of its `text` in these columns of `nodes`."""
+        """In these columns of `nodes`, replace each `text` of `abbreviations` with its `short` form."""
         self.add("abbreviations", abbreviations)
         for column in columns:
-            self._planned(f"UPDATE nodes SET {column} = short FROM abbreviations WHERE {column} = text")
+            self._execute_prepared(f"UPDATE nodes SET {column} = short FROM abbreviations WHERE {column} = text")
 
     def query(self, sql: str) -> pa.Table:
         require_query(sql)
-        return self._planned(sql)
+        return self._execute_prepared(sql)
 
-    def _planned(self, statement: str) -> pa.Table:
+    def _execute_prepared(self, statement: str) -> pa.Table:
         if statement not in self._plans:
             name = f"plan_{len(self._plans)}"
             self._execute(f"PREPARE {name} AS {statement}")
@@ -91,5 +94,5 @@ class Sandbox:
         except duckdb.Error as error:
             if "maximum total string size" in str(error):
                 raise too_much_text() from error
-            # What follows the cause is a place in srldb's own query.
+            # The message ends with a position in srldb's generated query, which would not help the user.
             raise SrldbError(f"A template's SQL failed: {str(error).partition('LINE ')[0].strip()}") from error

@@ -1,4 +1,4 @@
-"""Feature sets: which templates each stage uses, and the recipe that goes with them."""
+"""Feature sets: the templates that each stage uses, and a recipe (pruning, reranker and core labels)."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -16,7 +16,7 @@ LOCAL_STAGES = ("pi", "pd", "ai", "ac")
 STAGES = (*LOCAL_STAGES, "reranker")
 ANY_POS = "*"
 
-# What the reranker can say of a whole proposition. These come from the pool, not from SQL.
+# The reranker's features of a whole proposition. They are computed from the pool, not by SQL.
 GLOBAL_FEATURES = {
     "CoreLabelSequence": "The core labels in order, with the sense in the predicate's place.",
     "CoreOrder": "The core labels in order, with * in the predicate's place.",
@@ -57,7 +57,7 @@ class FeatureSet:
         return {"feature_set": self.name} | {name: value for name, value in asdict(self).items() if name != "name"}
 
     def groups(self, stage: str) -> dict[str, list[str]]:
-        """A stage's templates by POS prefix. Predicates that fit no prefix get the union of all."""
+        """Return a stage's templates by POS prefix. Predicates that match no prefix get the union of all groups."""
         groups = self.templates.get(stage, {})
         return {ANY_POS: self.union(stage), **groups}
 
@@ -65,13 +65,19 @@ class FeatureSet:
         return list(dict.fromkeys(name for names in self.templates.get(stage, {}).values() for name in names))
 
     def reranker_templates(self) -> tuple[list[str], list[str]]:
-        """Those of a whole proposition, and those of each argument, which are summed label by label."""
+        """Return the reranker's whole-proposition templates and its per-argument templates.
+
+        The features of the per-argument templates are summed separately for each label.
+        """
         names = self.union("reranker")
         whole = [name for name in names if GLOBAL_FEATURES.keys() & parts_of(name)]
         return whole, [name for name in names if name not in whole]
 
     def own_or_usual(self, stage: str) -> dict[str, list[str]]:
-        """A set that leaves out a stage gets the usual templates for it. Without ai, it gets those of ac."""
+        """Return a stage's templates by POS prefix, or the default ones if the set omits the stage.
+
+        If `ai` is omitted, it gets the templates of `ac`.
+        """
         if stage in self.templates or stage == "ac":
             return self.templates.get(stage, {})
         if stage == "ai":
@@ -81,20 +87,23 @@ class FeatureSet:
         return built_in_sets()["default"].templates[stage]
 
     def with_recipe(self, **recipe: Any) -> "FeatureSet":
-        """With the parts of the recipe that are not None. Another kind of reranker gets its usual templates."""
+        """Return a copy with the given recipe settings, ignoring those that are None.
+
+        If the kind of reranker changes, the reranker's templates are dropped so that the new kind's defaults apply.
+        """
         for name in recipe.keys() - RECIPE:
             raise UnknownNameError.among("part of a recipe", name, RECIPE)
         changed = replace(self, **{name: value for name, value in recipe.items() if value is not None})
         stale = "reranker" if changed.reranker != self.reranker else None
-        return replace(changed, templates={stage: own for stage, own in self.templates.items() if stage != stale})
+        return replace(changed, templates={stage: groups for stage, groups in self.templates.items() if stage != stale})
 
     def parts(self) -> set[str]:
-        """The SQL templates that the set is made of."""
+        """Return the names of the SQL templates that the set uses, with conjunctions split into their parts."""
         names = {part for stage in self.templates for name in self.union(stage) for part in parts_of(name)}
         return names - GLOBAL_FEATURES.keys()
 
     def adding(self, additions: Iterable[str], catalogue: Mapping[str, Template]) -> "FeatureSet":
-        """The set with more templates, each given as STAGE:TEMPLATE, and named after them."""
+        """Return a copy with these STAGE:TEMPLATE entries added, and appended to its name."""
         result = self
         for addition in additions:
             stage, name = parse_entry(addition, catalogue)
@@ -109,7 +118,7 @@ class FeatureSet:
         return result
 
     def dropping(self, removals: Iterable[str], catalogue: Mapping[str, Template]) -> "FeatureSet":
-        """The set without these templates, each given as STAGE:TEMPLATE, in any order of its parts."""
+        """Return a copy without these STAGE:TEMPLATE entries. A conjunction's parts may be given in any order."""
         templates = dict(self.templates)
         for removal in removals:
             stage, name = parse_entry(removal, catalogue)
@@ -144,7 +153,7 @@ class FeatureSet:
 
 
 def parse_entry(entry: str, catalogue: Mapping[str, Template]) -> tuple[str, str]:
-    """The stage and the checked template name of STAGE:TEMPLATE."""
+    """Split a STAGE:TEMPLATE entry into its stage and its validated template name."""
     stage, colon, name = entry.partition(":")
     if not colon:
         raise SrldbError(f"'{entry}' needs a stage, as in ac:{entry}. The stages are {', '.join(STAGES)}.")
@@ -153,7 +162,7 @@ def parse_entry(entry: str, catalogue: Mapping[str, Template]) -> tuple[str, str
 
 
 def checked_name(stage: str, name: str, catalogue: Mapping[str, Template]) -> str:
-    """A template or conjunction in its proper spelling, if the stage can use it."""
+    """Return the standard spelling of a template or conjunction. Raise an error if the stage cannot use it."""
     if stage not in STAGES:
         raise UnknownNameError.among("stage", stage, STAGES)
     if stage == "reranker":

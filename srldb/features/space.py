@@ -1,4 +1,4 @@
-"""From columns to sparse matrices: conjunctions as integer arithmetic, and a dimension per value."""
+"""Turns columns into sparse matrices with one dimension per feature. Conjunctions are computed on integer codes."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,8 @@ from .templates import parts_of
 
 # The template with no parts, whose one feature is always on.
 BIAS = "(bias)"
-_FEW_VALUES = 64  # are looked up in a dict, since Arrow hashes the whole vocabulary in each call
+# Up to this many values are looked up in a dict, since Arrow hashes the whole vocabulary on every call.
+_FEW_VALUES = 64
 
 
 def _parts(template: str) -> list[str]:
@@ -26,7 +27,7 @@ def _parts(template: str) -> list[str]:
 
 
 def conjoin(columns: Sequence[Column], size: int) -> tuple[Ints, list[Ints]]:
-    """The cross product of each row's values: the row of each combination, and each part's code in it."""
+    """Form the cross product of each row's values. Return each combination's row, and each part's code in it."""
     rows: Ints = np.arange(size, dtype=np.int32)
     codes: list[Ints] = []
     child = None
@@ -50,16 +51,17 @@ def conjoin(columns: Sequence[Column], size: int) -> tuple[Ints, list[Ints]]:
 
 
 def encode(columns: Sequence[Column], size: int) -> tuple[Ints, list[Ints], pa.DictionaryArray]:
-    """What `conjoin` gives, and the combinations numbered in order of appearance."""
+    """Return the result of `conjoin`, plus the combinations numbered in order of first appearance."""
     rows, codes = conjoin(columns, size)
     keys = _keys(codes, [len(column.values) for column in columns], len(rows))
     return rows, codes, pa.array(keys).dictionary_encode()
 
 
 def _keys(codes: Sequence[Ints], sizes: Sequence[int], length: int) -> Ints:
-    """One number per combination, in the codes' own order. A code may also equal its size, for an unseen value.
+    """Return one integer per combination, which sorts in the same order as the codes.
 
-    Past 64 bits the number wraps and serves as a hash; an odd base keeps every part in it.
+    A code may equal its part's size, which stands for an unseen value. Beyond 64 bits the integer overflows and acts as
+    a hash. The base is odd so that every part still affects the result.
     """
     keys = codes[0].astype(np.int64) if codes else np.zeros(length, dtype=np.int64)
     for part, size in zip(codes[1:], sizes[1:], strict=True):
@@ -74,16 +76,16 @@ def _base(size: int) -> int:
 
 @dataclass(frozen=True)
 class FeatureSpace:
-    """The features of a classifier: for each template in turn, the combinations of values that it knows."""
+    """The features of a classifier: for each template, the combinations of values seen in training."""
 
-    values: dict[str, pa.Array]  # of each part, sorted
-    combinations: dict[str, Ints]  # of each template: a row of codes per part, a column per feature
+    values: dict[str, pa.Array]  # the sorted values of each part
+    combinations: dict[str, Ints]  # for each template, a table of codes: a row per part, a column per feature
 
     @classmethod
     def fit(
         cls, templates: Sequence[str], source: Source, min_count: int = 1
     ) -> tuple["FeatureSpace", sparse.csr_matrix]:
-        """The space of the features that occur `min_count` times, and the source's rows in it."""
+        """Return the space of features that occur at least `min_count` times, and the source's matrix in it."""
         values: dict[str, pa.Array] = {}
         combinations: dict[str, Ints] = {}
         entries = []
@@ -106,7 +108,7 @@ class FeatureSpace:
 
     @cached_property
     def starts(self) -> Ints:
-        """The first dimension of each template, and the size of the space."""
+        """The first dimension of each template, followed by the size of the space."""
         return offsets_of(np.array([table.shape[1] for table in self.combinations.values()], dtype=np.int64))
 
     def __len__(self) -> int:
@@ -129,7 +131,7 @@ class FeatureSpace:
         return {}
 
     def _codes(self, part: str, values: pa.Array) -> Ints:
-        """The code of each value among the part's own. An unseen one gets their count."""
+        """Return each value's index among the part's known values. Unseen values get the number of known values."""
         known = self.values[part]
         if values is known:  # as when a fold labels its held-out part
             return np.arange(len(known), dtype=np.int32)
@@ -141,53 +143,58 @@ class FeatureSpace:
         return np.array([codes.get(value, unseen) for value in values.to_pylist()], dtype=np.int32)
 
     def _entries(self, source: Source) -> Iterator[tuple[Ints | None, Ints]]:
-        """For each template: the rows, unless there is one of each, and its feature in each, or -1."""
+        """Yield each template's entries as their row numbers and their feature numbers (-1 if unknown).
+
+        The row numbers are None if every row has exactly one entry.
+        """
         columns = {}
         for part, known in self.values.items():
             column = source.column(part)
             codes = self._codes(part, column.values).take(column.codes)
             columns[part] = Column(known, codes, column.offsets, column.by_child)
         for template, index in self._indexes.items():
-            own = [columns[part] for part in _parts(template)]
-            rows, parts = conjoin(own, source.size)
+            part_columns = [columns[part] for part in _parts(template)]
+            rows, parts = conjoin(part_columns, source.size)
             features = index.find(_keys(parts, self._sizes(template), len(rows)))
-            yield rows if any(column.offsets is not None for column in own) else None, features
+            yield rows if any(column.offsets is not None for column in part_columns) else None, features
 
     def transform(self, source: Source) -> sparse.csr_matrix:
-        """A binary matrix of the source's rows. An unseen value turns nothing on."""
+        """Return the binary feature matrix of the source's rows. Unseen values activate no feature."""
         each = np.arange(source.size, dtype=np.int32)
-        return self._matrix([(each if rows is None else rows, own) for rows, own in self._entries(source)], source.size)
+        return self._matrix(
+            [(each if rows is None else rows, features) for rows, features in self._entries(source)], source.size
+        )
 
     def dot(self, source: Source, weights: Floats) -> Floats:
-        """What `transform(source) @ weights` gives for one vector, without the time to build that matrix."""
+        """Compute `transform(source) @ weights` for one weight vector, without building the matrix."""
         total = np.zeros(source.size, dtype=np.float32)
         for (rows, features), (start, end) in zip(self._entries(source), pairwise(self.starts), strict=True):
-            own = weights[start:end]
+            template_weights = weights[start:end]
             if rows is None:
-                total += own.take(features) * (features >= 0) if len(own) else 0
+                total += template_weights.take(features) * (features >= 0) if len(template_weights) else 0
             elif (known := np.flatnonzero(features >= 0)).size:
                 lengths = np.bincount(rows[known], minlength=source.size)
                 present = np.ones(len(known), dtype=bool), features[known], offsets_of(lengths)
-                matrix = sparse.csr_matrix(present, (source.size, len(own)))
+                matrix = sparse.csr_matrix(present, (source.size, len(template_weights)))
                 matrix.sum_duplicates()
-                total += matrix @ own
+                total += matrix @ template_weights
         return total
 
     def _matrix(self, entries: list[tuple[Ints, Ints]], size: int) -> sparse.csr_matrix:
-        """Consumes `entries`, which can be as large as the matrix."""
+        """Build the matrix, emptying `entries` along the way because they can be as large as the matrix."""
         total = sum(int(np.count_nonzero(features >= 0)) for _, features in entries)
         rows, columns, end = np.empty(total, dtype=np.int32), np.empty(total, dtype=np.int32), 0
         for start in self.starts[:-1].tolist():
-            own_rows, features = entries.pop(0)
+            template_rows, features = entries.pop(0)
             known = np.flatnonzero(features >= 0)
-            rows[end : end + len(known)] = own_rows[known]
+            rows[end : end + len(known)] = template_rows[known]
             columns[end : end + len(known)] = features[known] + start
             end += len(known)
-        # Booleans add up as OR, so a value that a set repeats counts once.
+        # Adding booleans is a logical OR, so a value that is repeated in a set counts once.
         return sparse.csr_matrix((np.ones(total, dtype=bool), (rows, columns)), shape=(size, len(self)))
 
     def keeping(self, kept: Mask) -> "FeatureSpace":
-        """The space of these features alone, in the same order, without the values that only others used."""
+        """Return a space with only the `kept` features, in the same order, and only the values that they use."""
         tables = {
             template: table[:, kept[start : start + table.shape[1]]]
             for (template, table), start in zip(self.combinations.items(), self.starts.tolist(), strict=False)
@@ -204,7 +211,7 @@ class FeatureSpace:
         return FeatureSpace({part: self.values[part].filter(mask) for part, mask in used.items()}, tables)
 
     def strings(self) -> Iterator[tuple[str, list[pa.Array]]]:
-        """Each template, with each part's value in each of its features."""
+        """Yield each template with one array per part, which holds that part's value in each feature."""
         for template, table in self.combinations.items():
             yield (
                 template,
@@ -212,14 +219,14 @@ class FeatureSpace:
             )
 
     def describe(self) -> pa.Table:
-        """The `template` and `value` of each dimension, as users read them."""
+        """Return a table with the `template` and human-readable `value` of each dimension."""
         values = [conjunction_value(parts) for _, parts in self.strings()]
         templates = pa.array(list(self.combinations), pa.string()).take(owners_of(np.diff(self.starts)))
         return pa.table({"template": templates, "value": pa.chunked_array(values, pa.string()).combine_chunks()})
 
 
 def conjunction_value(parts: Sequence[pa.Array]) -> pa.Array:
-    r"""Parts joined by ` & `, with `\` before any `\` or `&` of their own, and `\N` for "no such token"."""
+    r"""Join the parts with ` & `, escaping `\` and `&` with a backslash and writing NULL ("no such token") as `\N`."""
     if len(parts) < 2:
         return parts[0] if parts else pa.nulls(1, pa.string())
     escaped = [pc.replace_substring(pc.replace_substring(part, "\\", "\\\\"), "&", "\\&") for part in parts]

@@ -1,4 +1,4 @@
-"""Templates: named SQL expressions, each at the scope of a token, a predicate or a pair of the two."""
+"""Templates: named SQL expressions, evaluated for each token, each predicate or each predicate-token pair."""
 
 import hashlib
 import re
@@ -13,24 +13,25 @@ from .._util.errors import UnknownNameError
 
 Scope = Literal["token", "predicate", "path"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
-# `children` is a set with one member per child of the predicate: two of them pair up child by child.
+# `children` is a set with one member per child of the predicate. A conjunction of two such sets pairs their members
+# child by child instead of forming the cross product.
 Kind = Literal["single", "set", "children"]
 
 # The sense is an input to the later stages, and is never read from the corpus by SQL.
 SENSE = "Sense"
 ALIASES = {"PredLemmaSense": SENSE}
 
-# The words that a scope has rows for, and its query over their neighbours.
+# For each scope: the table of words that it has rows for, and the query that wraps neighbours.sql.
 _WORDS = {
     "token": ("nodes", "SELECT sentence, token /* templates */ FROM ({}) AS arg"),
     "predicate": ("marks", "SELECT sentence, token AS predicate /* templates */ FROM ({}) AS pred"),
 }
-_OWN_PAIRS = {
+_USER_DEFINED_PAIRS = {
     "token": "SELECT sentence, token, token FROM words",
     "predicate": "SELECT sentence, token, token FROM marks",
     "path": "SELECT sentence, marks.token, words.token FROM marks JOIN words USING (sentence)",
 }
-_OWN_WORDS = """WITH words AS (SELECT word.* FROM "#words" WHERE sentence = "#sentence")"""
+_USER_DEFINED_WORDS = """WITH words AS (SELECT word.* FROM "#words" WHERE sentence = "#sentence")"""
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,11 @@ class Template:
 
     @property
     def rows(self) -> str:
-        """The relation of `context` that the expression stands in."""
+        """The key in `context()` of the query that this expression is inserted into."""
         return self.scope if self.built_in else f"own {self.scope}"
 
     def sql(self, relations: Mapping[str, str]) -> str:
-        """A user's subquery over `words` gets those of the row's own sentence."""
+        """Return the expression's SQL. In a user-defined template, `words` is limited to the current sentence."""
         if not self.built_in and re.search(r"\bwords\b", self.expression, re.IGNORECASE):
             return f"({relations['own words']} SELECT ({self.expression}\n))"
         return f"({self.expression}\n)"
@@ -57,32 +58,42 @@ class Template:
         return {"template": self.name} | {name: value for name, value in asdict(self).items() if name != "name"}
 
     def fits(self, stage: str) -> bool:
-        """Whether the stage has what the template looks at."""
+        """Whether the stage can use this template. The pi and pd stages have no argument and no sense yet."""
         return stage not in ("pi", "pd") or (self.scope == "predicate" and self.name != SENSE)
 
     @property
     def digest(self) -> str:
-        """Changes whenever the values could, so that stored instances are never stale."""
+        """A hash of the template's kind and of all SQL behind its values, so that stored instances are never stale."""
         parts = [self.kind, self.sql(context()), context()["nodes"], context()[self.rows]]
         return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 
 @cache
 def context() -> dict[str, str]:
-    """The SQL that templates stand in: `nodes` over `words`, and each scope's rows over `nodes` and `marks`."""
+    """Return the SQL that templates run in, by name.
+
+    `nodes` is a query over `words`, and each scope has a query over `nodes` and `marks`. The keys that begin with "own"
+    are for user-defined templates. Model files store these keys, so they must not change.
+
+    Built-in token and predicate templates look up other words in lists such as `form_at`, which neighbours.sql builds.
+    These lists are not in word order, so `token` and `head` are not valid indexes. Index them with `parent`, `before`,
+    `leftmost` and the other neighbour columns, as in `form_at[pred.parent]`.
+
+    The .sql files are part of `Template.digest`, so editing even a comment in them invalidates the stored instances.
+    """
     folder = files(__package__) / "sql"
     texts = {name: (folder / f"{name}.sql").read_text("utf-8") for name in ("nodes", "path", "neighbours", "own")}
-    neighbours, own = texts.pop("neighbours"), texts.pop("own")
+    neighbours, user_defined = texts.pop("neighbours"), texts.pop("own")
     return (
         texts
         | {scope: query.format(neighbours.replace("/* chosen */", chosen)) for scope, (chosen, query) in _WORDS.items()}
-        | {"own words": _OWN_WORDS}
-        | {f"own {scope}": own.replace("/* pairs */", _OWN_PAIRS[scope]) for scope in SCOPES}
+        | {"own words": _USER_DEFINED_WORDS}
+        | {f"own {scope}": user_defined.replace("/* pairs */", _USER_DEFINED_PAIRS[scope]) for scope in SCOPES}
     )
 
 
 def read_definitions(folder: str) -> dict[str, Any]:
-    """The entries of all TOML files in one of this package's folders, the thesis's first."""
+    """Read the entries of all TOML files in one of this package's folders, starting with thesis.toml."""
     paths = sorted((files(__package__) / folder).iterdir(), key=lambda path: (path.name != "thesis.toml", path.name))
     return {name: entry for path in paths for name, entry in tomllib.loads(path.read_text("utf-8")).items()}
 
@@ -102,12 +113,12 @@ def parts_of(name: str) -> list[str]:
 
 
 def canonical(name: str) -> str:
-    """A+B and B+A are one conjunction."""
+    """Return a conjunction's name with its parts sorted, so that A+B and B+A compare equal."""
     return "+".join(sorted(parts_of(name)))
 
 
 def resolve(name: str, catalogue: Mapping[str, Template]) -> list[Template]:
-    """The templates of a conjunction as a user typed it."""
+    """Look up the templates of a conjunction typed by a user, allowing aliases and spaces around the parts."""
     parts = [ALIASES.get(part.strip(), part.strip()) for part in parts_of(name)]
     for part in parts:
         if part not in catalogue:
@@ -116,7 +127,7 @@ def resolve(name: str, catalogue: Mapping[str, Template]) -> list[Template]:
 
 
 def scope_query(relations: Mapping[str, str], templates: Sequence[Template]) -> str:
-    """A scope's query with a column per template after its keys."""
+    """Build the query for templates of one scope, which returns the key columns and then one column per template."""
     columns = []
     for each in templates:
         kind, name = "VARCHAR" if each.kind == "single" else "VARCHAR[]", each.name if each.built_in else "#value"

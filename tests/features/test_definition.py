@@ -33,7 +33,7 @@ def children(sentence, token):
         (DEPTH.format("SELECT words[t].head FROM up WHERE t > 0"), "token", lambda s, p, a: [depth(s, a)]),
     ],
 )
-def test_a_template_has_its_narrowest_scope_and_the_values_of_its_own_sentence(sql, scope, expected):
+def test_a_template_gets_the_narrowest_scope_and_reads_only_the_current_sentence(sql, scope, expected):
     template = define("Own", sql)
     instances = Extractor([template]).corpus(SYNTAX, SYNTAX.starts[:-1] + 1)
     assert template.scope == scope

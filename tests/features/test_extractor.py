@@ -28,15 +28,15 @@ def sentences_of(*texts):
     return list(srldb.read(conll09("batch.txt", *texts)))
 
 
-def test_kept_plans_give_the_columns_of_new_ones():
+def test_reused_query_plans_give_the_same_columns_as_fresh_ones():
     templates, sample = built_in_templates().values(), list(srldb.read(SAMPLE))
     kept = Extractor(templates)
     for batch in sentences_of(NO_PREDICATE), sentences_of(SLEEPS), sample, sentences_of(CHAIN), sample[5:7]:
         assert columns(kept, batch) == columns(Extractor(templates), batch)
 
 
-def test_a_long_job_gives_up_its_database_for_one_that_is_just_as_locked(monkeypatch):
-    monkeypatch.setattr(sandbox, "_WORDS_PER_DATABASE", 2 * sandbox._LEAST_WORDS)
+def test_a_long_job_reopens_its_database_with_the_same_restrictions(monkeypatch):
+    monkeypatch.setattr(sandbox, "_WORDS_PER_DATABASE", 2 * sandbox._MIN_BATCH_WORDS)
     extractor, batch = Extractor(built_in_templates().values()), sentences_of(SLEEPS)
     first, wanted = extractor._sandbox._connection, columns(extractor, batch)
     assert [columns(extractor, batch) for _ in range(4)] == [wanted] * 4

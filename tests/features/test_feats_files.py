@@ -46,7 +46,7 @@ SAVED = {
 
 
 @pytest.mark.parametrize("saved", SAVED.values(), ids=SAVED)
-def test_files_are_read_as_editors_save_them(saved):
+def test_files_are_read_however_an_editor_saved_them(saved):
     assert read(saved(BLOCKS), **{"ai.feats": saved(FOR_ALL)}) == FeatureSet(
         "own",
         {"ai": {"*": ["ArgPOS", "Position"]}, "ac": {"N": ["ArgPOS", "ArgWord+Sense"], "V": ["Position"]}},
@@ -76,7 +76,7 @@ def test_a_faulty_folder_is_refused(name, content, message):
         read(BLOCKS, **{name: content})
 
 
-def test_likely_slips_get_a_warning(caplog):
+def test_likely_mistakes_get_a_warning(caplog):
     assert read("\nArgPOS + Position\n", **{"pd.feats": None}).templates["ac"] == {"*": ["ArgPOS"]}
     assert "line 2: what follows a space is a comment" in caplog.text
     assert "There is no pd.feats" in caplog.text

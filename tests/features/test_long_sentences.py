@@ -95,7 +95,7 @@ def test_sentences_with_long_words_do_not_share_a_batch():
 
 @pytest.mark.parametrize("predicates", ["given", "find"])
 @pytest.mark.parametrize("name", ["softmax", "thesis", "crf", "tosik"])
-def test_a_few_predicates_at_a_time_get_the_same_labels(name, predicates, monkeypatch):
+def test_splitting_predicates_into_groups_keeps_the_labels(name, predicates, monkeypatch):
     model = srldb.load_model(RELEASE / f"{name}.srlmodel")
     sentences = [*list(srldb.read(SAMPLE))[:10], *srldb.read(flat(60, 20))]
     whole = [each.predicates for each in model.label(sentences, predicates=predicates)]
@@ -103,7 +103,7 @@ def test_a_few_predicates_at_a_time_get_the_same_labels(name, predicates, monkey
     assert [each.predicates for each in model.label(sentences, predicates=predicates)] == whole
 
 
-def test_a_few_predicates_at_a_time_give_the_same_model_and_run(trained, monkeypatch):
+def test_splitting_predicates_into_groups_keeps_the_model_and_run(trained, monkeypatch):
     def stored(run):
         queries = (
             f"SELECT * EXCLUDE (run) FROM {view} WHERE run = {run.id} ORDER BY ALL" for view in ("outcomes", "pools")

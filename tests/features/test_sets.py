@@ -9,19 +9,19 @@ from srldb.features.templates import built_in_templates
 
 @pytest.mark.parametrize("name", built_in_sets())
 def test_every_entry_of_a_built_in_set_suits_its_stage(name):
-    own = built_in_sets()[name]
-    entries = [(stage, template) for stage in own.templates for template in own.union(stage)]
+    feature_set = built_in_sets()[name]
+    entries = [(stage, template) for stage in feature_set.templates for template in feature_set.union(stage)]
     assert [(stage, checked_name(stage, template, built_in_templates())) for stage, template in entries] == entries
 
 
-def test_the_fallback_of_a_split_stage_has_the_templates_of_both_halves():
+def test_the_fallback_group_has_the_templates_of_all_pos_groups():
     groups = built_in_sets()["thesis-en"].groups("ai")
     assert set(groups["*"]) == {*groups["N"], *groups["V"]} != set(groups["V"])
 
 
 def test_a_stage_that_is_left_out_gets_the_default_templates_and_an_empty_one_stays_empty():
     japanese, default = built_in_sets()["thesis-ja"], built_in_sets()["default"]
-    without = replace(japanese, templates={stage: own for stage, own in japanese.templates.items() if stage != "pd"})
+    without = replace(japanese, templates={stage: each for stage, each in japanese.templates.items() if stage != "pd"})
     assert not any(japanese.own_or_usual("pd").values())
     assert without.own_or_usual("pd") == default.templates["pd"]
 

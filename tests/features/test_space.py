@@ -32,7 +32,7 @@ def active(space, matrix):
 
 
 @given(ROWS, ROWS)
-def test_a_row_turns_on_just_those_of_its_features_that_training_saw(training, later):
+def test_a_row_activates_only_the_features_seen_in_training(training, later):
     space, matrix = FeatureSpace.fit(["One", "One+Many"], source(training))
     known = set().union(*map(spelt, training))
     assert active(space, matrix) == [spelt(row) for row in training]
@@ -40,7 +40,7 @@ def test_a_row_turns_on_just_those_of_its_features_that_training_saw(training, l
 
 
 @given(ROWS, ROWS)
-def test_a_few_rows_get_the_features_that_they_get_among_many_values(training, later):
+def test_small_and_large_inputs_get_the_same_features(training, later):
     space, _ = FeatureSpace.fit(["One", "One+Many"], source(training))
     among_many = space.transform(source([*later, *((str(n), [str(n)]) for n in range(200))]))
     assert active(space, space.transform(source(later))) == active(space, among_many[: len(later)])
@@ -60,7 +60,7 @@ def test_dot_is_the_product_with_the_matrix(training, later, min_count):
     assert space.dot(source(later), weights).tolist() == (space.transform(source(later)) @ weights).tolist()
 
 
-def test_different_parts_never_spell_the_same_value():
+def test_different_parts_never_give_the_same_conjunction_value():
     pairs = list(product(AWKWARD, repeat=2))
     values = conjunction_value([pa.array(part, pa.string()) for part in zip(*pairs, strict=True)])
     assert len(set(values.to_pylist())) == len(pairs)
