@@ -1,1 +1,1 @@
-"""Trained models: what they record, how they label sentences, and the file that holds one."""
+"""Trained models: their metadata, how they label sentences, and their file format."""

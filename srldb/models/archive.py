@@ -15,11 +15,15 @@ MAX_UNPACKED = 2 * 1024**3
 MAX_DOCUMENT = 256 * 1024**2  # JSON takes many times its size once it is parsed
 DOCUMENT, ARRAYS, FILES = "model.json", "arrays.bin", "files/"
 _DIGEST_LENGTH = 64
-_LOCAL_HEADER = struct.Struct("<26xHH")  # it ends with the lengths of the two fields before a member's data
+# A zip member's header, which ends with the lengths of the two fields that precede the member's data.
+_LOCAL_HEADER = struct.Struct("<26xHH")
 
 
 def pack(members: Mapping[str, bytes | memoryview]) -> bytes:
-    """The same members always give the same bytes. Those under files/ are not compressed, so they are read in place."""
+    """Return a zip of these members. The same members always give the same bytes.
+
+    Members under files/ are stored uncompressed, so that they can be read without copying.
+    """
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, data in {"format": str(FORMAT).encode(), **members}.items():
@@ -44,7 +48,7 @@ def too_large(name: str) -> ModelFileError:
 
 
 class Archive:
-    """A model file whose checksum and sizes have been verified. `name` is what messages call it."""
+    """A model file whose checksum and sizes have been verified. `name` identifies it in error messages."""
 
     def __init__(self, blob: bytes, name: str) -> None:
         self._blob, self.name = memoryview(blob), name
@@ -62,7 +66,7 @@ class Archive:
     def _checked_format(self) -> int:
         if "format" not in self._zip.namelist():
             raise ModelFileError(f"{self.name} is a zip file but not a srldb model, or it is damaged.")
-        # zipfile puts no bound on what the other methods unpack to.
+        # With other compression methods, zipfile does not limit the size of the decompressed data.
         if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in self._zip.filelist):
             raise damaged(self.name)
         if (version := int(self._zip.open("format").read(16))) > FORMAT:
@@ -73,7 +77,7 @@ class Archive:
         return version
 
     def read(self, member: str) -> memoryview:
-        """A member's content. That of an uncompressed one is a view of the file's bytes, not a copy."""
+        """Return a member's content. For an uncompressed member this is a view of the file's bytes, not a copy."""
         with self._reporting_damage():
             info = self._zip.getinfo(member)
             if info.compress_type == zipfile.ZIP_STORED:

@@ -1,4 +1,4 @@
-"""What a model records of its training, whatever its system."""
+"""The metadata that every model records about its training."""
 
 from dataclasses import dataclass
 from importlib import metadata
@@ -18,19 +18,23 @@ _LIBRARIES = ("srldb", "duckdb", "liblinear-official", "numpy", "python-crfsuite
 
 @dataclass(frozen=True)
 class Description:
-    """It has no name, version, time or path, so that the same training gives the same file."""
+    """How a model was trained, and on what data.
+
+    It holds no model name, version, timestamp or path, so that identical training gives an identical file.
+    """
 
     system: str  # a name in the registry of systems
     corpus_fingerprint: str
     layer: LayerName
     protocol: str | None
     tagsets: dict[str, list[str]]
-    columns: dict[str, float]  # the optional columns that it reads, with the share of training words that had each
+    # The optional columns that the model reads, each with the fraction of training words that had a value.
+    columns: dict[str, float]
     sentences: Ints | None  # the word_hashes of the training sentences; unknown for a model of format 1
     libraries: dict[str, str]
     lexicon_fingerprint: str | None
     roles: dict[str, dict[str, str]]  # the lexicon's descriptions, by roleset and label
-    parser: Parser | None  # the spaCy pipeline whose syntax it learnt from
+    parser: Parser | None  # the spaCy pipeline that parsed the training corpus
 
     @classmethod
     def of(

@@ -1,7 +1,8 @@
-"""A description and a system as the members of a model file. Nothing is pickled.
+"""Serialisation of a model's description and system to a model file and back. Nothing is pickled.
 
-msgspec turns the dataclasses into JSON and back, and checks each value against the annotations in srldb's own code.
-The hooks here add what JSON cannot hold: the JSON has a reference, and the data is in another member.
+msgspec converts the dataclasses to and from JSON, and validates each value against srldb's type annotations. The hooks
+here handle values that JSON cannot hold: the JSON gets a reference, and the data goes into another member of the
+archive.
 """
 
 import io
@@ -46,7 +47,7 @@ def to_bytes(description: Description, system: System) -> bytes:
 
 
 def from_bytes(blob: bytes, name: str) -> tuple[Description, System]:
-    """`name` is what messages call the file."""
+    """Read the description and the system from a model file's bytes. `name` identifies it in error messages."""
     members = Archive(blob, name)
     reader = _Reader(members)
     try:
@@ -119,7 +120,8 @@ class _Reader:
         flat = np.frombuffer(
             self._arrays, np.dtype(entry.stored).newbyteorder("<"), math.prod(entry.shape), entry.offset
         )
-        # Arrays are widened, and in a forged file many could claim the same bytes.
+        # Count the unpacked size: arrays are widened on loading, and in a crafted file many could point at the same
+        # bytes.
         self._bytes_left -= flat.size * np.dtype(entry.dtype).itemsize
         if self._bytes_left < 0:
             raise too_large(self._members.name)
@@ -128,5 +130,5 @@ class _Reader:
     def _matrix(self, entry: _Matrix) -> sparse.csr_matrix:
         weights, columns, lengths = map(self._array, (entry.data, entry.indices, entry.lengths))
         matrix = sparse.csr_matrix((weights, columns, np.append(0, np.cumsum(lengths))), entry.shape)
-        matrix.check_format(full_check=True)  # SciPy's C code trusts its indices
+        matrix.check_format(full_check=True)  # SciPy's C code does not check that indices are in bounds
         return matrix

@@ -1,4 +1,4 @@
-"""Whether an input has the columns, tags and relations that a model learnt from."""
+"""Checks that an input has the columns, POS tags and dependency relations that a model was trained on."""
 
 import logging
 import re
@@ -13,14 +13,16 @@ from ..systems.protocol import HasFeatures, System
 
 log = logging.getLogger(__name__)
 
-# Above this share of unknown tags or relations, the input follows another scheme than the model's.
+# If more than this fraction of tags or relations is unknown, the input probably uses a different scheme.
 UNKNOWN_SHARE = 0.1
 TAGSETS = {"pos": "POS tags", "deprel": "dependency labels"}
 # The columns that an input may lack, with the names by which a template's SQL reads each.
 OPTIONAL_COLUMNS = {"lemma": "lemma|base|marker|particle", "upos": "upos", "feats": "feats"}
-_CHANCE = 0.001  # below which a column is not empty by chance, as FEATS can be in a few short sentences
+# An empty column is reported only if the probability that it is empty by chance is below this. FEATS, for example, can
+# be empty throughout a few short sentences.
+_SIGNIFICANCE_LEVEL = 0.001
 
-# How often each tag of each tag set occurs. Under "empty" is the number of words, for each column that has no value.
+# Tag counts for each tag set. The extra key "empty" maps each column that has no values to the number of words.
 Tags = dict[str, dict[str, int]]
 
 
@@ -28,7 +30,8 @@ def tags_of(syntax: Syntax) -> Tags:
     counts = {name: pc.value_counts(syntax.words[name].fill_null("_")) for name in TAGSETS}
     empty = {name: len(syntax) for name in OPTIONAL_COLUMNS if syntax.words[name].null_count == len(syntax)}
     return {"empty": empty} | {
-        name: dict(zip(own.field(0).to_pylist(), own.field(1).to_pylist(), strict=True)) for name, own in counts.items()
+        name: dict(zip(table.field(0).to_pylist(), table.field(1).to_pylist(), strict=True))
+        for name, table in counts.items()
     }
 
 
@@ -37,13 +40,13 @@ def reads_column(sql: str, column: str) -> bool:
 
 
 def tagsets_used(system: System, syntax: Syntax) -> dict[str, list[str]]:
-    """The POS tags and relations of the training data, as far as the system reads them."""
+    """Return the POS tags and relations of the training data, omitting either set if the system does not read it."""
     needed = {"pos": "tags" in system.needs, "deprel": "trees" in system.needs}
     return {name: sorted(pc.unique(syntax.words[name]).fill_null("_").to_pylist()) for name in TAGSETS if needed[name]}
 
 
 def columns_used(system: System, syntax: Syntax) -> dict[str, float]:
-    """The optional columns that the system reads, each with the share of these words that have a value in it."""
+    """Return the optional columns that the system reads, each with the fraction of words that have a value."""
     used = list(OPTIONAL_COLUMNS) if "tags" in system.needs else []
     if isinstance(system, HasFeatures):
         templates = system.features.templates
@@ -54,7 +57,7 @@ def columns_used(system: System, syntax: Syntax) -> dict[str, float]:
 
 
 class InputCheck:
-    """Warns, once each, of a column that the input lacks, and when many of its tags or relations are unknown."""
+    """Warns if the input lacks a column or has many unknown tags or relations. Each warning is given once."""
 
     def __init__(
         self, model: str, tagsets: Mapping[str, list[str]], columns: Mapping[str, float], parser: Parser | None
@@ -64,7 +67,7 @@ class InputCheck:
 
     def add(self, tags: Tags) -> None:
         for column, words in tags.get("empty", {}).items():
-            if (1 - self._columns.get(column, 0)) ** words < _CHANCE:
+            if (1 - self._columns.get(column, 0)) ** words < _SIGNIFICANCE_LEVEL:
                 del self._columns[column]
                 log.warning(
                     "The input has no %s, which %s learnt from, so its output will be worse. "

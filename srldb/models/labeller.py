@@ -1,4 +1,4 @@
-"""From sentences to batches for a system, and from its answers back to sentences."""
+"""Converts sentences into batches for a system, and the system's output back into labelled sentences."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,7 +21,7 @@ from .request import Request
 
 log = logging.getLogger(__name__)
 
-_CANNOT: dict[Gift, str] = {
+_UNSUPPORTED_MESSAGES: dict[Gift, str] = {
     "predicates": "cannot find predicates. Mark them in the input, and give --predicates given",
     "pool": "has no pool of propositions, so it has no oracle and no pool to store",
 }
@@ -31,7 +31,7 @@ _CANNOT: dict[Gift, str] = {
 class Labeller:
     system: System
     description: Description
-    reference: str  # what messages call the model
+    reference: str  # identifies the model in messages
 
     @property
     def needs_trees(self) -> bool:
@@ -46,7 +46,7 @@ class Labeller:
             log.warning("%s learnt under the %s protocol: verbs and numbered roles only.", self.reference, protocol)
 
     def warn_of_other_parser(self, given: Parser | None) -> None:
-        """If the input's syntax comes from another spaCy pipeline than the training corpus's did."""
+        """Warn if the input was parsed by a different spaCy pipeline than the training corpus was."""
         parser = self.description.parser
         if given and given != parser and self.needs_trees:
             log.warning(
@@ -59,7 +59,7 @@ class Labeller:
             )
 
     def stream(self, sentences: Iterable[Sentence], request: Request) -> Iterator[Sentence]:
-        """Label a program's sentences, with the warnings that their input deserves."""
+        """Label sentences one batch at a time, and warn if the input does not suit the model."""
         self.warn_of_protocol()
         check, settled, predicates = self.input_check(), None, 0
         for batch in in_batches(map(checked, sentences)):
@@ -75,7 +75,10 @@ class Labeller:
             settled.warn_of_no_marks()
 
     def label_sentences(self, given: Sequence[Sentence], request: Request) -> tuple[list[Sentence], Tags]:
-        """Label some sentences under a settled request, and count their tags. Faulty sentences stay as they are."""
+        """Return the labelled sentences and their tag counts. Faulty sentences are returned unchanged.
+
+        `request` must already have been resolved by `Request.settled`.
+        """
         sentences = [sentence for sentence in given if not sentence.fault]
         if not sentences:
             return list(given), {}
@@ -89,8 +92,10 @@ class Labeller:
             results += semantics.above(request.min_probability).by_sentence(batch.syntax)
         if request.phrases:
             both = zip(sentences, results, strict=True)
-            results = [phrased(each, self._described(predicates), request.layer) for each, predicates in both]
-        # A sentence that was never annotated stays so, unless the system has looked for its predicates.
+            results = [
+                phrased(each, self._with_role_descriptions(predicates), request.layer) for each, predicates in both
+            ]
+        # An unannotated sentence stays marked as such, unless the system searched it for predicates.
         labelled = (
             replace(each, predicates=predicates, source=None, unannotated=each.unannotated and not find)
             for each, predicates in zip(sentences, results, strict=True)
@@ -102,9 +107,11 @@ class Labeller:
             "predicates": batch.predicates is None,
             "pool": decoding.oracle or decoding.keep_pool,
         }
-        for gift, is_wanted in wanted.items():
-            if is_wanted and gift not in self.system.gives:
-                raise SrldbError(f"{self.reference} is a {self.description.system} model, which {_CANNOT[gift]}.")
+        for output, is_wanted in wanted.items():
+            if is_wanted and output not in self.system.gives:
+                raise SrldbError(
+                    f"{self.reference} is a {self.description.system} model, which {_UNSUPPORTED_MESSAGES[output]}."
+                )
         return self.system.label(batch, decoding)
 
     def _syntax(self, sentences: Sequence[Sentence], layer: LayerName) -> Syntax:
@@ -113,7 +120,7 @@ class Labeller:
                 raise SrldbError(f"{sentence.place}: {sentence.missing_tree(layer)}")
         return Syntax.of(sentences, layer)
 
-    def _described(self, predicates: list[Predicate]) -> list[Predicate]:
+    def _with_role_descriptions(self, predicates: list[Predicate]) -> list[Predicate]:
         if not self.description.roles:
             return predicates
         role = self.description.role
@@ -124,7 +131,7 @@ class Labeller:
 
 
 def batches(syntax: Syntax, marked: Ints, *, find: bool, gold: Semantics | None = None) -> Iterator[Batch]:
-    """Batches of bounded size. With `find`, the system is not told which words are marked as predicates."""
+    """Yield batches of bounded size. With `find`, the system is not told which words are marked as predicates."""
     start = 0
     for part, predicates in syntax.batches(marked, finding=find):
         yield Batch(part, None if find else predicates, gold and gold.within(start, start + len(part)))

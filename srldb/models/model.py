@@ -1,4 +1,4 @@
-"""A trained model, which labels without a store."""
+"""A trained model, which can label sentences without a store."""
 
 import hashlib
 import logging
@@ -62,7 +62,7 @@ class Model:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        """The options that it was trained with."""
+        """The options that the model was trained with."""
         return asdict(self.system.options)
 
     @property
@@ -78,7 +78,7 @@ class Model:
         return self.system.features if isinstance(self.system, HasFeatures) else None
 
     def role(self, sense: str | None, label: str) -> str | None:
-        """What the model's lexicon calls this role, such as giver for ARG0 of give.01."""
+        """Return the description of a role in the model's lexicon, such as "giver" for ARG0 of give.01."""
         return self.description.role(sense, label)
 
     def as_dict(self) -> dict[str, Any]:
@@ -103,7 +103,10 @@ class Model:
         }
 
     def expect(self, sha256: str | None) -> "Model":
-        """This model, if it has the checksum (or the first 8 or more of its digits) that the caller pinned."""
+        """Return this model if its SHA-256 matches `sha256`, and raise `ModelFileError` if it does not.
+
+        `sha256` may be the full checksum, a prefix of at least 8 digits, or None to skip the check.
+        """
         if sha256 is not None and not (len(sha256) >= 8 and self.sha256.startswith(sha256.lower())):
             raise ModelFileError(f"{self.reference} has sha256 {self.sha256}, not the expected {sha256}.")
         return self
@@ -121,9 +124,10 @@ class Model:
         reranker: bool = True,
         min_probability: float = 0.0,
     ) -> list[Sentence]:
-        """The sentences with this model's predicates, senses and arguments in place of any that they had.
+        """Return the sentences with this model's predicates, senses and arguments, replacing any that they had.
 
-        `predicates` is `given` to label the marked ones, `find`, or `auto` to find them in plain CoNLL-U only.
+        `predicates` is `given` to label the predicates marked in the input, `find` to let the model find them, or
+        `auto` to find them in plain CoNLL-U and use the marked ones otherwise.
         """
         return list(self.labeller.stream(sentences, Request(predicates, layer, reranker, min_probability)))
 
@@ -157,7 +161,10 @@ def uses_reranker(system: System) -> bool:
 
 
 def _unpickled(kind: dict[str, registry.Kind], *arguments: Any) -> Model:
-    """A worker process has not run the code that registered a program's own kind of system."""
+    """Rebuild a model in a worker process, registering its kind of system first.
+
+    The worker has not run the code that registers a user-defined kind.
+    """
     registry.KINDS.update(kind)
     return Model.from_blob(*arguments)
 

@@ -1,4 +1,4 @@
-"""What a caller asks of labelling."""
+"""The options that a caller passes for labelling."""
 
 import logging
 from dataclasses import dataclass, replace
@@ -17,20 +17,23 @@ class Request:
     layer: LayerName | None = None
     reranker: bool = True
     min_probability: float = 0.0
-    phrases: bool = True  # False saves their time where the output cannot hold them
+    phrases: bool = True  # False skips computing phrases, for output formats that cannot hold them
 
     def __post_init__(self) -> None:
         if self.predicates not in PREDICATE_MODES:
             raise UnknownNameError.among("way to get predicates", self.predicates, PREDICATE_MODES)
         if not 0 <= self.min_probability <= 1:
-            raise SrldbError(f"A probability is from 0 to 1, not {self.min_probability}.")
+            raise SrldbError(f"The minimum probability must be from 0 to 1, not {self.min_probability}.")
         checked_layer(self.layer or "gold")
 
     def settled(self, layout: str, layer: LayerName) -> "Request":
-        """With what was left open decided, once for an input, by its layout and its first sentence's layer."""
-        usual = "find" if layout.startswith("conllu") else "given"
+        """Return a copy in which `auto` predicates and an unset layer are resolved.
+
+        This is done once per input, from the input's layout and the layer of its first sentence.
+        """
+        default = "find" if layout.startswith("conllu") else "given"
         return replace(
-            self, predicates=usual if self.predicates == "auto" else self.predicates, layer=self.layer or layer
+            self, predicates=default if self.predicates == "auto" else self.predicates, layer=self.layer or layer
         )
 
     def announce(self) -> None:

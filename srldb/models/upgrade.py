@@ -4,12 +4,12 @@ from typing import Any
 
 from .input_check import OPTIONAL_COLUMNS, reads_column
 
-# Format 1 does not record how many training words had a value in each column, so these typical shares stand in.
+# Format 1 does not record how many training words had a value in each column, so typical fractions are assumed.
 _TYPICAL_SHARES = {"lemma": 1.0, "upos": 1.0, "feats": 0.5}
 
 
 def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 knew only the linear systems, and kept their templates in the description."""
+    """Upgrade a format 1 document, which always holds a linear system and has its templates in the description."""
     description, system = dict(document["description"]), dict(document["system"])
     system["features"] = {name: description.pop(name) for name in ("feature_set", "templates", "context")}
     description |= {"protocol": system["options"]["protocol"], "columns": _columns_used(system), "sentences": None}
@@ -17,7 +17,7 @@ def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _columns_used(system: dict[str, Any]) -> dict[str, float]:
-    """The columns that are read by a template for which the model has learnt a value."""
+    """Return the optional columns that are read by templates for which the model has learnt at least one value."""
     classifiers = [
         each for stage in ("pi", "ai", "ac") if stage in system for each in system[stage]["classifiers"].values()
     ]

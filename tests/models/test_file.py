@@ -68,7 +68,7 @@ def test_a_model_that_would_unpack_beyond_the_limit_is_refused(model, monkeypatc
         load(model.blob)
 
 
-def test_other_files_are_no_models():
+def test_files_that_are_not_models_are_refused():
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as other:
         other.writestr("notes.txt", "notes")
@@ -128,7 +128,7 @@ def test_a_value_of_the_wrong_type_is_refused(model, claim):
         load(forged(model, lambda document: document["description"].update(claim)))
 
 
-def test_a_compression_whose_output_has_no_bound_is_refused(model):
+def test_a_compression_method_with_unbounded_output_is_refused(model):
     assert load(forged(model)).description == model.description
     with pytest.raises(srldb.ModelFileError, match="damaged"):
         load(forged(model, method=zipfile.ZIP_BZIP2))
