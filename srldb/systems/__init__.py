@@ -1,1 +1,1 @@
-"""The kinds of labeller, and the protocols that a new one implements."""
+"""The labelling systems, and the protocols that a new system must implement."""

@@ -1,4 +1,4 @@
-"""A model's decisions laid open: the answers that competed, and the weights that made their scores."""
+"""Explanations of a model's decisions: the competing answers, and the weights that make up their scores."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ class Contribution:
 
 @dataclass(frozen=True)
 class Answer:
-    """`score` is the model's own, and the contributions add up to it."""
+    """One possible answer to a decision. `score` is the model's raw score, which is the sum of the contributions."""
 
     answer: str
     probability: float
@@ -26,7 +26,7 @@ class Answer:
 class Decision:
     stage: str
     question: str
-    answers: list[Answer]  # the likeliest first; none if no classifier was asked
+    answers: list[Answer]  # most probable first; empty if no classifier was used
 
     @classmethod
     def among(cls, stage: str, question: str, answers: Iterable[Answer]) -> "Decision":

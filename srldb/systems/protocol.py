@@ -1,7 +1,7 @@
-"""What a labelling system must provide, and what it may provide as well.
+"""The interface that a labelling system must implement, and the optional interfaces that it may add.
 
-A system is a frozen dataclass, and its fields are what the model file stores: JSON values, NumPy arrays, Arrow arrays
-of strings, sparse matrices, `File`s, and more such dataclasses.
+A system is a frozen dataclass whose fields are stored in the model file. They may be JSON values, NumPy arrays, Arrow
+arrays of strings, sparse matrices, `File` objects, or nested dataclasses of these.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ from ..features.resolved import Features
 from .decisions import Decision
 
 Need = Literal["words", "tags", "trees"]
-# A pool is the several propositions that a system weighs for each predicate.
+# The outputs that a system can produce. A pool is the list of candidate propositions for each predicate.
 Gift = Literal["predicates", "senses", "heads", "spans", "trees", "pool"]
 
 
@@ -31,7 +31,7 @@ class File:
 
 @dataclass(frozen=True)
 class Decoding:
-    """How a system is to label. `oracle` and `gold_senses` need a batch with gold semantics."""
+    """Options for labelling. `oracle` and `gold_senses` need a batch with gold semantics."""
 
     reranker: bool = True
     oracle: bool = False
@@ -40,17 +40,17 @@ class Decoding:
 
 
 class Labelling(NamedTuple):
-    """A system's answer for one batch. All but `semantics` only serve error analysis."""
+    """A system's output for one batch. The fields other than `semantics` are used only for error analysis."""
 
     semantics: Semantics
-    candidates: Rows | None = None  # the pairs of a predicate and a word that pruning let through
-    pool: pa.Table | None = None  # the propositions that were weighed, if `keep_pool` asked for them
+    candidates: Rows | None = None  # the predicate-word pairs that survived pruning
+    pool: pa.Table | None = None  # the candidate propositions, if `keep_pool` was set
     # In evaluation with a reranker: each labelled argument of the pool, with the share of propositions that have it.
     pool_arguments: Semantics | None = None
 
     @classmethod
     def concatenate(cls, parts: Sequence["Labelling"]) -> "Labelling":
-        """From answers about consecutive predicates of one batch."""
+        """Join the outputs for consecutive groups of predicates of one batch."""
         if len(parts) == 1:
             return parts[0]
         candidates = [part.candidates for part in parts if part.candidates is not None]
@@ -64,18 +64,18 @@ class Labelling(NamedTuple):
         )
 
     def of_words(self, kept: Mask) -> "Labelling":
-        """Only what it says of the predicates among these words."""
+        """Return a copy whose semantics and pool cover only the predicates among the `kept` words."""
         pool = self.pool and self.pool.filter(kept[self.pool["word"].to_numpy()])
         return self._replace(semantics=self.semantics.of_predicates(kept[self.semantics.predicate]), pool=pool)
 
 
 class System(Protocol):
-    needs: ClassVar[frozenset[Need]]  # input that lacks one of these is refused or warned of
+    needs: ClassVar[frozenset[Need]]  # input that lacks one of these causes an error or a warning
     gives: ClassVar[frozenset[Gift]]
 
     @property
     def options(self) -> Any:
-        """A dataclass of the options that it was trained with, which the `models` view shows."""
+        """A dataclass of the options that the system was trained with, which the `models` view shows."""
 
     def label(self, batch: Batch, decoding: Decoding) -> Labelling: ...
 
@@ -103,14 +103,14 @@ class Weights(NamedTuple):
 
 @runtime_checkable
 class HasWeights(Protocol):
-    """Optional: fills the `weights` view."""
+    """Optional interface for systems that provide rows for the `weights` view."""
 
     def weights(self) -> Iterator[Weights]: ...
 
 
 @runtime_checkable
 class HasFeatures(Protocol):
-    """Optional: the system reads feature templates, which `model show` and `compare` list."""
+    """Optional interface for systems that use feature templates, which `model show` and `compare` list."""
 
     @property
     def features(self) -> Features: ...
@@ -118,7 +118,7 @@ class HasFeatures(Protocol):
 
 @runtime_checkable
 class CountsLemmas(Protocol):
-    """Optional: fills `lemma_frequency` in the error views."""
+    """Optional interface for systems that provide `lemma_frequency` for the error views."""
 
     def lemma_counts(self) -> dict[str, int]:
         """How often each lemma was a predicate in the training data."""
@@ -126,12 +126,13 @@ class CountsLemmas(Protocol):
 
 @runtime_checkable
 class Explains(Protocol):
-    """Optional: serves `srldb explain`."""
+    """Optional interface for systems that support `srldb explain`."""
 
     def explain(
         self, batch: Batch, predicate: int, argument: int | None, decoding: Decoding
     ) -> tuple[Semantics | None, list[Decision]]:
-        """The semantics of one word of a one-sentence batch, and the decisions about it or about one argument.
+        """Label one word of a one-sentence batch, and return its semantics and the decisions behind them.
 
-        The semantics are None if the system had to find the predicates, and did not take this word for one.
+        The decisions are about `argument` if it is given, and otherwise about the predicate. The semantics are None if
+        the system had to find the predicates and decided that this word is not one.
         """

@@ -1,6 +1,6 @@
-"""The kinds of system, by the stable names that `--system` and model files use.
+"""The registry of systems, keyed by the stable names that `--system` and model files use.
 
-A system's module is imported only when one of its models is loaded, and its trainer's only when one is trained.
+A system's module is imported only when one of its models is loaded, and its trainer's module only for training.
 """
 
 from pkgutil import resolve_name
@@ -12,7 +12,7 @@ from .training import Trainer
 
 
 class Kind(NamedTuple):
-    """Where a system's two classes are, each as `module:Class`."""
+    """The import paths of a system's class and its trainer's class, each as `module:Class`."""
 
     system: str
     trainer: str
@@ -26,7 +26,10 @@ KINDS = {
 
 
 def register(name: str, *, system: str, trainer: str) -> None:
-    """Add a kind of system. A model file holds only `name`, so loading one never imports code of the file's choice."""
+    """Register a kind of system.
+
+    A model file stores only `name`, so a file can never choose which code is imported when it is loaded.
+    """
     KINDS[name] = Kind(system, trainer)
 
 

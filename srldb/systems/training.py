@@ -1,4 +1,4 @@
-"""What a trainer must provide, and what it is given. Labelling never imports a trainer."""
+"""The interface that a trainer must implement, and the data that it receives. Labelling never imports a trainer."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
@@ -25,10 +25,10 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class TrainingData:
-    """A corpus as columns, and which of its sentences may be learnt from."""
+    """A corpus as columns, with a mask of the sentences to train on."""
 
     syntax: Syntax
-    corpus_gold: Semantics  # of the whole corpus; `gold` has only what may be learnt from
+    corpus_gold: Semantics  # covers the whole corpus, whereas `gold` covers only the training sentences
     sentences: Mask
     draws: Floats  # a seeded random number for each sentence, from which folds are made
     lexicon: Lexicon | None
@@ -46,7 +46,11 @@ class TrainingData:
 
     @cached_property
     def gold(self) -> Semantics:
-        """Without the predicates that are only marked, since nobody has given them a sense or arguments."""
+        """The gold semantics of the training sentences.
+
+        Predicates that are marked but have no sense are left out, since their senses and arguments were never
+        annotated.
+        """
         gold = self.corpus_gold
         return gold.of_predicates(self.words[gold.predicate] & gold.sense.astype(bool))
 
@@ -56,16 +60,16 @@ class TrainingData:
 
     @cached_property
     def has_arguments(self) -> Mask:
-        """For each sentence."""
+        """Whether each sentence has at least one argument in `gold`."""
         return np.bincount(self.syntax.sentence[self.gold.argument], minlength=len(self.sentences)) > 0
 
     @cached_property
     def distinct_examples(self) -> int:
-        """How many different sentences have arguments."""
+        """The number of distinct sentences that have arguments."""
         return len(np.unique(self.draws[self.has_arguments]))
 
     def folds(self, count: int) -> Ints:
-        """The fold of each sentence. Those with arguments are dealt evenly, and duplicates share a fold."""
+        """Return each sentence's fold. Sentences with arguments are spread evenly, and duplicates share a fold."""
         has_arguments = np.isin(self.draws, self.draws[self.has_arguments])
         fold = np.empty(len(has_arguments), dtype=np.int64)
         for kind in (has_arguments, ~has_arguments):
@@ -81,19 +85,22 @@ class FeatureLibrary(Protocol):
     def feature_set(self, name: str) -> FeatureSet: ...
 
     def instances(self, feature_set: FeatureSet, names: Iterable[str]) -> Instances:
-        """These templates' values over the training corpus. They are cached in the store under the set's name."""
+        """Return these templates' values over the training corpus, cached in the store under the set's name."""
 
 
 class Trainer(Protocol):
     def __init__(self, options: Mapping[str, Any], library: FeatureLibrary) -> None:
-        """`options` are those that the user gave. Refuse a wrong one here, before any work is done."""
+        """Validate the user's `options`, so that an invalid one is rejected before any work is done."""
 
     def train(self, data: TrainingData, dev: TrainingData | None, workers: "Workers") -> System:
-        """Cross-validation calls this again for each fold, with fewer of the same corpus's sentences."""
+        """Train a system. Cross-validation calls this again for each fold, with a subset of the same corpus."""
 
 
 def parse_options(kind: type[T], given: Mapping[str, Any], also: Iterable[str] = ()) -> T:
-    """A trainer's dataclass of options. `also` names those that the trainer handles apart from it."""
+    """Build the options dataclass `kind` from `given`, and reject unknown names.
+
+    `also` names further valid options, which the trainer handles separately.
+    """
     known = {field.name for field in fields(kind)}  # type: ignore[arg-type]
     for name in given.keys() - known - set(also):
         raise UnknownNameError.among("option of this system's training called", name, known | set(also))

@@ -1,4 +1,4 @@
-"""Turning scores into probabilities that hold on sentences which the classifiers never saw."""
+"""Calibration: turns classifier scores into probabilities that are accurate on unseen sentences."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from ..._util.arrays import Floats, Mask
 
-# The pull toward the default, in examples: it decides only when there are few.
+# The strength of the prior toward the default, as a number of examples. It matters only when there is little data.
 _PRIOR = 2.0
 
 
@@ -18,7 +18,7 @@ def log_odds(probabilities: Floats) -> Floats:
 
 
 def fit_scale(log_likelihood: Callable[[float], float], default: float) -> float:
-    """The inverse temperature under which the held-out answers are likeliest."""
+    """Return the inverse temperature that maximises the held-out likelihood, with a prior toward `default`."""
     from scipy.optimize import minimize_scalar  # slow to import, and labelling never needs it
 
     def loss(log_scale: float) -> float:
@@ -28,7 +28,10 @@ def fit_scale(log_likelihood: Callable[[float], float], default: float) -> float
 
 
 def fit_calibration(evidence: Sequence[Floats], correct: Mask) -> list[float]:
-    """Logistic regression from the evidence to being right. The first evidence is the raw log-odds."""
+    """Fit a logistic regression that predicts from `evidence` whether an answer is correct, and return its weights.
+
+    The first item of `evidence` must be the uncalibrated log-odds.
+    """
     from scipy.optimize import minimize
 
     matrix = np.column_stack([*evidence, np.ones(len(correct))])
@@ -43,7 +46,7 @@ def fit_calibration(evidence: Sequence[Floats], correct: Mask) -> list[float]:
 
 
 def calibrated(weights: Sequence[float], evidence: Sequence[Floats]) -> Floats:
-    """The probability of being right. With no weights, it is the raw one."""
+    """Return the probability that each answer is correct. If `weights` is empty, it is left uncalibrated."""
     if not weights:
         return np.asarray(expit(evidence[0]))
     scores = sum(weight * each for weight, each in zip(weights, evidence, strict=False))

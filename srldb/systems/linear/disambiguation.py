@@ -28,7 +28,7 @@ LEMMA = "PredKey"
 
 @dataclass(frozen=True)
 class LemmaClassifiers:
-    """Every feature is conjoined with the lemma, so one matrix holds all lemmas' classifiers side by side."""
+    """The sense classifiers of all lemmas, in one weight matrix: every feature is conjoined with the lemma."""
 
     classifier: Classifier
     counts: sparse.csr_matrix  # a row per lemma, a column per sense
@@ -36,10 +36,10 @@ class LemmaClassifiers:
 
 class Candidates(NamedTuple):
     group: str
-    predicates: Ints  # among those asked about
-    owner: Ints  # of each candidate: an index into `predicates`
+    predicates: Ints  # indexes into the predicates passed to `Disambiguator.candidates`
+    owner: Ints  # for each candidate, an index into `predicates`
     sense: Ints
-    seen: Ints  # how often in training
+    seen: Ints  # how often the lemma had this sense in training
     score: Floats
     log_probability: Floats
 
@@ -59,21 +59,23 @@ class Disambiguator:
     calibration: list[float]
 
     def candidates(self, instances: Instances, predicates: Ints) -> Iterator[Candidates]:
-        """The senses that each classifier weighs. A predicate whose lemma training never saw has none."""
+        """Yield the scored candidate senses, by POS group. A predicate whose lemma was unseen in training has none."""
         rows = Rows.of_predicates(predicates)
         column = instances.column(LEMMA, rows)
         lemma = positions_in(self.lemmas, column.values)[column.codes]
-        waiting = lemma >= 0
+        unassigned = lemma >= 0
         for group, members in pos_groups(self.groups, instances, rows).items():
             # The fallback comes last, and also takes lemmas that training saw only under other tags.
-            at = np.flatnonzero((members | (group == ANY_POS)) & waiting)
-            own = self.groups[group]
-            at = at[np.diff(own.counts.indptr)[lemma[at]] > 0]
-            waiting[at] = False
+            at = np.flatnonzero((members | (group == ANY_POS)) & unassigned)
+            classifiers = self.groups[group]
+            at = at[np.diff(classifiers.counts.indptr)[lemma[at]] > 0]
+            unassigned[at] = False
             if len(at):
-                counts = own.counts[lemma[at]]
+                counts = classifiers.counts[lemma[at]]
                 owners = owners_of(np.diff(counts.indptr))
-                product = own.classifier.space.transform(instances.source(rows[at])) @ own.classifier.weights
+                product = (
+                    classifiers.classifier.space.transform(instances.source(rows[at])) @ classifiers.classifier.weights
+                )
                 scores = np.asarray(product[owners, counts.indices], dtype=np.float64).ravel()
                 scores += 1e-6 * np.log(counts.data)  # the commoner sense wins a tie
                 log_p = log_softmax_within(owners, self.scale * scores)
@@ -101,7 +103,7 @@ class Disambiguator:
         return Choice(senses, evidence)
 
     def senses_of(self, instances: Instances, predicates: Ints, given: Semantics | None) -> tuple[Strings, Floats]:
-        """Each predicate's sense and its probability. Where a sense is given, it is that one."""
+        """Return each predicate's sense and its probability. A sense in `given` is used as is, with probability 1."""
         senses, evidence = self.choose(instances, predicates)
         probabilities = calibrated(self.calibration, evidence)
         if given:
@@ -115,8 +117,8 @@ class Disambiguator:
             source = instances.source(Rows.of_predicates(predicate))
             terms = self.groups[each.group].classifier.contributions(source, each.owner.tolist(), each.sense.tolist())
             answers = (
-                Answer(self.senses[sense], float(np.exp(log_p)), float(score), self.senses[sense] == chosen, own)
-                for sense, log_p, score, own in zip(each.sense, each.log_probability, each.score, terms, strict=True)
+                Answer(self.senses[sense], float(np.exp(log_p)), float(score), self.senses[sense] == chosen, parts)
+                for sense, log_p, score, parts in zip(each.sense, each.log_probability, each.score, terms, strict=True)
             )
             return Decision.among("pd", "Which sense?", answers)
         return Decision("pd", f"Training never saw this lemma, so {chosen} is a guess.", [])
@@ -125,23 +127,23 @@ class Disambiguator:
         return dict(zip(self.lemmas.to_pylist(), self.groups[ANY_POS].counts.sum(axis=1).A1.tolist(), strict=True))
 
     def calibrated_on(self, held_out: Sequence[tuple[Choice, Strings]]) -> "Disambiguator":
-        """Given the folds' choices, each with the gold senses."""
+        """Return a copy calibrated on held-out folds, each given as its predicted senses and its gold senses."""
         evidence = [np.concatenate(each) for each in zip(*(choice.evidence for choice, _ in held_out), strict=True)]
         correct = np.concatenate([choice.senses == gold for choice, gold in held_out])
         return replace(self, calibration=fit_calibration(evidence, correct))
 
     def compacted(self) -> "Disambiguator":
-        groups = {name: replace(own, classifier=own.classifier.compacted()) for name, own in self.groups.items()}
+        groups = {name: replace(each, classifier=each.classifier.compacted()) for name, each in self.groups.items()}
         return replace(self, groups=groups)
 
     def weights(self) -> Iterator[Weights]:
-        for group, own in self.groups.items():
+        for group, classifiers in self.groups.items():
             names, templates, values = [], [], []
-            for template, (lemmas, *parts) in own.classifier.space.strings():
+            for template, (lemmas, *parts) in classifiers.classifier.space.strings():
                 suffix = "" if group == ANY_POS else f"/{group}"
                 names.append(pc.binary_join_element_wise(lemmas, suffix, ""))
                 templates.append(pa.repeat(template.partition("+")[2], len(lemmas)))
                 values.append(conjunction_value(parts) if parts else pa.nulls(len(lemmas), pa.string()))
             if names:
                 features = pa.table({"template": pa.concat_arrays(templates), "value": pa.concat_arrays(values)})
-                yield Weights.of("pd", pa.concat_arrays(names), features, self.senses, own.classifier.weights)
+                yield Weights.of("pd", pa.concat_arrays(names), features, self.senses, classifiers.classifier.weights)

@@ -23,14 +23,17 @@ _MANY_TEMPLATES = 25
 
 
 def usual_cost(solver: Solver, stage: str, templates: int) -> float:
-    """With few templates each weight has more to do to reach an SVM's margin, so it is held back less."""
+    """Return the default cost (inverse regularisation strength) for a stage with this many templates.
+
+    With few templates, an SVM needs larger weights to reach its margin, so ai and ac are regularised less.
+    """
     few = solver == "svm" and stage in ("ai", "ac") and templates < _MANY_TEMPLATES
     return round(_COSTS[solver][stage] * (math.sqrt(_MANY_TEMPLATES / max(templates, 1)) if few else 1), 3)
 
 
 @dataclass(frozen=True)
 class Options:
-    """None leaves the choice to the feature set, the solver or the kind of reranker."""
+    """Training options. For an option that is None, the feature set, solver or kind of reranker gives the default."""
 
     system: str = "pipeline"
     solver: Solver = "svm"
@@ -46,7 +49,7 @@ class Options:
     ac_beam: int = 4
     alpha: float = 1.0
     folds: int = 5
-    tuned: list[str] = field(default_factory=list)  # the options that training chooses, of TUNABLE
+    tuned: list[str] = field(default_factory=list)  # the names in TUNABLE whose values are chosen by tuning
     c1: float | None = None
     c2: float | None = None
     iterations: int | None = None
@@ -86,7 +89,7 @@ class Options:
         )
 
     def refuse(self, *names: str) -> None:
-        """An option that the system would ignore is a mistake worth hearing of."""
+        """Raise an error if any of these options was changed from its default, since the system would ignore it."""
         for name in names:
             if getattr(self, name) != getattr(Options(), name):
                 flag = "tune" if name == "tuned" else name.replace("_", "-")

@@ -17,12 +17,15 @@ from .classifier import Classifier
 
 POS = "PredPOS"
 YES_OR_NO = ["no", "yes"]
-SVM_SCALE = 4.0  # margins to log-odds, where there is too little data to fit that
+SVM_SCALE = 4.0  # the default factor from SVM margins to log-odds, used when there is too little data to fit one
 IMPOSSIBLE = -1e4  # the score of a label that a classifier never saw
 
 
 def pos_groups(prefixes: Iterable[str], instances: Instances, rows: Rows) -> dict[str, Mask]:
-    """The rows of each POS prefix: the longest that fits the predicate, else ANY_POS."""
+    """Return a mask of rows for each POS prefix.
+
+    A row belongs to the longest prefix of its predicate's tag, or to ANY_POS if none matches.
+    """
     ordered = sorted(set(prefixes) - {ANY_POS}, key=lambda prefix: (-len(prefix), prefix))
     tags = instances.column(POS, rows)
     groups = [
@@ -44,37 +47,39 @@ class Stage:
             if not (classifier := self.classifiers.get(group)):
                 continue
             for at in pieces(np.flatnonzero(members), PAIRS_AT_ONCE):
-                own = classifier.scores(instances.source(rows[at]))
+                group_scores = classifier.scores(instances.source(rows[at]))
                 if self.logistic and len(classifier.labels) > 2:
-                    own = log_expit(own)  # liblinear's multiclass probabilities are normalised sigmoids
-                scores[np.ix_(at, classifier.labels)] = own
+                    group_scores = log_expit(
+                        group_scores
+                    )  # liblinear's multiclass probabilities are normalised sigmoids
+                scores[np.ix_(at, classifier.labels)] = group_scores
         return scores
 
     def log_probabilities(self, instances: Instances, rows: Rows) -> Floats:
         return np.asarray(log_softmax(self.scale * self.scores(instances, rows).astype(np.float64), axis=1))
 
     def margins(self, instances: Instances, rows: Rows) -> Floats:
-        """For a stage that answers yes or no: how much yes outscores no."""
+        """Return the score of "yes" minus the score of "no" for each row of a binary stage."""
         scores = self.scores(instances, rows).astype(np.float64)
         return scores[:, 1] - scores[:, 0]
 
     def answers(self, instances: Instances, row: Rows, chosen: str | None) -> list[Answer]:
-        """Those of the classifier that decides this one row."""
+        """Explain one row: return each label of its classifier with its probability, score and contributions."""
         (group,) = (group for group, members in pos_groups(self.classifiers, instances, row).items() if members[0])
         classifier, source = self.classifiers[group], instances.source(row)
         count, probabilities = len(classifier.labels), np.exp(self.log_probabilities(instances, row)[0])
-        own = (
+        per_label = (
             classifier.labels,
             classifier.scores(source)[0],
             classifier.contributions(source, [0] * count, range(count)),
         )
         return [
             Answer(self.labels[label], float(probabilities[label]), float(score), self.labels[label] == chosen, terms)
-            for label, score, terms in zip(*own, strict=True)
+            for label, score, terms in zip(*per_label, strict=True)
         ]
 
     def fitted_scale(self, scores: Floats, labels: Ints) -> float:
-        """The scale that suits these held-out scores and their right labels."""
+        """Return the factor from scores to log-odds that best fits these held-out scores and their gold labels."""
         possible = scores[np.arange(len(labels)), labels] > IMPOSSIBLE
         scores, labels = scores[possible], labels[possible]
         if self.logistic or not len(labels):

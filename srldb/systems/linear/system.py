@@ -19,7 +19,7 @@ from .options import Options
 from .pruning import Pruner
 from .stage import YES_OR_NO, Stage
 
-_FEW_WORDS = 1_000  # in a batch this small, extracting all pairs takes less time than pruning them first
+_FEW_WORDS = 1_000  # Up to this batch size, extracting all pairs is faster than pruning them first.
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,13 @@ class LinearSystem(ABC):
     def label_arguments(
         self, instances: Instances, senses: Semantics, decoding: Decoding, gold: Semantics | None
     ) -> Labelling:
-        """The arguments of predicates whose senses are chosen. `instances` has those senses too."""
+        """Find and label the arguments of the predicates in `senses`. `instances` already includes those senses."""
 
     @abstractmethod
     def explain_arguments(
         self, instances: Instances, semantics: Semantics, argument: int | None, decoding: Decoding
     ) -> list[Decision]:
-        """The decisions about one candidate that pruning let through, or about the whole proposition."""
+        """Return the decisions about one unpruned candidate, or about the whole proposition if `argument` is None."""
 
     def label(self, batch: Batch, decoding: Decoding) -> Labelling:
         syntax, predicates = batch.syntax, batch.predicates
@@ -59,7 +59,7 @@ class LinearSystem(ABC):
         return self.pi.margins(instances, Rows.of_predicates(words)) > 0
 
     def label_instances(self, instances: Instances, decoding: Decoding, gold: Semantics | None = None) -> Labelling:
-        """A few predicates at a time, so that memory does not grow with the square of a sentence's length."""
+        """Label a few predicates at a time, so that memory does not grow with the square of the sentence length."""
         groups = instances.syntax.predicate_groups(instances.predicates, PAIRS_AT_ONCE)
         return Labelling.concatenate([self._label_group(instances, each, decoding, gold) for each in groups])
 

@@ -1,4 +1,4 @@
-"""The sense of a lemma that training never saw, from a lexicon or from what the other lemmas have in common."""
+"""Guesses the sense of a lemma that was unseen in training, from a lexicon or from patterns in the known lemmas."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -10,20 +10,20 @@ from ..._util.arrays import Strings
 from ...corpus.lexicon import Lexicon
 from ...features.column import Column
 
-_MIN_ROOT = 4  # letters that a lemma must share with a roleset to count as its relative
-_MIN_LEMMAS = 3  # that must show a change of ending for it to be a rule
+_MIN_ROOT = 4  # a lemma and a roleset are related only if they share a prefix of this many letters
+_MIN_LEMMAS = 3  # a change of ending becomes a rule only if this many lemmas show it
 
 
 @dataclass(frozen=True)
 class SenseGuesser:
     suffix: str  # such as .01; empty where senses have none, as in Czech and Japanese
-    endings: list[list[str]]  # a lemma's and its roleset's, such as ion and e, the commonest first
+    endings: list[list[str]]  # pairs of a lemma ending and a roleset ending, such as (ion, e), most frequent first
     rolesets: dict[str, str]  # the commonest sense of each stem
     listed: dict[str, str]  # the lexicon's sense for each lemma that the corpus lacks
 
     @classmethod
     def learn(cls, counts: Counter[tuple[str, str]], lexicon: Lexicon | None = None) -> "SenseGuesser":
-        """From how often each lemma had each sense."""
+        """Learn a guesser from the training counts of (lemma, sense) pairs."""
         suffixes: Counter[str] = Counter()
         senses: Counter[str] = Counter()
         changes: dict[tuple[str, str], set[str]] = {}
@@ -34,7 +34,7 @@ class SenseGuesser:
                 senses[sense] += count
                 if (root := len(commonprefix([lemma, stem]))) >= _MIN_ROOT:  # noqa: RUF071, they are words
                     changes.setdefault((lemma[root:], stem[root:]), set()).add(lemma)
-        listed = _listed(lexicon, senses, {lemma for lemma, _ in counts}) if lexicon else {}
+        listed = _lexicon_senses(lexicon, senses, {lemma for lemma, _ in counts}) if lexicon else {}
         if 2 * suffixes.total() <= counts.total():
             return cls("", [], {}, listed)
         rules = sorted(changes, key=lambda change: -len(changes[change]))
@@ -48,26 +48,33 @@ class SenseGuesser:
     def guess(self, lemmas: Column) -> Strings:
         distinct, inverse = np.unique(lemmas.codes, return_inverse=True)
         senses = [
-            self.listed.get(lemma) or self._of_relative(lemma) or self._usual(lemma)
+            self.listed.get(lemma) or self._related_sense(lemma) or self._default_sense(lemma)
             for lemma in lemmas.values.take(distinct).to_pylist()
         ]
         return np.array(senses, dtype=object)[inverse]
 
-    def _of_relative(self, lemma: str) -> str | None:
-        """An unseen `speculation` takes the sense of `speculate`, and with it what is known of its roles."""
-        for own, other in self.endings:
-            root = lemma.removesuffix(own)
-            if lemma.endswith(own) and len(root) >= _MIN_ROOT and root + other in self.rolesets:
-                return self.rolesets[root + other]
+    def _related_sense(self, lemma: str) -> str | None:
+        """Return the sense of a related known word, such as that of `speculate` for `speculation`, or None.
+
+        The unseen lemma then benefits from what the model has learnt about that sense's roles.
+        """
+        for lemma_ending, roleset_ending in self.endings:
+            root = lemma.removesuffix(lemma_ending)
+            if lemma.endswith(lemma_ending) and len(root) >= _MIN_ROOT and root + roleset_ending in self.rolesets:
+                return self.rolesets[root + roleset_ending]
         return None
 
-    def _usual(self, lemma: str) -> str:
+    def _default_sense(self, lemma: str) -> str:
         sense = lemma + self.suffix
         return f"{sense}.0" if sense in ("_", "-") else sense  # in a file, these would mean "no predicate"
 
 
-def _listed(lexicon: Lexicon, senses: Counter[str], seen: set[str]) -> dict[str, str]:
-    """Of a lemma's rolesets, the commonest in training, else its own first. One such as egg_on is the last resort."""
+def _lexicon_senses(lexicon: Lexicon, senses: Counter[str], seen: set[str]) -> dict[str, str]:
+    """Choose a roleset from the lexicon for each lemma that is not in `seen`.
+
+    The roleset that is most frequent in training wins. Ties go to rolesets listed under the lemma itself, and then to
+    the first by name. A multiword alias, such as egg_on for egg, is the last resort.
+    """
     choices = sorted(
         (lemma != alias, -senses[each.roleset], each.lemma != lemma, each.roleset, lemma)
         for each in lexicon.rolesets

@@ -56,7 +56,9 @@ def test_labels_are_the_same_when_sql_drops_the_pruned_pairs(trained, share, fin
     shapes, relations = (corpus.instances.columns[name].values[:-1] for name in (SHAPE, RELATION))
     pruner = Pruner(shapes, relations, np.random.default_rng(0).random((len(shapes) + 1, len(relations) + 1)) < share)
     system, syntax, decoding = replace(model.system, pruner=pruner), corpus.instances.syntax, Decoding(finding, True)
-    whole, pruned = (model.instances(syntax, corpus.gold.predicate, decoding, own) for own in (None, pruner.dropped))
+    whole, pruned = (
+        model.instances(syntax, corpus.gold.predicate, decoding, dropped) for dropped in (None, pruner.dropped)
+    )
     assert len(pruned.pairs(pruned.predicates)) < len(whole.pairs(whole.predicates))
     wanted, found = (system.label(each, each.predicates, decoding, None).semantics for each in (whole, pruned))
     assert bool(len(wanted.argument)) == bool(share)

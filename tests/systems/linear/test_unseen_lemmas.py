@@ -17,12 +17,12 @@ def test_an_unseen_lemma_takes_the_commonest_sense_of_a_known_relative():
     assert guess(counts, "operation", "mutation") == ["operate.03", "mutation.01"]
 
 
-def test_a_change_of_ending_that_few_lemmas_show_is_no_rule():
+def test_a_rare_change_of_ending_does_not_become_a_rule():
     counts = {("creation", "create.01"): 9, ("operate", "operate.03"): 2}
     assert guess(counts, "operation") == ["operation.01"]
 
 
-def test_the_usual_suffix_is_the_corpus_s_own():
+def test_the_default_suffix_is_learnt_from_the_corpus():
     assert guess({("dar", "dar.a2"): 3, ("ir", "ir.b1"): 1}, "comer") == ["comer.a2"]
 
 

@@ -1,7 +1,7 @@
-"""CRFsuite, fed from a matrix and read back as weights.
+"""Trains CRFsuite on a sparse matrix and reads the weights back from its model file.
 
-An attribute is a feature's number. So equal strings from two templates stay apart, and no character of a word can
-be taken for CRFsuite's own syntax.
+Each CRFsuite attribute is named by its feature's number. This keeps equal strings from different templates distinct,
+and no character in a word can be mistaken for CRFsuite syntax.
 """
 
 import struct
@@ -33,8 +33,11 @@ def _unwritable(cause: object) -> SrldbError:
 
 
 @contextmanager
-def workplace(report: Callable[[int], None]) -> Iterator[Path]:
-    """A folder for `fit`, through which its iterations are reported, from whichever process it runs in."""
+def training_folder(report: Callable[[int], None]) -> Iterator[Path]:
+    """Yield a temporary folder for `fit`, and call `report` with the iteration number that `fit` writes there.
+
+    Passing progress through a file works whichever process `fit` runs in.
+    """
     try:
         folder = TemporaryDirectory(prefix="srldb-")
     except OSError as error:
@@ -61,14 +64,14 @@ class _Trainer(pycrfsuite.BaseTrainer):  # type: ignore[misc]
 
     def message(self, message: str) -> None:
         if message.startswith("***** Iteration #"):
-            with suppress(OSError):  # the model's own file will tell
+            with suppress(OSError):  # a write failure is reported later, when the model file is read
                 (self.folder / _ITERATION).write_text(message.strip("*\n ").partition("#")[2])
 
 
 def fit(
     matrix: sparse.csr_matrix, labels: Ints, lengths: Ints, width: int, options: Options, folder: Path
 ) -> tuple[sparse.csr_matrix, Floats]:
-    """The weights of features by labels, and of transitions, from consecutive chains of these lengths."""
+    """Train on consecutive chains of these lengths. Return the feature-by-label and the transition weights."""
     settings = {"c1": options.c1, "c2": options.c2, "max_iterations": options.iterations}
     trainer = _Trainer("lbfgs", {name: value for name, value in settings.items() if value is not None})
     trainer.folder = folder
@@ -85,26 +88,33 @@ def fit(
 
 
 def _read(model: bytes, features: int, width: int) -> tuple[sparse.csr_matrix, Floats]:
-    """CRFsuite says nothing when a write fails, and its own reader crashes on the file that is left."""
+    """Parse a CRFsuite model file into its feature-by-label and transition weights.
+
+    CRFsuite reports no error when a write fails, and its reader crashes on the incomplete file.
+    """
     label_count, attribute_count, *offsets = struct.unpack_from("<6I", model, 20)
-    # A chunk gets its name when it is complete. The fourth is not read, but shows that the writing got past the rest.
+    # CRFsuite writes a chunk's name once the chunk is complete. The fourth chunk is not used, but its name shows that
+    # the first three were written.
     if [model[offset : offset + 4] for offset in offsets] != [b"FEAT", b"CQDB", b"CQDB", b"LFRF"]:
         raise ValueError("a chunk is missing")
     (count,) = struct.unpack_from("<I", model, offsets[0] + 8)
     weights = np.frombuffer(model, _WEIGHT, count, offsets[0] + 12)
     labels, attributes = _numbers(model, offsets[1], label_count), _numbers(model, offsets[2], attribute_count)
 
-    def table(own: np.ndarray, sources: Ints, height: int) -> sparse.csr_matrix:
-        cells = sources[own["source"]], labels[own["label"]]
-        return sparse.csr_matrix((own["weight"].astype(np.float32), cells), (height, width))
+    def table(records: np.ndarray, sources: Ints, height: int) -> sparse.csr_matrix:
+        cells = sources[records["source"]], labels[records["label"]]
+        return sparse.csr_matrix((records["weight"].astype(np.float32), cells), (height, width))
 
-    moves = weights["transition"] == 1
-    states = weights[~moves & (np.abs(weights["weight"]) > NEAR_ZERO)]
-    return table(states, attributes, features), table(weights[moves], labels, width).toarray()
+    is_transition = weights["transition"] == 1
+    states = weights[~is_transition & (np.abs(weights["weight"]) > NEAR_ZERO)]
+    return table(states, attributes, features), table(weights[is_transition], labels, width).toarray()
 
 
 def _numbers(model: bytes, start: int, count: int) -> Ints:
-    """Our number for each of CRFsuite's, from a dictionary whose records are an id, a length and a C string."""
+    """Map CRFsuite's ids to our feature or label numbers.
+
+    The mapping is read from a dictionary whose records each hold an id, a length and a C string.
+    """
     (index,) = struct.unpack_from("<I", model, start + 20)
     keys = (start + record + 8 for record in np.frombuffer(model, "<u4", count, start + index).tolist())
     return np.array([int(model[key : model.index(0, key)]) for key in keys], dtype=np.int64)

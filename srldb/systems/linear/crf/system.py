@@ -26,10 +26,10 @@ TRANSITION = "(transition)"
 class Crf(LinearSystem):
     labels: list[str]
     states: Classifier
-    transitions: Floats  # from a row's label to a column's
+    transitions: Floats  # a row per previous label, a column per next label
 
     def chains(self, instances: Instances, predicates: Ints) -> tuple[Rows, Ints, Floats]:
-        """The candidates, their labels on the best paths, and every label's marginal."""
+        """Return the candidates, their labels on the best paths, and the marginal probability of every label."""
         rows = candidates(self.pruner, instances, predicates)
         lengths = np.bincount(np.searchsorted(predicates, rows.predicate), minlength=len(predicates))
         return rows, *decode(self.states.scores(instances.source(rows)), self.transitions, lengths)
@@ -39,14 +39,14 @@ class Crf(LinearSystem):
     ) -> Labelling:
         predicates = senses.predicate
         rows, labels, marginals = self.chains(instances, predicates)
-        spelt = np.array(self.labels, dtype=object)[labels]
-        at = np.flatnonzero(spelt != NO_ARGUMENT)
+        label_names = np.array(self.labels, dtype=object)[labels]
+        at = np.flatnonzero(label_names != NO_ARGUMENT)
         semantics = Semantics(
             predicates,
             senses.sense,
             np.searchsorted(predicates, rows.predicate[at]),
             rows.argument[at],
-            spelt[at],
+            label_names[at],
             senses.sense_probability,
             marginals[at, labels[at]].astype(np.float64),
         )
@@ -65,7 +65,7 @@ class Crf(LinearSystem):
         moves |= {f"before {self.labels[label]}": self.transitions[:, label] for label in path[at + 1 : at + 2]}
         scores, answers = self.states.scores(source)[0] + sum(moves.values()), []
         for label, terms in enumerate(self.states.contributions(source, [0] * count, range(count))):
-            terms += [Contribution(TRANSITION, name, float(own[label])) for name, own in moves.items() if own[label]]
+            terms += [Contribution(TRANSITION, name, float(move[label])) for name, move in moves.items() if move[label]]
             terms.sort(key=lambda term: -term.weight)
             probability, chosen = float(marginals[at, label]), bool(label == path[at])
             answers.append(Answer(self.labels[label], probability, float(scores[label]), chosen, terms))

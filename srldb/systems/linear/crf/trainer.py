@@ -1,4 +1,4 @@
-"""Training the CRF, beside the stages that it shares with the pipeline."""
+"""Training of the CRF and of the stages that it shares with the pipeline."""
 
 from dataclasses import replace
 from functools import partial
@@ -21,11 +21,11 @@ from ..training.training_set import TrainingSet
 from . import crfsuite
 from .system import NO_ARGUMENT, Crf
 
-ITERATIONS = 100  # under Tosik's protocol, CRFsuite's own test of convergence decides
+ITERATIONS = 100  # the default limit; Tosik's protocol has none, and relies on CRFsuite's convergence test
 
 
 def attributes(feature_set: FeatureSet) -> list[str]:
-    """One step does the work of ai and ac, so it reads the templates of both."""
+    """Return the CRF's templates: those of both ai and ac, since it does the work of both stages in one step."""
     return list(dict.fromkeys([*feature_set.union("ai"), *feature_set.union("ac")]))
 
 
@@ -63,16 +63,16 @@ def _fit(data: TrainingSet, features: FeatureSet, options: Options, workers: Wor
     report(0)
     pruner = Pruner.learn(data) if options.pruning == "learnt" else None
     rows = candidates(pruner, data.instances, data.gold.predicate)
-    # Only labels that some candidate has: one with no weights at all would score as well as any.
+    # Keep only the labels that some candidate has. A label with no weights would score as well as any other.
     gold = np.append(data.gold.label, NO_ARGUMENT)[Index(data.arguments.keys()).find(rows.keys())]
     labels = sorted(set(gold))
     targets = np.searchsorted(np.array(labels, dtype=object), gold)
     space, matrix = FeatureSpace.fit([BIAS, *attributes(features)], data.instances.source(rows))
     lengths = np.unique(rows.predicate, return_counts=True)[1]
 
-    checks = [folds.for_calibration(fold) for fold in folds.split(data, options.folds)[:1]]
-    variants = [(data, options), *((fold.training, options) for fold in checks)]
-    with crfsuite.workplace(report) as folder:
+    calibration_folds = [folds.for_calibration(fold) for fold in folds.split(data, options.folds)[:1]]
+    variants = [(data, options), *((fold.training, options) for fold in calibration_folds)]
+    with crfsuite.training_folder(report) as folder:
         chains = Fits(
             lambda _: [partial(crfsuite.fit, matrix, targets, lengths, len(labels), options, folder)], 1, list
         )
@@ -87,8 +87,8 @@ def _fit(data: TrainingSet, features: FeatureSet, options: Options, workers: Wor
         )
     workers.report("Training the CRF", 1, 1)
     senses = pd[0].compacted()
-    for (_, held_out), own in zip(checks, pd[1:], strict=True):
-        senses = senses.calibrated_on([(own.choose(data.instances, held_out.gold.predicate), held_out.gold.sense)])
+    for (_, held_out), fold_pd in zip(calibration_folds, pd[1:], strict=True):
+        senses = senses.calibrated_on([(fold_pd.choose(data.instances, held_out.gold.predicate), held_out.gold.sense)])
     classifier = Classifier(space, states, np.arange(len(labels))).compacted()
     resolved = Features.of(features, data.instances.templates.values())
     return Crf(options, resolved, pi.compacted(), senses, pruner, labels, classifier, transitions)

@@ -1,4 +1,4 @@
-"""Argument classification (`ac`): which label has this argument? It learns from the gold arguments."""
+"""Argument classification (`ac`): chooses the label of each argument. It is trained on the gold arguments."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The two beams of the thesis's section 5.1. Both are exact, and run over all predicates at once."""
+"""The two beam searches of section 5.1 of the thesis. Both are exact, and process all predicates at once."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,10 @@ from ...._util.arrays import Floats, Ints, offsets_of, owners_of, ranges, ranks_
 
 
 class Beam(NamedTuple):
-    """Hypotheses, best first within each owner, and the members of each."""
+    """Hypotheses grouped by `owner` (a predicate or an argument set), best first within each group.
+
+    `members` holds the members of all hypotheses in order, and `sizes` says how many each hypothesis has.
+    """
 
     owner: Ints
     log_probability: Floats
@@ -18,21 +21,21 @@ class Beam(NamedTuple):
 
 
 def best_argument_sets(owners: Ints, log_odds: Floats, predicates: int, width: int) -> Beam:
-    """The likeliest sets of each predicate's candidates. A member is a candidate's index.
+    """Return the `width` most probable argument sets of each predicate. Members are indexes of candidates.
 
-    The best set takes every candidate with positive log-odds. Each other set reverses some decisions,
-    and only the `width - 1` least certain can be among those.
+    The best set contains every candidate with positive log-odds. Every other set reverses some of those decisions, and
+    only the `width - 1` least certain decisions need to be considered for reversal.
     """
     certainty = np.abs(log_odds)
-    place = np.empty(len(owners), dtype=np.int64)
-    place[np.lexsort((certainty, owners)) if width > 1 else slice(None)] = np.minimum(ranks_within(owners), width - 1)
+    rank = np.empty(len(owners), dtype=np.int64)
+    rank[np.lexsort((certainty, owners)) if width > 1 else slice(None)] = np.minimum(ranks_within(owners), width - 1)
     reversible = np.full((predicates, width), np.inf)
-    doubtful = place < width - 1
-    reversible[owners[doubtful], place[doubtful]] = certainty[doubtful]
+    doubtful = rank < width - 1
+    reversible[owners[doubtful], rank[doubtful]] = certainty[doubtful]
 
     cost = np.full((predicates, width), np.inf)
     cost[:, 0] = 0
-    reversals = np.zeros((predicates, width), dtype=np.int64)  # a bit for each place
+    reversals = np.zeros((predicates, width), dtype=np.int64)  # bit n is set if the decision of rank n is reversed
     for bit in range(width - 1):
         cost = np.hstack([cost, cost + reversible[:, [bit]]])
         best = np.argsort(cost, axis=1, kind="stable")[:, :width]
@@ -45,16 +48,17 @@ def best_argument_sets(owners: Ints, log_odds: Floats, predicates: int, width: i
     counts = np.bincount(owners[involved], minlength=predicates)
     candidate = involved[ranges(offsets_of(counts)[owner], counts[owner])]
     hypothesis = owners_of(counts[owner])
-    chosen = (log_odds[candidate] > 0) != (reversals[possible][hypothesis] >> place[candidate] & 1).astype(bool)
+    chosen = (log_odds[candidate] > 0) != (reversals[possible][hypothesis] >> rank[candidate] & 1).astype(bool)
     likeliest = np.bincount(owners, log_expit(certainty), minlength=predicates)
     sizes = np.bincount(hypothesis[chosen], minlength=len(owner))
     return Beam(owner, likeliest[owner] - cost[possible], sizes, candidate[chosen])
 
 
 def best_labellings(sizes: Ints, arguments: Ints, log_probabilities: Floats, width: int) -> Beam:
-    """The likeliest labellings of each set, whose `arguments` are rows of the labels' log-probabilities.
+    """Return the `width` most probable labellings of each argument set.
 
-    A member is a label's index, for each argument of the set in turn.
+    `arguments` holds each argument's row in `log_probabilities`. The members of a labelling are label indexes, one for
+    each argument of the set.
     """
     top = _highest(log_probabilities, width)
     top_scores = np.take_along_axis(log_probabilities, top, axis=1)
@@ -84,7 +88,10 @@ def best_labellings(sizes: Ints, arguments: Ints, log_probabilities: Floats, wid
 
 
 def _highest(scores: Floats, count: int) -> Ints:
-    """The columns of each row's highest finite scores, the best first. A few passes take less time than a sort."""
+    """Return the columns of each row's `count` highest finite scores, best first.
+
+    A few passes of argmax are faster than a sort.
+    """
     left, rows = scores.copy(), np.arange(len(scores))
     columns = np.empty((len(scores), min(count, scores.shape[1])), dtype=np.int64)
     for rank in range(columns.shape[1]):

@@ -1,4 +1,4 @@
-"""Cross-training: each part of the corpus labelled by classifiers that learnt from the others."""
+"""Cross-training: each part of the corpus is labelled by classifiers that were trained on the other parts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ from .reranker_training import Design, RerankerExamples
 
 @dataclass(frozen=True)
 class HeldOut:
-    """What a fold's classifiers make of its held-out sentences."""
+    """The predictions of one fold's classifiers on its held-out sentences."""
 
     data: TrainingSet
     choice: Choice
@@ -60,7 +60,7 @@ def with_fitted_scale(stage: Stage, answers: Sequence[tuple[Floats, Ints]]) -> S
 
 @dataclass(frozen=True)
 class CrossTrained:
-    """The held-out parts together, with the scales that turn their scores into probabilities."""
+    """The held-out predictions of all folds, with the scales that turn their scores into probabilities."""
 
     data: TrainingSet
     held_out: Sequence[HeldOut]
@@ -69,7 +69,7 @@ class CrossTrained:
 
     @cached_property
     def instances(self) -> Instances:
-        """With the predicted senses."""
+        """The feature instances, with the senses that were predicted for the held-out sentences."""
         predicates = np.concatenate([each.data.gold.predicate for each in self.held_out])
         senses = np.concatenate([each.choice.senses for each in self.held_out])
         return self.data.instances.with_senses(predicates, senses)
@@ -80,7 +80,7 @@ class CrossTrained:
     def rerankers(
         self, pool: Pool, parts: Sequence[TrainingSet], features: FeatureSet, options: Options, workers: Workers
     ) -> list[Reranker]:
-        """A reranker for each of these parts of the corpus."""
+        """Train one reranker on each of these parts of the corpus."""
         assert options.reranker
         examples = RerankerExamples.of(
             pool, self.instances, self.data.gold, features, options.reranker, str(options.core_labels)

@@ -1,4 +1,4 @@
-"""The reranker's view of a whole proposition, as columns that conjoin with the predicate's templates."""
+"""The reranker's features of a whole proposition, as columns that can be conjoined with predicate templates."""
 
 import re
 from collections.abc import Callable
@@ -20,7 +20,7 @@ _NUMBERED = "[A-Za-z_]*[0-9].*"
 
 
 def default_core_labels(labels: list[str]) -> str:
-    """The numbered roles, or all labels where there are none."""
+    """Return a regular expression that matches the numbered roles, or every label if there are none."""
     return _NUMBERED if any(re.fullmatch(_NUMBERED, label) for label in labels) else ".*"
 
 
@@ -44,7 +44,7 @@ def propositions(pool: Pool, instances: Instances, core_labels: str) -> Source:
         return Column(names, chosen % len(names), offsets(chosen // len(names)))
 
     def in_order(entries: Mask, predicate: Column) -> Column:
-        """The labels of these entries, with the predicate's value among them."""
+        """Return each proposition's labels among `entries` in word order, with `predicate` inserted in its place."""
         owners = pool.proposition[entries]
         before = np.bincount(owners[(pool.argument < pool.rows.predicate)[entries]], minlength=len(pool))
         codes = np.insert(pool.label[entries], offsets(owners)[:-1] + before, predicate.codes + len(names))
@@ -55,11 +55,11 @@ def propositions(pool: Pool, instances: Instances, core_labels: str) -> Source:
         assert items.offsets is not None
         size = len(items.values) + 1
         first, second = (np.insert(items.codes, at, size - 1) for at in (items.offsets[:-1], items.offsets[1:]))
-        spelt = [*items.values.to_pylist(), ""]
+        label_names = [*items.values.to_pylist(), ""]
         encoded = pa.array(first * size + second).dictionary_encode()
         distinct, codes = encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
         pairs = Column.encode(
-            pa.array([f"{spelt[n // size]}+{spelt[n % size]}" for n in distinct.tolist()], pa.string())
+            pa.array([f"{label_names[n // size]}+{label_names[n % size]}" for n in distinct.tolist()], pa.string())
         )
         return Column(pairs.values, pairs.codes[codes], items.offsets + np.arange(len(pool) + 1))
 

@@ -16,17 +16,21 @@ from .beam import best_argument_sets, best_labellings
 
 @dataclass(frozen=True)
 class Pool:
-    """Propositions are grouped by predicate, the plain pipeline's first. An entry is one labelled argument."""
+    """The candidate propositions of some predicates, as flat arrays.
+
+    Propositions are grouped by predicate, and each group starts with the one that the pipeline would choose without a
+    reranker. An entry is one labelled argument of one proposition.
+    """
 
     labels: list[str]
     predicates: Ints
-    owner: Ints  # of each proposition: an index into `predicates`
+    owner: Ints  # for each proposition, an index into `predicates`
     log_ai: Floats
     log_ac: Floats
     sizes: Ints
-    argument: Ints  # of each entry: a word
+    argument: Ints  # for each entry, the index of its word
     label: Ints
-    log_entry: Floats  # that this word is an argument, and has this label
+    log_entry: Floats  # for each entry, the log-probability that the word is an argument with this label
 
     @classmethod
     def generate(
@@ -58,7 +62,7 @@ class Pool:
 
     @classmethod
     def merge(cls, pools: Sequence["Pool"]) -> "Pool":
-        """One pool in the order of the text. Where pools share a predicate, their propositions follow each other."""
+        """Merge pools in text order. If several pools have the same predicate, its propositions are concatenated."""
         words = np.concatenate([pool.predicates[pool.owner] for pool in pools])
         predicates, owner = np.unique(words, return_inverse=True)
         names = ("log_ai", "log_ac", "sizes", "argument", "label", "log_entry")
@@ -69,7 +73,10 @@ class Pool:
 
     @classmethod
     def of_gold(cls, labels: list[str], gold: Semantics) -> "Pool":
-        """The gold propositions, which have no local probabilities. `labels` is sorted and has all of theirs."""
+        """Build a pool of the gold propositions, which have no local probabilities.
+
+        `labels` must be sorted and include every gold label.
+        """
         count = len(gold.predicate)
         sizes = np.bincount(gold.owner, minlength=count)
         label = np.searchsorted(np.array(labels, dtype=object), gold.label)
@@ -93,7 +100,7 @@ class Pool:
 
     @cached_property
     def distinct_entries(self) -> tuple[Ints, Ints]:
-        """An entry for each labelled argument of each predicate, and which of those each entry is."""
+        """The first entry of each distinct (predicate, argument, label), and each entry's index among those."""
         keys = self.rows.keys() * len(self.labels) + self.label
         _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         return first, inverse
@@ -120,50 +127,59 @@ class Pool:
         return self.take(np.flatnonzero(words[self.predicates[self.owner]]))
 
     def marginals(self, log_probabilities: Floats) -> Floats:
-        """For each entry, the probability of all the propositions that share it."""
+        """Return, for each entry, the total probability of the propositions that have the same labelled argument."""
         inverse = self.distinct_entries[1]
         return np.asarray(np.bincount(inverse, np.exp(log_probabilities)[self.proposition])[inverse], dtype=np.float64)
 
-    def weighed(self, senses: Strings) -> Semantics:
-        """Each labelled argument once. Its probability is the share of its predicate's propositions that have it."""
+    def distinct_arguments(self, senses: Strings) -> Semantics:
+        """Return each labelled argument of the pool once.
+
+        Its probability is the fraction of its predicate's propositions that contain it.
+        """
         first, inverse = self.distinct_entries
         owner, labels = self.owner[self.proposition[first]], np.array(self.labels, dtype=object)[self.label[first]]
         shares = np.bincount(inverse) / np.bincount(self.owner)[owner]
         return Semantics(self.predicates, senses, owner, self.argument[first], labels, None, shares)
 
     def matches(self, gold: Semantics) -> tuple[Ints, Ints]:
-        """How many labels each entry has, and how many of them are right. ACT|PAT has two."""
-        spelt, gold_label = np.unique(gold.label, return_inverse=True)
+        """Return how many labels each entry has, and how many of them are correct. ACT|PAT counts as two labels."""
+        gold_names, gold_label = np.unique(gold.label, return_inverse=True)
         parts = [set(label.split("|")) for label in self.labels]
         shared = np.array(
-            [[*(len(own & set(other.split("|"))) for other in spelt), 0] for own in parts], dtype=np.int64
+            [[*(len(part & set(other.split("|"))) for other in gold_names), 0] for part in parts], dtype=np.int64
         )
         at = Index(Rows(gold.predicate[gold.owner], gold.argument).keys()).find(self.rows.keys())
-        counts = np.array([len(own) for own in parts], dtype=np.int64)
-        return counts[self.label], shared.reshape(len(parts), len(spelt) + 1)[self.label, np.append(gold_label, -1)[at]]
+        counts = np.array([len(part) for part in parts], dtype=np.int64)
+        return counts[self.label], shared.reshape(len(parts), len(gold_names) + 1)[
+            self.label, np.append(gold_label, -1)[at]
+        ]
 
     def tallies(self, gold: Semantics) -> tuple[Floats, Floats]:
-        """For each proposition: twice its right labels, and its labels plus the gold ones. F1 is their ratio."""
+        """Return the numerator and the denominator of each proposition's F1.
+
+        The numerator is twice the number of correct labels, and the denominator is the number of predicted plus gold
+        labels.
+        """
         predicted, correct = (np.bincount(self.proposition, each, minlength=len(self)) for each in self.matches(gold))
-        spelt, gold_label = np.unique(gold.label, return_inverse=True)
-        counts = np.array([label.count("|") + 1 for label in spelt], dtype=np.int64)[gold_label]
+        gold_names, gold_label = np.unique(gold.label, return_inverse=True)
+        counts = np.array([label.count("|") + 1 for label in gold_names], dtype=np.int64)[gold_label]
         wanted = np.bincount(gold.owner, counts, minlength=len(gold.predicate) + 1)
         return 2.0 * correct, predicted + wanted[Index(gold.predicate).find(self.predicates)][self.owner] + 0.0
 
     def best_shares(self, gold: Semantics) -> Floats:
-        """A probability of 1 for each predicate, shared among its propositions with the fewest errors."""
+        """Return target probabilities: each predicate's propositions with the fewest errors share 1 equally."""
         hits, total = self.tallies(gold)
         errors = total - hits
         best = errors == errors[best_of_each(self.owner, -errors)][self.owner]
         return np.asarray(best / np.bincount(self.owner, best)[self.owner])
 
     def f1(self, gold: Semantics) -> Floats:
-        """Each proposition's argument F1, from 0 to 1. To find no argument where there is none scores 1."""
+        """Return each proposition's argument F1, from 0 to 1. It is 1 if there are no predicted or gold arguments."""
         hits, total = self.tallies(gold)
         return np.where(total > 0, hits / np.maximum(total, 1), 1.0)
 
     def table(self, token: Ints, log_local: Floats, log_final: Floats, chosen: Ints) -> pa.Table:
-        """The pool as a run stores it. `token` gives each word's position."""
+        """Return the pool as the table that a run stores. `token` gives each word's position in its sentence."""
         offsets = offsets_of(self.sizes).astype(np.int32)
         return pa.table(
             {

@@ -22,18 +22,24 @@ from .global_features import propositions
 from .pool import Pool
 
 LOCAL_FEATURES = ["log P_AI", "log P_AC"]
-# An argument raises the expected F1 if it is right with more than half that F1 as its probability.
-WORTHWHILE = 0.375
+# Including an argument raises the expected F1 if its probability is more than half of that F1.
+ARGUMENT_THRESHOLD = 0.375
 
 
 def log_local(pool: Pool, kind: RerankerKind) -> Floats:
-    """log P_local, normalised over the pool. The thesis takes the a-th root of P_AC for a arguments."""
+    """Return log P_local, normalised over the pool.
+
+    For a proposition with n arguments, the thesis's reranker takes the n-th root of P_AC.
+    """
     log_ac = pool.log_ac if kind == "softmax" else pool.log_ac / np.maximum(pool.sizes, 1)
     return log_softmax_within(pool.owner, pool.log_ai + log_ac)
 
 
 def local_features(pool: Pool) -> Floats:
-    """Relative to the pipeline's own choice, which changes no softmax and keeps the numbers small."""
+    """Return log P_AI and log P_AC of each proposition, relative to those of its predicate's first proposition.
+
+    The subtraction does not affect the softmax, and keeps the numbers small.
+    """
     first = offsets_of(np.bincount(pool.owner))[pool.owner]
     return np.column_stack([pool.log_ai - pool.log_ai[first], pool.log_ac - pool.log_ac[first]])
 
@@ -45,10 +51,13 @@ def log_final(pool: Pool, kind: RerankerKind, scores: Floats, alpha: float) -> F
 
 
 def choose(pool: Pool, kind: RerankerKind, log_probabilities: Floats) -> Ints:
-    """A proposition for each predicate. The thesis takes the likeliest, and the softmax the best by expected F1."""
+    """Choose one proposition for each predicate.
+
+    The `thesis` reranker takes the most probable one, and the `softmax` reranker the one with the best expected F1.
+    """
     if kind == "thesis":
         return best_of_each(pool.owner, log_probabilities)
-    gains = pool.marginals(log_probabilities) - WORTHWHILE
+    gains = pool.marginals(log_probabilities) - ARGUMENT_THRESHOLD
     return best_of_each(pool.owner, np.bincount(pool.proposition, gains, minlength=len(pool)) + 0.0)
 
 
@@ -59,7 +68,7 @@ class Reranker:
     ai: Classifier  # one column
     ac: Classifier  # a column per label
     proposition: Classifier  # one column
-    local: list[float]  # for LOCAL_FEATURES
+    local: list[float]  # the weights of LOCAL_FEATURES
 
     def scores(self, pool: Pool, instances: Instances) -> Floats:
         first, entry = pool.distinct_entries
@@ -71,19 +80,21 @@ class Reranker:
         return np.asarray(summed + whole + (local_features(pool) * self.local).sum(axis=1))
 
     def contributions(self, pool: Pool, instances: Instances) -> list[list[Contribution]]:
-        """The terms of each proposition's score. Those of an argument say which it is."""
+        """Return the terms of each proposition's score. An argument's terms begin with its label and position."""
         entries, wholes = range(len(pool.label)), range(len(pool))
         source, local = instances.source(pool.rows), local_features(pool) * self.local
         terms = self.proposition.contributions(propositions(pool, instances, self.core_labels), wholes, [0] * len(pool))
-        for own, values in zip(terms, local.tolist(), strict=True):
-            own += [
+        for proposition_terms, values in zip(terms, local.tolist(), strict=True):
+            proposition_terms += [
                 Contribution(name, None, value) for name, value in zip(LOCAL_FEATURES, values, strict=True) if value
             ]
         for stage, classifier, labels in (("ai", self.ai, pool.label * 0), ("ac", self.ac, pool.label)):
-            for entry, own in enumerate(classifier.contributions(source, entries, labels.tolist())):
+            for entry, entry_terms in enumerate(classifier.contributions(source, entries, labels.tolist())):
                 name = f"{pool.labels[pool.label[entry]]} at {instances.syntax.token[pool.argument[entry]]}, {stage}"
-                terms[pool.proposition[entry]] += [replace(term, template=f"{name}: {term.template}") for term in own]
-        return [sorted(own, key=lambda term: -term.weight) for own in terms]
+                terms[pool.proposition[entry]] += [
+                    replace(term, template=f"{name}: {term.template}") for term in entry_terms
+                ]
+        return [sorted(each, key=lambda term: -term.weight) for each in terms]
 
     def weights(self, labels: list[str]) -> Iterator[Weights]:
         yield Weights.of("reranker", "ai", self.ai.space.describe(), None, self.ai.weights)

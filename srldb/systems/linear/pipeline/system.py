@@ -1,4 +1,4 @@
-"""The trained pipeline: senses, then a pool of propositions, then the choice of one."""
+"""The trained pipeline, which chooses senses, generates a pool of propositions and selects one per predicate."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -69,7 +69,10 @@ class Pipeline(LinearSystem):
         )
         table = pool.table(instances.syntax.token, local, final, chosen) if decoding.keep_pool else None
         return Labelling(
-            semantics, rows, table, pool.weighed(senses.sense) if gold and (reranker or decoding.oracle) else None
+            semantics,
+            rows,
+            table,
+            pool.distinct_arguments(senses.sense) if gold and (reranker or decoding.oracle) else None,
         )
 
     def _pool(self, instances: Instances, predicates: Ints, rows: Rows, *, wide: bool) -> Pool:
@@ -99,9 +102,11 @@ class Pipeline(LinearSystem):
         final = np.exp(log_final(pool, self.reranker.kind, scores, self.options.alpha))
         forms, answers = syntax.words["form"].to_pylist(), []
         for number, terms in enumerate(self.reranker.contributions(pool, instances)):
-            own = [(pool.argument[at], pool.labels[pool.label[at]]) for at in pool.entries_of(np.array([number]))]
-            name = ", ".join(f"{label} {forms[word]} ({syntax.token[word]})" for word, label in own) or "no argument"
-            chosen = own == list(zip(semantics.argument, semantics.label, strict=True))
+            arguments = [(pool.argument[at], pool.labels[pool.label[at]]) for at in pool.entries_of(np.array([number]))]
+            name = (
+                ", ".join(f"{label} {forms[word]} ({syntax.token[word]})" for word, label in arguments) or "no argument"
+            )
+            chosen = arguments == list(zip(semantics.argument, semantics.label, strict=True))
             answers.append(Answer(name, float(final[number]), float(scores[number]), chosen, terms))
         return [*decisions, Decision.among("reranker", "Which proposition of the pool?", answers)]
 

@@ -1,4 +1,4 @@
-"""Training the pipeline: the local stages, their folds, and what is fitted on the folds."""
+"""Training of the pipeline: first the local stages, then the calibration and reranker on held-out folds."""
 
 import logging
 from collections.abc import Sequence
@@ -49,7 +49,7 @@ class PipelineTrainer(LinearTrainer):
 def _fit(data: TrainingSet, features: FeatureSet, options: Options, workers: Workers) -> Pipeline:
     pruner = Pruner.learn(data) if options.pruning == "learnt" else None
     parts = folds.split(data, options.folds)
-    options = _settled(options, has_folds=bool(parts))
+    options = _feasible_options(options, has_folds=bool(parts))
     if options.tuned:
         options = tuning.local_costs(data, parts, pruner, features, options, workers)
     if options.reranker == "none":
@@ -65,16 +65,21 @@ def _fit(data: TrainingSet, features: FeatureSet, options: Options, workers: Wor
     firsts = offsets_of(np.bincount(pool.owner))[:-1]
     calibration = _calibration(pool, firsts, local_evidence(pool), data.gold)
     pipeline = replace(pipeline, options=options, local_calibration=calibration)
-    return pipeline if options.reranker == "none" else _reranking(pipeline, cross, pool, parts[0], features, workers)
+    return (
+        pipeline if options.reranker == "none" else _with_reranker(pipeline, cross, pool, parts[0], features, workers)
+    )
 
 
-def _settled(options: Options, *, has_folds: bool) -> Options:
-    """The options without what this training cannot do."""
+def _feasible_options(options: Options, *, has_folds: bool) -> Options:
+    """Return the options with everything that this training run cannot use turned off.
+
+    The reranker and tuning need folds, and the reranker's options cannot be tuned without a reranker.
+    """
     wanted = {"the reranker": options.reranker != "none", "tuning": bool(options.tuned)}
     if not has_folds and any(wanted.values()):
         log.warning(
-            "The corpus is too small for %d folds, which take %d different sentences with arguments. "
-            "Training goes on without %s.",
+            "The corpus is too small for %d folds, which need %d different sentences with arguments. "
+            "Training continues without %s.",
             options.folds,
             options.folds * folds.MIN_SENTENCES_PER_FOLD,
             " or ".join(name for name in wanted if wanted[name]),
@@ -94,9 +99,9 @@ def local_stages(
     options: Options,
     workers: Workers,
 ) -> tuple[Pipeline, CrossTrained | None]:
-    """The pipeline without a reranker, and what the classifiers of the folds made of their held-out parts."""
+    """Train the pipeline without a reranker. Return it with the folds' held-out predictions, if there are folds."""
     variants = [(data, options), *((fold.training, options) for fold in parts)]
-    # ac comes first: it alone can pass liblinear's limit on size, which is so refused before any fit starts.
+    # ac comes first because only it can exceed liblinear's size limit, so that error is raised before any fit starts.
     ac, ai, pd, (pi,) = run_fits(
         workers,
         "Training classifiers",
@@ -135,10 +140,10 @@ def local_stages(
     return pipeline, CrossTrained(data, held_out, pipeline.ai.scale, pipeline.ac.scale)
 
 
-def _reranking(
+def _with_reranker(
     pipeline: Pipeline, cross: CrossTrained, pool: Pool, check: Fold, features: FeatureSet, workers: Workers
 ) -> Pipeline:
-    # A second reranker leaves one fold out, to show how far the first can be believed.
+    # A second reranker is trained without one fold, and its predictions on that fold calibrate the first.
     reranker, checked = cross.rerankers(pool, [cross.data, check.training], features, pipeline.options, workers)
     unseen = pool.of_words(check.held_out.words)
     final = log_final(unseen, checked.kind, checked.scores(unseen, cross.instances), pipeline.options.alpha)

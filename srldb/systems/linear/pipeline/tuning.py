@@ -30,11 +30,12 @@ RERANKER_COST_FACTORS = (1.0, 0.3, 3.0)
 WIDTHS = (4, 2, 8)
 ALPHAS = (1.0, 0.75, 1.25, 0.5, 1.5, 2.0, 0.25)
 
-# Folds are scored until they hold this many predicates: more would cost time and change no choice.
+# Only as many folds are scored as are needed to reach this many predicates. More would cost time without changing the
+# choice.
 ENOUGH_PREDICATES = 5_000
 
 
-def _enough(folds: Sequence[Fold]) -> Sequence[Fold]:
+def _folds_to_score(folds: Sequence[Fold]) -> Sequence[Fold]:
     return folds[: math.ceil(ENOUGH_PREDICATES / len(folds[0].held_out.gold.predicate))]
 
 
@@ -46,8 +47,8 @@ def local_costs(
     options: Options,
     workers: Workers,
 ) -> Options:
-    """For each stage, the cost under which it makes the fewest mistakes."""
-    folds = _enough(folds)
+    """Return the options with each tuned stage's cost set to the value that gives the fewest held-out mistakes."""
+    folds = _folds_to_score(folds)
     examples = {
         "pi": predicate_identification.examples(data),
         "ai": argument_identification.examples(data, pruner),
@@ -71,29 +72,29 @@ def _with(options: Options, name: str, value: Any) -> Options:
 
 
 def _wrong_labels(examples: Examples, stage: Stage, held_out: TrainingSet) -> int:
-    own = held_out.words[examples.rows.predicate]
-    rows: Rows = examples.rows[own]
-    return int(np.count_nonzero(stage.scores(held_out.instances, rows).argmax(axis=1) != examples.targets[own]))
+    is_held_out = held_out.words[examples.rows.predicate]
+    rows: Rows = examples.rows[is_held_out]
+    return int(np.count_nonzero(stage.scores(held_out.instances, rows).argmax(axis=1) != examples.targets[is_held_out]))
 
 
 def _wrong_senses(pd: Disambiguator, held_out: TrainingSet) -> int:
     senses = pd.choose(held_out.instances, held_out.gold.predicate).senses
-    return sum(sense_key(own) != sense_key(gold) for own, gold in zip(senses, held_out.gold.sense, strict=True))
+    return sum(sense_key(sense) != sense_key(gold) for sense, gold in zip(senses, held_out.gold.sense, strict=True))
 
 
 def global_options(
     cross: CrossTrained, folds: Sequence[Fold], features: FeatureSet, options: Options, workers: Workers
 ) -> Options:
-    """The widths, and then the reranker's cost, with the best argument F1. Each is tried with every alpha."""
+    """Tune the beam widths and then the reranker's cost for argument F1, trying each value with every alpha."""
     choices: dict[str, Sequence[float]] = {
         "ai_beam": WIDTHS,
         "ac_beam": WIDTHS,
         "c_reranker": [round(options.cost("reranker") * factor, 6) for factor in RERANKER_COST_FACTORS],
     }
-    best_f1, best = _trial(cross, _enough(folds), features, options, workers)
+    best_f1, best = _trial(cross, _folds_to_score(folds), features, options, workers)
     for name, values in choices.items():
         for value in values[1:] if name in options.tuned else ():
-            f1, trial = _trial(cross, _enough(folds), features, _with(best, name, value), workers)
+            f1, trial = _trial(cross, _folds_to_score(folds), features, _with(best, name, value), workers)
             if f1 > best_f1:
                 best_f1, best = f1, trial
     return best
@@ -108,8 +109,8 @@ def _trial(
     tallies = np.zeros((len(alphas), 2))
     for fold, reranker in zip(folds, rerankers, strict=True):
         unseen = pool.of_words(fold.held_out.words)
-        scores, own = reranker.scores(unseen, cross.instances), np.column_stack(unseen.tallies(cross.data.gold))
+        scores, counts = reranker.scores(unseen, cross.instances), np.column_stack(unseen.tallies(cross.data.gold))
         for tally, alpha in zip(tallies, alphas, strict=True):
-            tally += own[choose(unseen, reranker.kind, log_final(unseen, reranker.kind, scores, alpha))].sum(axis=0)
+            tally += counts[choose(unseen, reranker.kind, log_final(unseen, reranker.kind, scores, alpha))].sum(axis=0)
     f1 = tallies[:, 0] / tallies[:, 1]
     return float(f1.max()), replace(options, alpha=alphas[f1.argmax()])

@@ -11,21 +11,22 @@ POOLS = ("all", "thesis")
 
 
 def entries_of(pool: str | Sequence[str]) -> Sequence[str]:
-    """A pool is a list, given as such or with commas."""
+    """Return the entries of a pool, which is either a list or a comma-separated string."""
     return re.findall(r"[^,\s]+", re.sub(r"\s*\+\s*", "+", pool)) if isinstance(pool, str) else pool
 
 
 def pool_names(pool: str | Sequence[str], catalogue: Mapping[str, Template]) -> list[str]:
-    """The templates of a pool, in which `thesis` and `all` stand for many."""
+    """Return the template names in a pool, expanding the shorthands `thesis` and `all`."""
     names: list[str] = []
     for entry in entries_of(pool):
         many = {"thesis": thesis_templates(), "all": list(catalogue)}
-        names += many.get(entry) or [checked_name("reranker", entry, catalogue)]  # the stage that knows every name
+        # The reranker stage accepts every name.
+        names += many.get(entry) or [checked_name("reranker", entry, catalogue)]
     return _distinct(sorted(names))
 
 
 def _distinct(names: Iterable[str]) -> list[str]:
-    """One spelling of each conjunction, and none that has a part twice."""
+    """Keep one spelling of each conjunction, and drop conjunctions that repeat a part."""
     spellings: dict[str, str] = {}
     for name in names:
         if len(set(parts_of(name))) == len(parts_of(name)):
@@ -34,7 +35,7 @@ def _distinct(names: Iterable[str]) -> list[str]:
 
 
 def candidates(stage: str, names: Sequence[str], catalogue: Mapping[str, Template]) -> dict[str, list[str]]:
-    """The singles and the pairs that a stage can use."""
+    """Return the single templates and the pairs of templates that a stage can use."""
     named = [name for name in names if GLOBAL_FEATURES.keys() & parts_of(name)]
     fitting = [
         name

@@ -1,4 +1,4 @@
-"""What a trial is in each stage: a fit on the training part of each fold, scored on its held-out part."""
+"""How each stage evaluates a list of templates: it is fitted on each fold and scored on the held-out part."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +27,11 @@ from .screening import Residuals
 
 
 class Fitted(NamedTuple):
-    """F1 is the ratio of `hits`, twice the right answers, to `total`, the gold and the predicted ones."""
+    """The result of one fit.
+
+    F1 is `hits / total`, where `hits` is twice the number of correct answers and `total` is the number of gold plus
+    predicted answers.
+    """
 
     hits: float
     total: float
@@ -41,12 +45,12 @@ class Problem(Protocol):
     def fit(self, templates: list[str], fold: Fold) -> Fitted: ...
 
     def source(self, fold: Fold) -> Source:
-        """The rows that the residuals speak of."""
+        """Return the rows that `Residuals.row` refers to."""
 
 
 @dataclass(frozen=True)
 class Classification:
-    """pi and ai by the F1 of yes; ac by the labelled F1 of the gold arguments."""
+    """Scores pi and ai by the F1 of the "yes" class, and ac by labelled F1 on the gold arguments."""
 
     examples: Examples
     folds: Sequence[Fold]
@@ -57,7 +61,7 @@ class Classification:
 
     @cached_property
     def _shared_labels(self) -> Ints:
-        """How many labels each two classes share. ACT|PAT has two, and no has none."""
+        """The number of labels that each pair of classes shares. ACT|PAT has two labels, and "no" has none."""
         labels = self.examples.labels
         parts = [set(), {"yes"}] if labels == YES_OR_NO else [set(label.split("|")) for label in labels]
         return np.array([[len(first & second) for second in parts] for first in parts])
@@ -72,7 +76,7 @@ class Classification:
         probabilities = softmax(scale * scores, axis=1)
         gold, predicted, shared = targets[held_out], scores[held_out].argmax(axis=1), self._shared_labels
         answers = targets[:, None] == np.arange(len(stage.labels))
-        first = 1 if len(stage.labels) == 2 else 0  # of two labels, one has all the weights
+        first = 1 if len(stage.labels) == 2 else 0  # in a binary classifier, only the second label has weights
         row, label = np.nonzero((answers | (probabilities > 1e-3))[:, first:])
         at = row, label + first
         return Fitted(
@@ -84,7 +88,7 @@ class Classification:
 
 @dataclass(frozen=True)
 class Disambiguation:
-    """pd by PredF1."""
+    """Scores pd by PredF1."""
 
     folds: Sequence[Fold]
     options: Options
@@ -96,20 +100,20 @@ class Disambiguation:
         (pd,) = disambiguation.fits(fold.training, {ANY_POS: templates}, [(fold.training, self.options)]).run()
         instances, everything, gold = fold.training.instances, fold.training.corpus_gold, fold.held_out.gold
         senses = pd.choose(instances, gold.predicate).senses
-        right = sum(sense_key(own) == sense_key(wanted) for own, wanted in zip(senses, gold.sense, strict=True))
-        (weighed,) = pd.candidates(instances, everything.predicate)
-        row = weighed.predicates[weighed.owner]
-        answers = np.array(pd.senses, dtype=object)[weighed.sense] == everything.sense[row]
-        # No template can bring a sense that the lemma never had in training.
-        possible = (np.bincount(weighed.owner, answers) > 0)[weighed.owner]
+        right = sum(sense_key(sense) == sense_key(wanted) for sense, wanted in zip(senses, gold.sense, strict=True))
+        (candidates,) = pd.candidates(instances, everything.predicate)
+        row = candidates.predicates[candidates.owner]
+        answers = np.array(pd.senses, dtype=object)[candidates.sense] == everything.sense[row]
+        # No template can help to predict a sense that the lemma never had in training.
+        possible = (np.bincount(candidates.owner, answers) > 0)[candidates.owner]
         held_out = fold.held_out.words[everything.predicate[row]]
-        entries: tuple[Any, ...] = row, weighed.sense, answers, np.exp(weighed.log_probability), held_out
+        entries: tuple[Any, ...] = row, candidates.sense, answers, np.exp(candidates.log_probability), held_out
         return Fitted(2 * right, 2 * len(senses), Residuals.of(*(each[possible] for each in entries)))
 
 
 @dataclass(frozen=True)
 class Reranking:
-    """The reranker by ArgF1, over pools that are made once."""
+    """Scores the reranker by ArgF1, on pools that are generated once and reused for every trial."""
 
     pool: Pool
     instances: Instances  # with the predicted senses

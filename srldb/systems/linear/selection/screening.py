@@ -1,4 +1,4 @@
-"""A cheap estimate of what a template would gain: one Newton step on what the current model gets wrong."""
+"""A cheap estimate of the gain from adding a template: one Newton step on the current model's residuals."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -14,12 +14,12 @@ from ....features.space import encode
 from ....features.templates import parts_of
 from ..calibration import log_odds
 
-SMALL = 0.1  # decisions whose probability is nearer than this to their answer are only sampled
+SMALL_RESIDUAL = 0.1  # decisions with a smaller residual than this are subsampled
 REGULARISATION = 2.0  # of the step, in log-odds
 
 
 class Residuals(NamedTuple):
-    """Decisions for or against one label in one row, each standing for `weight` like it."""
+    """Binary decisions, each about one label in one row. After subsampling, each represents `weight` decisions."""
 
     row: Ints
     label: Ints
@@ -30,17 +30,17 @@ class Residuals(NamedTuple):
 
     @classmethod
     def of(cls, row: Ints, label: Ints, answer: Floats | Mask, probability: Floats, held_out: Mask) -> "Residuals":
-        chance = np.minimum(np.abs(answer - probability) / SMALL, 1)
+        chance = np.minimum(np.abs(answer - probability) / SMALL_RESIDUAL, 1)
         kept = np.flatnonzero(np.random.default_rng(0).random(len(row)) < chance)
         return cls(row[kept], label[kept], answer[kept] * 1.0, probability[kept], 1 / chance[kept], held_out[kept])
 
     def columns(self, source: Source) -> Callable[[str], Column]:
         return cache(lambda part: source.column(part).take(self.row))
 
-    def settled(self, templates: Sequence[str], source: Source) -> "Residuals":
-        """After a step for each of the model's own templates.
+    def recalibrated(self, templates: Sequence[str], source: Source) -> "Residuals":
+        """Return the residuals after one Newton step for the bias and for each template that the model already has.
 
-        An SVM's margins are no log-odds, and a candidate should earn nothing by mending that.
+        SVM margins are not log-odds, and a candidate template should get no credit merely for correcting that.
         """
         residuals, column = self, self.columns(source)
         for parts in [[], *map(parts_of, templates)]:
@@ -54,15 +54,16 @@ class _Stepper:
         _, label, answer, probability, weight, held_out = residuals
         self.labels = Column(pa.nulls(label.max(initial=0) + 1), label)
         gradient = weight * (answer - probability)
-        # A decision that is surely wrong has no curvature, and would take an endless step.
+        # A confidently wrong decision has almost no curvature, so without this floor its step would be unbounded.
         curvature = np.maximum(weight * probability * (1 - probability), np.abs(gradient) / 4)
         self.training = gradient * ~held_out, curvature * ~held_out
         self.held_out = gradient * held_out, curvature * held_out
 
     def step(self, columns: Sequence[Column]) -> tuple[Floats, float]:
-        """The change in each decision's log-odds, and the fall in held-out loss.
+        """Take one Newton step. Return the change in each decision's log-odds, and the decrease in held-out loss.
 
-        The training rows give the direction. The held-out ones give the length, since a set's members overlap.
+        The training rows give the direction. The held-out rows give the step length, since the members of a set-valued
+        template overlap.
         """
         size = len(self.labels.codes)
         rows, _, encoded = encode([self.labels, *columns], size)
@@ -76,6 +77,6 @@ class _Stepper:
 
 
 def estimates(templates: Sequence[str], source: Source, residuals: Residuals) -> Floats:
-    """The fall in held-out log loss if each template's weights took one step."""
+    """Estimate the decrease in held-out log loss from one Newton step on each template's weights."""
     stepper, column = _Stepper(residuals), residuals.columns(source)
     return np.array([stepper.step([*map(column, parts_of(template))])[1] for template in templates])

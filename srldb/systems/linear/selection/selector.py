@@ -1,4 +1,4 @@
-"""A whole selection: one search for each stage and POS group, in the pipeline's order."""
+"""Runs a complete feature selection: one search for each stage and POS group, in pipeline order."""
 
 import logging
 import time
@@ -44,23 +44,23 @@ class Selector:
     data: TrainingSet
     start: FeatureSet  # with a group for each search
     pools: dict[str, dict[str, list[str]]]  # the candidates of each stage to search, by phase
-    pos: Sequence[str]  # the groups to search; none is all of them
+    pos: Sequence[str]  # the POS groups to search; empty means all
     method: Method
     folds: int | None
     options: Options
     workers: Workers
 
     def rounds(self, earlier: Sequence[Step], budget: float | None) -> Iterator[list[Step]]:
-        """The rounds that follow the earlier ones. Each search may take an equal share of the time that is left."""
+        """Yield the rounds that follow the `earlier` steps. Each search gets an equal share of the remaining time."""
         began, steps = time.monotonic(), [*earlier]
         searches = self._searches()
         last = max((searches.index((step.stage, step.predicate_pos)) for step in steps), default=0)
         for number, (stage, pos) in enumerate(searches[last:], last):
             now = time.monotonic()
             deadline = np.inf if budget is None else now + (began + budget - now) / (len(searches) - number)
-            own = [step for step in steps if (step.stage, step.predicate_pos) == (stage, pos)]
-            chose = {step.step for step in own if step.chosen}
-            ended = {step.phase for step in own if step.step not in chose}
+            search_steps = [step for step in steps if (step.stage, step.predicate_pos) == (stage, pos)]
+            successful_rounds = {step.step for step in search_steps if step.chosen}
+            ended = {step.phase for step in search_steps if step.step not in successful_rounds}
             phases = [phase for phase in PHASES if phase not in ended]
             features = with_chosen(self.start, steps)
             if not phases:
@@ -85,7 +85,10 @@ class Selector:
         return report
 
     def _searches(self) -> list[tuple[str, str]]:
-        """The stages and POS groups. One of the starting set's groups that the corpus hardly has stays as it is."""
+        """Return the (stage, POS group) pairs to search.
+
+        A group with too few examples is skipped with a warning, or raises an error if it was requested with --pos.
+        """
         searches = []
         for stage in self.pools:
             for pos in self.pos if self.pos and stage != "reranker" else self.start.templates[stage]:
@@ -97,7 +100,7 @@ class Selector:
                 cause = f"The corpus has too few predicates for {search_name(stage, pos)} to select on."
                 if self.pos:
                     raise SrldbError(
-                        f"{cause} --pos takes the start of a common tag, as `srldb features show PredPOS` lists."
+                        f"{cause} Give --pos a prefix of a common tag. `srldb features show PredPOS` lists the tags."
                     )
                 log.warning("%s Its templates stay as they are.", cause)
         return searches
@@ -108,12 +111,12 @@ class Selector:
         if parts := folds.split(self.data, count):
             return parts[: self.folds or 1]
         raise SrldbError(
-            f"The corpus is too small to select on: {count} parts take "
+            f"The corpus is too small to select on: {count} parts need "
             f"{count * folds.MIN_SENTENCES_PER_FOLD} different sentences with arguments."
         )
 
     def _words(self, stage: str, pos: str) -> Mask:
-        """The words that a group's classifier learns from as predicates. The fallback learns from all."""
+        """Return a mask of the words whose POS tag is in this group. The ANY_POS fallback includes all words."""
         everything = Rows.of_predicates(np.arange(len(self.data.words)))
         return pos_groups(self.start.groups(stage), self.data.instances, everything)[pos] | (pos == ANY_POS)
 
@@ -123,8 +126,10 @@ class Selector:
         if stage == "reranker":
             return self._reranking(parts, pruner, features)
         if stage == "pd":
-            own = data.gold.of_predicates(words[data.gold.predicate])
-            return Disambiguation([Fold(*(replace(p, corpus_gold=own) for p in fold)) for fold in parts], self.options)
+            group_gold = data.gold.of_predicates(words[data.gold.predicate])
+            return Disambiguation(
+                [Fold(*(replace(p, corpus_gold=group_gold) for p in fold)) for fold in parts], self.options
+            )
         examples: Examples
         if stage == "pi":
             examples = predicate_identification.examples(data)
@@ -140,7 +145,10 @@ class Selector:
         return Classification(examples, parts, self.options)
 
     def _with_predicted_senses(self, parts: Sequence[Fold], features: FeatureSet) -> list[Fold]:
-        """As in labelling, the held-out sentences get predicted senses. Gold ones would flatter Sense."""
+        """Return the folds with predicted senses in their held-out sentences, as in labelling.
+
+        Gold senses would make the Sense template look more useful than it is.
+        """
         data, variants = self.data, [(fold.training, self.options) for fold in parts]
         (fitted,) = run_fits(self.workers, "Training pd", [disambiguation.fits(data, features.groups("pd"), variants)])
         result = []

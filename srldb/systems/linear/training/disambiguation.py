@@ -27,7 +27,7 @@ from .training_set import TrainingSet
 def fits(
     data: TrainingSet, groups: dict[str, list[str]], variants: Sequence[tuple[TrainingSet, Options]]
 ) -> Fits[Disambiguator]:
-    """A disambiguator for each variant, whose sentences are among those of `data`."""
+    """Return the fits that train one disambiguator per variant. Each variant's sentences are a subset of `data`."""
     instances, rows = data.instances, Rows.of_predicates(data.gold.predicate)
     lemma = Column.encode(instances.column(LEMMA, rows).strings())
     sense = Column.encode(pa.array(data.gold.sense, pa.string()))
@@ -39,23 +39,27 @@ def fits(
         return sparse.csr_matrix((np.ones(len(among), np.int32), (lemma.codes[among], sense.codes[among])), shape)
 
     def calls(share: Share) -> Iterator[Callable[[], sparse.csr_matrix]]:
-        for group, own in members.items():
-            own = own[np.diff(counts(own).indptr)[lemma.codes[own]] > 1]
+        for group, indexes in members.items():
+            indexes = indexes[np.diff(counts(indexes).indptr)[lemma.codes[indexes]] > 1]
             templates = [f"{LEMMA}+{template}" for template in [BIAS, *groups[group]]]
-            spaces[group], matrix = FeatureSpace.fit(templates, instances.source(rows[own]))
+            spaces[group], matrix = FeatureSpace.fit(templates, instances.source(rows[indexes]))
             matrix = share(matrix)
             for number, (variant, options) in enumerate(variants):
-                used = variant.words[rows.predicate[own]]
+                used = variant.words[rows.predicate[indexes]]
                 seed = liblinear.seed_of(options.seed, "pd", group, number)
-                yield partial(_fit_lemmas, matrix, lemma.codes[own], sense.codes[own], used, shape[1], options, seed)
+                yield partial(
+                    _fit_lemmas, matrix, lemma.codes[indexes], sense.codes[indexes], used, shape[1], options, seed
+                )
 
     def assemble(results: list[sparse.csr_matrix]) -> list[Disambiguator]:
         assembled = []
         for number, (variant, options) in enumerate(variants):
             used = variant.words[rows.predicate]
             classifiers = {
-                group: LemmaClassifiers(Classifier(spaces[group], weights, np.arange(0)), counts(own[used[own]]))
-                for (group, own), weights in zip(members.items(), results[number :: len(variants)], strict=True)
+                group: LemmaClassifiers(
+                    Classifier(spaces[group], weights, np.arange(0)), counts(indexes[used[indexes]])
+                )
+                for (group, indexes), weights in zip(members.items(), results[number :: len(variants)], strict=True)
             }
             seen = classifiers[ANY_POS].counts.tocoo()
             pairs = zip(lemma.values.take(seen.row).to_pylist(), sense.values.take(seen.col).to_pylist(), strict=True)
@@ -74,10 +78,12 @@ def _fit_lemmas(
     matrix, senses = matrix[order], senses[order]
     rows, columns, weights = [np.arange(0)], [np.arange(0)], [np.zeros(0, np.float32)]
     for start, end in pairwise(offsets_of(np.unique(lemmas[order], return_counts=True)[1])):
-        own = matrix[start:end]
-        features, indices = np.unique(own.indices, return_inverse=True)
-        own = sparse.csr_matrix((own.data, indices, own.indptr), (end - start, len(features)))
-        present, fitted = liblinear.fit(own, senses[start:end], options.solver, options.cost("pd"), seed)
+        lemma_matrix = matrix[start:end]
+        features, indices = np.unique(lemma_matrix.indices, return_inverse=True)
+        lemma_matrix = sparse.csr_matrix(
+            (lemma_matrix.data, indices, lemma_matrix.indptr), (end - start, len(features))
+        )
+        present, fitted = liblinear.fit(lemma_matrix, senses[start:end], options.solver, options.cost("pd"), seed)
         rows.append(features[owners_of(np.diff(fitted.indptr))])
         columns.append(present[fitted.indices])
         weights.append(fitted.data)

@@ -22,12 +22,12 @@ from . import liblinear
 from .training_set import TrainingSet
 
 T = TypeVar("T")
-# Turns a large matrix into a stand-in that calls can carry to the workers cheaply.
+# Replaces a large matrix with a handle that is cheap to send to the workers.
 Share = Callable[[sparse.csr_matrix], sparse.csr_matrix]
 
 
 def training_groups(prefixes: Iterable[str], instances: Instances, rows: Rows) -> dict[str, Ints]:
-    """The rows that each classifier learns from. The fallback learns from all, and comes first."""
+    """Return the training rows of each POS group. The ANY_POS fallback comes first and gets all rows."""
     groups: dict[str, Ints] = {ANY_POS: np.arange(len(rows))}
     for group, members in pos_groups(prefixes, instances, rows).items():
         if group != ANY_POS and members.any():
@@ -44,7 +44,7 @@ class Fits(Generic[T]):
     assemble: Callable[[list[Any]], list[T]]
 
     def run(self) -> list[T]:
-        """In this process."""
+        """Run the fits in the current process."""
         return self.assemble([call() for call in self.calls(lambda matrix: matrix)])
 
 
@@ -62,7 +62,7 @@ def run_fits(workers: Workers, task: str, stages: Sequence[Fits[Any]]) -> list[l
 
 @dataclass(frozen=True)
 class Examples:
-    """What a stage learns from."""
+    """The training examples of a stage."""
 
     stage: str
     rows: Rows
@@ -71,17 +71,17 @@ class Examples:
     min_count: int = 1
 
     def fits(self, groups: dict[str, list[str]], variants: Sequence[tuple[TrainingSet, Options]]) -> Fits[Stage]:
-        """A stage for each variant. They share the feature spaces, which are encoded once."""
+        """Return the fits that train one stage per variant. The variants share feature spaces, which are built once."""
         instances = variants[0][0].instances
         members = training_groups(groups, instances, self.rows)
         spaces: dict[str, FeatureSpace] = {}
 
         def calls(share: Share) -> Iterator[Callable[[], tuple[Ints, sparse.csr_matrix]]]:
-            for group, own in members.items():
-                rows = self.rows[own]
+            for group, indexes in members.items():
+                rows = self.rows[indexes]
                 spaces[group], matrix = FeatureSpace.fit([BIAS, *groups[group]], instances.source(rows), self.min_count)
                 liblinear.check_size(self.stage, len(spaces[group]), len(self.labels))
-                matrix, targets = share(matrix), self.targets[own]
+                matrix, targets = share(matrix), self.targets[indexes]
                 for number, (data, options) in enumerate(variants):
                     seed = liblinear.seed_of(options.seed, self.stage, group, number)
                     yield partial(_fit, matrix, targets, data.words[rows.predicate], self.stage, options, seed)
@@ -89,9 +89,11 @@ class Examples:
         def assemble(results: list[tuple[Ints, sparse.csr_matrix]]) -> list[Stage]:
             stages = []
             for number, (_, options) in enumerate(variants):
-                own = zip(members, results[number :: len(variants)], strict=True)
+                by_group = zip(members, results[number :: len(variants)], strict=True)
                 classifiers = {
-                    group: Classifier(spaces[group], weights, labels) for group, (labels, weights) in own if len(labels)
+                    group: Classifier(spaces[group], weights, labels)
+                    for group, (labels, weights) in by_group
+                    if len(labels)
                 }
                 logistic = options.solver == "logistic"
                 stages.append(Stage(self.labels, classifiers, logistic, 1.0 if logistic else SVM_SCALE))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from .training_set import TrainingSet
 
 MIN_SENTENCES_PER_FOLD = 4
-# A fold that only calibrates learns from about this many predicates at most, to keep training quick.
+# A fold used only for calibration is trained on at most about this many predicates, to keep training fast.
 CALIBRATION_PREDICATES = 8_000
 
 
@@ -15,7 +15,7 @@ class Fold(NamedTuple):
 
 
 def split(data: TrainingSet, count: int) -> list[Fold]:
-    """Folds by sentence; none if too few different sentences have arguments."""
+    """Split the sentences into `count` folds. Return an empty list if too few distinct sentences have arguments."""
     if data.distinct_examples < count * MIN_SENTENCES_PER_FOLD:
         return []
     fold = data.folds(count)

@@ -1,4 +1,4 @@
-"""liblinear, fed and read as arrays."""
+"""A wrapper around liblinear that takes and returns NumPy and SciPy arrays."""
 
 import ctypes
 import threading
@@ -12,12 +12,12 @@ from ...._util.arrays import Ints
 from ...._util.errors import SrldbError
 from ..options import Solver
 
-# Weights this small change next to no decision, and are most of a model's size.
+# Weights up to this size are dropped: they hardly affect any decision, but would make up most of a model's size.
 NEAR_ZERO = 0.002
 MAX_WEIGHTS = 2**31  # liblinear indexes them with a C int
 
 _NODE = np.dtype(c.feature_node)
-# The dual solvers draw from C's global rand(), so one fit at a time is what makes them repeatable.
+# The dual solvers use C's global rand(), so fits are reproducible only if they run one at a time.
 _RAND = threading.Lock()
 
 
@@ -37,12 +37,13 @@ def check_size(stage: str, features: int, labels: int) -> None:
 def fit(
     matrix: sparse.csr_matrix, labels: Ints, solver: Solver, cost: float, seed: int
 ) -> tuple[Ints, sparse.csr_matrix]:
-    """The labels that occur, in order, and a matrix of weights with a column for each."""
+    """Fit a classifier. Return the sorted labels that occur, and a weight matrix with a column for each."""
     present = np.unique(labels)
     features = matrix.shape[1]
     if len(present) < 2 or not features:
         return present, sparse.csr_matrix((features, len(present)), dtype=np.float32)
-    # Primal logistic regression; else the dual SVMs: L2 loss for two labels, Crammer and Singer's for more.
+    # liblinear's solvers: 0 is primal logistic regression, 1 the dual L2-loss SVM, 4 Crammer and Singer's multiclass
+    # SVM.
     number = 0 if solver == "logistic" else 1 if len(present) == 2 else 4
     parameter = c.parameter(f"-s {number} -c {cost} -q")
     problem = _problem(matrix, labels)
@@ -50,12 +51,14 @@ def fit(
         c.liblinear.set_print_string_function(parameter.print_func)
         c.liblinear.srand(seed)
         model = c.toPyModel(c.liblinear.train(problem, parameter))
-    order = np.searchsorted(present, model.get_labels())  # liblinear's is by first appearance
+    order = np.searchsorted(present, model.get_labels())  # liblinear orders labels by first appearance
     width = 1 if len(present) == 2 else len(present)
     dense = np.ctypeslib.as_array(model.w, (features * width,))
     kept = np.flatnonzero((dense > NEAR_ZERO) | (dense < -NEAR_ZERO))
     weights, (rows, columns) = dense[kept].astype(np.float32), np.divmod(kept, width)
-    if width == 1:  # one vector, for liblinear's first label: give it to our last, and the other scores 0
+    # A binary model has one weight vector, for liblinear's first label. Store it under our last label, so that the
+    # other label scores 0.
+    if width == 1:
         weights, columns = weights if order[0] == 1 else -weights, columns + 1
     else:
         columns = order[columns]
@@ -63,7 +66,7 @@ def fit(
 
 
 def _problem(matrix: sparse.csr_matrix, labels: Ints) -> c.problem:
-    """What liblinear's own constructor makes from a binary matrix, without its Python loop over rows."""
+    """Build a liblinear problem from a binary matrix, avoiding the Python loop over rows in liblinear's constructor."""
     size = matrix.shape[0]
     starts = matrix.indptr.astype(np.int64) + np.arange(size + 1)
     nodes = np.empty(matrix.nnz + size, dtype=_NODE)

@@ -1,4 +1,4 @@
-"""From a user's options to the feature set and the instances that a linear system is fitted on."""
+"""The base trainer of the linear systems, which turns a user's options into a feature set and its instances."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -38,12 +38,12 @@ class LinearTrainer(ABC):
     @staticmethod
     @abstractmethod
     def resolve(feature_set: FeatureSet, options: Options) -> Options:
-        """The options with the system's defaults filled in. Those of the other linear system are refused."""
+        """Return the options with the system's defaults filled in, and reject those of the other linear system."""
 
     @staticmethod
     @abstractmethod
     def complete(feature_set: FeatureSet, options: Options) -> FeatureSet:
-        """The set with the usual templates for each stage that the system needs and the set leaves out."""
+        """Return the set with default templates for each stage that the system needs but the set omits."""
 
     @abstractmethod
     def fit(self, data: TrainingSet, workers: Workers) -> LinearSystem: ...
@@ -53,12 +53,12 @@ class LinearTrainer(ABC):
         return self._library.instances(self._named_set, templates_read(self.feature_set, self.options))
 
     def train(self, data: TrainingData, dev: TrainingData | None, workers: Workers) -> LinearSystem:
-        """`dev` is not used: whatever needs held-out sentences takes them from folds of the training corpus."""
+        """Train a system on `data`. `dev` is not used: held-out sentences come from folds of the training corpus."""
         return self.fit(TrainingSet.combining(data, self._instances), workers)
 
 
 def templates_read(feature_set: FeatureSet, options: Options) -> set[str]:
-    """The SQL templates that training and labelling need, for a completed set."""
+    """Return the SQL templates that training and labelling need. `feature_set` must have been through `complete`."""
     return feature_set.parts() | {POS, LEMMA, SENSE} | pruning.templates_read(options)
 
 

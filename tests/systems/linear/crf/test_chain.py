@@ -14,18 +14,22 @@ def brute_force(scores, transitions):
     return paths[totals.argmax()], np.tensordot(softmax(totals), np.eye(width)[paths], 1)
 
 
-@pytest.mark.parametrize("cells", [1, 40, chain._CELLS])
+@pytest.mark.parametrize("cells", [1, 40, chain._MAX_CELLS])
 @pytest.mark.parametrize("width", [1, 2, 4])
 @pytest.mark.parametrize("spread", [1, 30])
 def test_decoding_equals_trying_every_path(cells, width, spread, monkeypatch):
-    monkeypatch.setattr(chain, "_CELLS", cells)
+    monkeypatch.setattr(chain, "_MAX_CELLS", cells)
     random = np.random.default_rng(0)
     lengths = random.permutation(np.arange(21) % 7)
     scores, transitions = (random.normal(0, spread, (rows, width)) for rows in (lengths.sum(), width))
-    expected = [brute_force(own, transitions) for own in np.split(scores, lengths.cumsum()) if len(own)]
+    expected = [
+        brute_force(chain_scores, transitions)
+        for chain_scores in np.split(scores, lengths.cumsum())
+        if len(chain_scores)
+    ]
     labels, marginals = chain.decode(scores, transitions, lengths)
     assert labels.tolist() == np.concatenate([path for path, _ in expected]).tolist()
-    np.testing.assert_allclose(marginals, np.concatenate([own for _, own in expected]), atol=1e-6)
+    np.testing.assert_allclose(marginals, np.concatenate([each for _, each in expected]), atol=1e-6)
 
 
 def test_a_long_chain_neither_overflows_nor_underflows():

@@ -66,7 +66,7 @@ def test_c1_makes_weights_fewer_and_c2_makes_them_smaller(tmp_path):
 
 def test_iterations_are_reported_up_to_the_limit():
     reports = Queue()
-    with crfsuite.workplace(reports.put) as folder:
+    with crfsuite.training_folder(reports.put) as folder:
         fit(folder, iterations=3)
         while (iteration := reports.get(timeout=60)) < 3:
             pass
@@ -89,7 +89,7 @@ def test_a_folder_that_fills_up_gives_a_clear_error_or_the_whole_model(tmp_path)
     assert max(refused) > size / 2
 
 
-def test_a_folder_that_takes_no_file_gives_a_clear_error(tmp_path):
+def test_an_unwritable_folder_gives_a_clear_error(tmp_path):
     with pytest.raises(srldb.SrldbError, match=r"written: it is missing or cut short\. Set TMPDIR"):
         fit(tmp_path / "gone", iterations=1)
 

@@ -104,8 +104,8 @@ def test_a_chain_that_pruning_empties_leaves_the_others_as_they_were(crf):
     kept = np.tile([each in ("obj", "iobj") for each in [*relations.to_pylist(), None]], (len(shapes) + 1, 1))
     system = replace(model.system, pruner=Pruner(shapes, relations, kept))
 
-    def labelled(own):
-        semantics = system.label(instances, own, Decoding(), None).semantics
+    def labelled(chosen_predicates):
+        semantics = system.label(instances, chosen_predicates, Decoding(), None).semantics
         return list(zip(semantics.predicate[semantics.owner], semantics.argument, semantics.label, strict=True))
 
     chained = np.unique(system.label(instances, predicates, Decoding(), None).candidates.predicate)

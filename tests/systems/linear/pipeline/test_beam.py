@@ -18,12 +18,12 @@ def scores(seed, shape):
 
 
 def check(beam, owner, everything, width):
-    """The beam has different hypotheses, rightly scored, and as good as the best of all."""
+    """Check that the beam's hypotheses are distinct, correctly scored and as good as the best possible ones."""
     members = np.split(beam.members, offsets_of(beam.sizes)[1:-1])
-    own = [tuple(each.tolist()) for each in compress(members, beam.owner == owner)]
+    hypotheses = [tuple(each.tolist()) for each in compress(members, beam.owner == owner)]
     found = beam.log_probability[beam.owner == owner].tolist()
-    assert len(set(own)) == len(own)
-    assert found == pytest.approx([everything[each] for each in own])
+    assert len(set(hypotheses)) == len(hypotheses)
+    assert found == pytest.approx([everything[each] for each in hypotheses])
     assert found == pytest.approx(sorted(everything.values(), reverse=True)[:width])
 
 
@@ -44,11 +44,11 @@ def test_the_best_argument_sets_equal_brute_force(lengths, width, seed):
 @given(st.lists(st.lists(st.integers(0, 5), max_size=4), min_size=1, max_size=4), st.integers(1, 4), WIDTHS, SEEDS)
 def test_the_best_labellings_equal_brute_force(sets, labels, width, seed):
     log_probabilities = log_softmax(scores(seed, (6, labels)), axis=1)
-    arguments = np.array([each for own in sets for each in own], dtype=np.int64)
-    beam = best_labellings(np.array([len(own) for own in sets]), arguments, log_probabilities, width)
-    for owner, own in enumerate(sets):
+    arguments = np.array([each for argument_set in sets for each in argument_set], dtype=np.int64)
+    beam = best_labellings(np.array([len(argument_set) for argument_set in sets]), arguments, log_probabilities, width)
+    for owner, argument_set in enumerate(sets):
         everything = {
-            chosen: sum(log_probabilities[pair] for pair in zip(own, chosen, strict=True))
-            for chosen in product(range(labels), repeat=len(own))
+            chosen: sum(log_probabilities[pair] for pair in zip(argument_set, chosen, strict=True))
+            for chosen in product(range(labels), repeat=len(argument_set))
         }
         check(beam, owner, everything, width)

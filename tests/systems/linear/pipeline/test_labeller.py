@@ -15,7 +15,7 @@ SENTENCES = list(srldb.read(SAMPLE))
 
 @pytest.fixture(scope="module", params=["default", "thesis-en"])
 def model(request, tmp_path_factory):
-    """Trained on little, so that it errs."""
+    """A model trained on little data, so that it makes mistakes."""
     store = srldb.open(tmp_path_factory.mktemp("weak") / "srl.duckdb")
     store.add_corpus(SENTENCES[::4], "few")
     model = store.train(features=request.param, jobs=1).model
@@ -43,8 +43,8 @@ def arguments(semantics):
 def f1_of_each(semantics, gold):
     given, wanted = arguments(semantics), arguments(gold)
     correct, *sizes = (
-        np.bincount([each[0] for each in own], minlength=gold.predicate[-1] + 1)[gold.predicate]
-        for own in (given & wanted, given, wanted)
+        np.bincount([each[0] for each in found], minlength=gold.predicate[-1] + 1)[gold.predicate]
+        for found in (given & wanted, given, wanted)
     )
     return np.where(sum(sizes), 2 * correct / np.maximum(sum(sizes), 1), 1)
 

@@ -107,6 +107,6 @@ def test_the_thesis_combines_the_local_model_and_the_reranker_by_its_formula(alp
         ("softmax", [0.7, 0.2, 0.1], 0),
     ],
 )
-def test_the_thesis_chooses_the_likeliest_and_the_softmax_the_worthwhile_arguments(kind, probabilities, wanted):
+def test_the_thesis_reranker_chooses_by_probability_and_the_softmax_by_expected_f1(kind, probabilities, wanted):
     pool = pool_of({}, {0: "A0"}, {0: "A0", 2: "A2"})
     assert choose(pool, kind, np.log(probabilities)).tolist() == [wanted]

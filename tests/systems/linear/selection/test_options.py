@@ -3,14 +3,14 @@ import pytest
 from srldb import SrldbError
 
 
-def test_a_spent_budget_leaves_each_stage_its_first_template(select, caplog):
+def test_each_stage_gets_one_template_even_when_the_budget_is_spent(select, caplog):
     caplog.set_level("INFO", "srldb")
     selected = select(stages=["ai", "ac"], budget=0)
     assert [(step.stage, step.template) for step in selected.chosen] == [("ai", "ArgDeprel"), ("ac", "ArgDeprel")]
     assert "Time ran out for ac in round 2" in caplog.text
 
 
-def test_a_start_is_added_to_and_its_templates_are_not_tried_again(select, store):
+def test_a_starting_set_is_extended_and_its_templates_are_not_tried_again(select, store):
     few = select("few", "planted", pool="ArgPOS").feature_set
     selected = select("more", "planted", start="few", pool="ArgPOS,ArgDeprel,PredPOS")
     assert selected.feature_set.templates == few.templates | {"ac": {"*": ["ArgPOS", "ArgDeprel+PredPOS"]}}
@@ -18,7 +18,7 @@ def test_a_start_is_added_to_and_its_templates_are_not_tried_again(select, store
     assert store.feature_set("few") == few
 
 
-def test_each_pos_group_gets_a_search_of_its_own(select):
+def test_each_pos_group_gets_a_separate_search(select):
     # Where the predicate's tag is fixed, the relation alone says what the planted pair says.
     selected = select(corpus="planted", pos=["V0", "V1"], pool="ArgPOS,ArgDeprel")
     groups = {pos: set(names) for pos, names in selected.feature_set.templates["ac"].items()}
