@@ -30,7 +30,7 @@ def answering_signals() -> Iterator[None]:
         each: signal.signal(each, _stand_still) for each in _SIGNALS if signal.getsignal(each) != signal.SIG_IGN
     }
     try:
-        with scratch.own_temporary_folder():
+        with scratch.private_temporary_folder():
             yield
     finally:
         for each, handler in handlers.items():
@@ -55,5 +55,5 @@ def _watch(reader: int) -> None:
                 for worker in getattr(sys.modules.get("multiprocessing"), "active_children", list)():
                     os.kill(worker.pid, signal.SIGKILL)
             finally:
-                scratch.remove_own()
+                scratch.remove_all()
                 os._exit(128 + received[0])

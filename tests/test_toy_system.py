@@ -103,20 +103,20 @@ def test_it_trains_and_is_scored(toy, store):
     assert toy.model.parameters == {"reach": 1}
     assert store.describe_model("toy")["needs"] == ["words"]
     further = store.train("train", name="toy", system="neighbours", reach=2, cv=3, jobs=1)
-    assert (further.model.system.labels, further.cv_run.folds) == ({-1: "A0", 1: "A1", 2: "A1"}, 3)
+    assert (further.model.system.labels, further.cv_run.settings.folds) == ({-1: "A0", 1: "A1", 2: "A1"}, 3)
 
 
 def test_it_is_saved_loaded_and_labels_sentences_that_have_no_tree(toy, store):
     store.export_model("toy", "toy.srlmodel")
     model = srldb.load_model("toy.srlmodel")
-    (sentence,) = model.label(srldb.read(treeless("new.txt", "Flo likes jam")), predicates="find")
+    (sentence,) = model.label(srldb.read(treeless("new.txt", "Flo likes jam"), "conll09"), predicates="find")
     assert propositions(sentence) == [("like.02", [("A0", "Flo"), ("A1", "jam")])]
     assert model.sha256 == toy.model.sha256
 
 
 def test_its_errors_are_in_the_views(toy, store):
     assert store.sql("SELECT kind, gold, predicted, arg_form FROM errors ORDER BY arg_form") == [
-        ("extra", None, "A1", "a"),
+        ("spurious", None, "A1", "a"),
         ("missed", "A1", None, "cat"),
     ]
 
@@ -126,7 +126,7 @@ def test_the_commands_serve_it(toy, cli):
     assert "neighbours" in cli("model", "show", "toy:2").out
     assert cli("eval", "toy:2", "dev", "--json").json["arg_f1"] == 75
     assert "cat" in cli("errors", 2).out
-    assert "[A0: Di] [like.02: likes] [A1: Ann]" in cli("parse", "dev.txt", "--model", "toy", "--format", "readable").out
+    assert "[A0: Di] [V: likes] [A1: Ann]" in cli("parse", "dev.txt", "--model", "toy", "--format", "readable").out
     cli("report", 2, "-o", "report.html")
     assert "cat" in Path("report.html").read_text()
     assert not cli("sql", "FROM weights", "--json").json
@@ -134,7 +134,7 @@ def test_the_commands_serve_it(toy, cli):
 
 
 def test_what_it_does_not_give_is_refused(toy, cli):
-    assert "cannot explain" in cli("explain", "dev", "--model", "toy", "--sentence", 1, "--predicate", 2, status=1).err
+    assert "cannot explain" in cli("explain", 1, 1, 2, status=1).err
     assert "no oracle" in cli("eval", "toy", "dev", "--oracle", status=1).err
     assert "reach" in cli("train", "train", "--system", "neighbours", "--c-ai", 1, status=1).err
 

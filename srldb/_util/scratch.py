@@ -43,7 +43,7 @@ def path_in(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def own_temporary_folder() -> Iterator[None]:
+def private_temporary_folder() -> Iterator[None]:
     """Redirect `tempfile` to a scratch folder private to this process for the duration of the `with` block."""
     before = tempfile.tempdir
     try:
@@ -83,7 +83,7 @@ def sweep(folder: Path) -> None:
         _remove(path)
 
 
-def remove_own() -> None:
+def remove_all() -> None:
     """Remove this process's scratch files, when it is about to exit without running its `finally` blocks."""
     for folder in list(_used_folders):
         for path, process in _owners(folder).items():

@@ -142,7 +142,7 @@ def _first_set(base: FeatureSet, name: str, stages: Sequence[str], pos: Sequence
         raise SrldbError(f"{base.name} has no reranker. Derive a set with one: `srldb features derive --reranker`.")
     templates = dict(base.templates)
     for stage in stages:
-        groups = base.own_or_usual(stage) if keep else {}
+        groups = base.templates_or_default(stage) if keep else {}
         if pos and stage != "reranker":
             served = replace(base, templates={stage: groups}).groups(stage)
             # A new group begins with the templates that its predicates had.

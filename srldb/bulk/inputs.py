@@ -40,7 +40,7 @@ class Piece(NamedTuple):
 
 class Input(NamedTuple):
     layout: str
-    request: Request  # with its defaults resolved by `Request.settled`
+    request: Request  # with its defaults resolved by `Request.resolved`
     pieces: Iterator[Piece]
 
 
@@ -114,7 +114,7 @@ def corpus_file(file: File, reader: Reader, format: str | None, request: Request
         )
         for batch in batches
     )
-    return Input(layout.name, request.settled(layout.name, layer or "gold"), pieces)
+    return Input(layout.name, request.resolved(layout.name, layer or "gold"), pieces)
 
 
 def text_file(file: File, encoding: str, pipeline: str, request: Request) -> Input:
@@ -125,10 +125,10 @@ def text_file(file: File, encoding: str, pipeline: str, request: Request) -> Inp
         Piece(_Paragraphs(batch, pipeline), sum(len(each.text) for each in batch) // _CHARACTER_BUDGET)
         for batch in in_batches(paragraphs, PART_TOKENS * _CHARACTER_BUDGET, lambda each: len(each.text))
     )
-    return Input("conllu", request.settled("conllu", "gold"), pieces)
+    return Input("conllu", request.resolved("conllu", "gold"), pieces)
 
 
 def stored_corpus(sentences: Iterator[Sentence], request: Request) -> Input:
     first = next(sentences)
     pieces = (Piece(batch, sum(map(len, batch))) for batch in in_batches(chain([first], sentences), PART_TOKENS))
-    return Input(first.layout, request.settled(first.layout, first.default_layer), pieces)
+    return Input(first.layout, request.resolved(first.layout, first.default_layer), pieces)

@@ -73,7 +73,7 @@ class FeatureSet:
         whole = [name for name in names if GLOBAL_FEATURES.keys() & parts_of(name)]
         return whole, [name for name in names if name not in whole]
 
-    def own_or_usual(self, stage: str) -> dict[str, list[str]]:
+    def templates_or_default(self, stage: str) -> dict[str, list[str]]:
         """Return a stage's templates by POS prefix, or the default ones if the set omits the stage.
 
         If `ai` is omitted, it gets the templates of `ac`.
@@ -81,7 +81,7 @@ class FeatureSet:
         if stage in self.templates or stage == "ac":
             return self.templates.get(stage, {})
         if stage == "ai":
-            return self.own_or_usual("ac")
+            return self.templates_or_default("ac")
         if stage == "reranker" and self.reranker != "softmax":
             return {ANY_POS: ["CoreLabelSequence"]} if self.reranker == "thesis" else {}
         return built_in_sets()["default"].templates[stage]
@@ -107,7 +107,7 @@ class FeatureSet:
         result = self
         for addition in additions:
             stage, name = parse_entry(addition, catalogue)
-            groups = result.own_or_usual(stage) or {ANY_POS: []}
+            groups = result.templates_or_default(stage) or {ANY_POS: []}
             wider = {
                 pos: names if canonical(name) in map(canonical, names) else [*names, name]
                 for pos, names in groups.items()
@@ -122,7 +122,7 @@ class FeatureSet:
         templates = dict(self.templates)
         for removal in removals:
             stage, name = parse_entry(removal, catalogue)
-            groups = templates.get(stage) or self.own_or_usual(stage)
+            groups = templates.get(stage) or self.templates_or_default(stage)
             templates[stage] = {
                 pos: [each for each in names if canonical(each) != canonical(name)] for pos, names in groups.items()
             }

@@ -14,9 +14,9 @@ from .layout import Layout, Row
 from .table import Table
 
 
-def arranged(row: Sequence[str], own: Sequence[str], wanted: Sequence[str]) -> Row:
-    """Reorder a row from the columns `own` to the columns `wanted`, with _ for those that it lacks."""
-    cells = dict(zip(own, row, strict=False))
+def arranged(row: Sequence[str], present: Sequence[str], wanted: Sequence[str]) -> Row:
+    """Reorder a row from the columns `present` to the columns `wanted`, with _ for those that it lacks."""
+    cells = dict(zip(present, row, strict=False))
     return [cells.get(name, "_") for name in wanted]
 
 

@@ -103,7 +103,7 @@ def _layout_shown_by(block: Block) -> Layout | None:
         raise block.fault(
             0, f"this is the CoNLL-2008 format, with HEAD and DEPREL in columns 9 and 10. {_SUPPORTED_FORMATS}"
         )
-    if width >= 12 and (_holds_heads(rows, 8) or _holds_heads(rows, 9)):
+    if width >= 12 and (_holds_heads(rows, 8) or _holds_heads(rows, 9) or _is_treeless_conll09(rows)):
         return CONLL09
     if not _holds_heads(rows, 6):
         return None
@@ -123,7 +123,13 @@ def _layout_without_predicates(blocks: list[Block]) -> Layout | None:
     if _holds_heads(rows, 6):
         return UP1_ENGLISH if any(len(row) > 10 and row[10] for row in rows) else CONLLU
     widths = {len(row) for row in rows}
-    return CONLLU if widths == {10} and not _values(rows, 6) else None
+    return CONLLU if widths == {10} and all(map(str.isdecimal, _values(rows, 6))) else None
+
+
+def _is_treeless_conll09(rows: list[list[str]]) -> bool:
+    """Without heads, the format shows only in a predicate: Y in FILLPRED and a sense in PRED."""
+    has_heads = any(_holds_heads(rows, column) for column in (6, 8, 9))
+    return not has_heads and _values(rows, 12) == {"Y"} and bool(_values(rows, 13))
 
 
 def _describe_unknown(block: Block) -> str:

@@ -43,17 +43,17 @@ def fillpred_column(sentence: Sentence) -> Column:
     return column
 
 
-def semantic_columns(sentence: Sentence, *, own_cell: str = "_", no_sense: str = "_") -> list[Column]:
+def semantic_columns(sentence: Sentence, *, predicate_cell: str = "_", no_sense: str = "_") -> list[Column]:
     """Return the sense column, followed by a label column for each predicate.
 
-    `own_cell` is written in a predicate's label column on the row of the predicate itself.
+    `predicate_cell` is written in a predicate's label column on the row of the predicate itself.
     """
     senses = ["_"] * len(sentence)
     columns: list[Column] = [senses]
     for predicate in sentence.predicates:
         senses[predicate.token - 1] = predicate.sense or no_sense
         column = ["_"] * len(sentence)
-        column[predicate.token - 1] = own_cell
+        column[predicate.token - 1] = predicate_cell
         for head, labels in predicate.labels_by_head().items():
             column[head - 1] = "|".join(labels)
         columns.append(column)

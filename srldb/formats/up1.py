@@ -20,7 +20,7 @@ def _write_english(sentence: Sentence) -> list[Column]:
     if not sentence.annotated:  # as in the published files
         return [*syntax_columns(sentence), [""] * len(sentence)]
     # With no FILLPRED column, only a filled sense cell can mark a predicate.
-    return [*syntax_columns(sentence), *semantic_columns(sentence, own_cell="V", no_sense="Y")]
+    return [*syntax_columns(sentence), *semantic_columns(sentence, predicate_cell="V", no_sense="Y")]
 
 
 def _read_other(block: Block, marks_only: bool) -> Sentence:

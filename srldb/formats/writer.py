@@ -50,10 +50,10 @@ class Target(NamedTuple):
     submission: bool = False  # whether the output is for eval09.pl
 
     @classmethod
-    def of(cls, own: Layout, format: str | None, output: Output) -> "Target":
-        """Choose the target for `format`. `own` is the sentences' current layout, which is the default."""
-        if format is None or format == own.format:
-            return cls(own.name)
+    def of(cls, current: Layout, format: str | None, output: Output) -> "Target":
+        """Choose the target for `format`. `current` is the sentences' current layout, which is the default."""
+        if format is None or format == current.format:
+            return cls(current.name)
         if format in LAYOUTS or format in ("jsonl", "parquet"):
             return cls(format)
         if format == "readable":

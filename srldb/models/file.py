@@ -58,7 +58,7 @@ def from_bytes(blob: bytes, name: str) -> tuple[Description, System]:
         if description.system not in registry.KINDS:
             raise ModelFileError(f"{name} is a {description.system} model, from a newer srldb. Upgrade srldb.")
         kind = registry.system_class(description.system)
-        return description, msgspec.convert(document["system"], kind, dec_hook=reader.decode)
+        return description, msgspec.convert(document["system"], kind, str_keys=True, dec_hook=reader.decode)
     except (
         msgspec.MsgspecError,
         LookupError,

@@ -13,7 +13,7 @@ from ..corpus.columns import Semantics, Syntax, in_batches
 from ..corpus.edits import checked
 from ..corpus.sentence import LayerName, Parser, Predicate, Sentence
 from ..corpus.spans import phrased
-from ..systems.protocol import Decoding, Gift, Labelling, System
+from ..systems.protocol import Decoding, Product, Labelling, System
 from ..text.installed import remedy
 from .description import Description
 from .input_check import InputCheck, Tags, tags_of
@@ -21,7 +21,7 @@ from .request import Request
 
 log = logging.getLogger(__name__)
 
-_UNSUPPORTED_MESSAGES: dict[Gift, str] = {
+_UNSUPPORTED_MESSAGES: dict[Product, str] = {
     "predicates": "cannot find predicates. Mark them in the input, and give --predicates given",
     "pool": "has no pool of propositions, so it has no oracle and no pool to store",
 }
@@ -61,23 +61,23 @@ class Labeller:
     def stream(self, sentences: Iterable[Sentence], request: Request) -> Iterator[Sentence]:
         """Label sentences one batch at a time, and warn if the input does not suit the model."""
         self.warn_of_protocol()
-        check, settled, predicates = self.input_check(), None, 0
+        check, resolved, predicates = self.input_check(), None, 0
         for batch in in_batches(map(checked, sentences)):
-            if not settled and (first := next((each for each in batch if not each.fault), None)):
-                settled = request.settled(first.layout, first.default_layer)
+            if not resolved and (first := next((each for each in batch if not each.fault), None)):
+                resolved = request.resolved(first.layout, first.default_layer)
                 if request.predicates == "auto":
-                    settled.announce()
-            labelled, tags = self.label_sentences(batch, settled or request)
+                    resolved.announce()
+            labelled, tags = self.label_sentences(batch, resolved or request)
             check.add(tags)
             predicates += sum(len(each.predicates) for each in labelled)
             yield from labelled
-        if settled and not predicates:
-            settled.warn_of_no_marks()
+        if resolved and not predicates:
+            resolved.warn_of_no_marks()
 
     def label_sentences(self, given: Sequence[Sentence], request: Request) -> tuple[list[Sentence], Tags]:
         """Return the labelled sentences and their tag counts. Faulty sentences are returned unchanged.
 
-        `request` must already have been resolved by `Request.settled`.
+        `request` must already have been resolved by `Request.resolved`.
         """
         sentences = [sentence for sentence in given if not sentence.fault]
         if not sentences:
@@ -103,7 +103,7 @@ class Labeller:
         return [sentence if sentence.fault else next(labelled) for sentence in given], tags_of(syntax)
 
     def label_batch(self, batch: Batch, decoding: Decoding) -> Labelling:
-        wanted: dict[Gift, bool] = {
+        wanted: dict[Product, bool] = {
             "predicates": batch.predicates is None,
             "pool": decoding.oracle or decoding.keep_pool,
         }

@@ -26,7 +26,7 @@ class Request:
             raise SrldbError(f"The minimum probability must be from 0 to 1, not {self.min_probability}.")
         checked_layer(self.layer or "gold")
 
-    def settled(self, layout: str, layer: LayerName) -> "Request":
+    def resolved(self, layout: str, layer: LayerName) -> "Request":
         """Return a copy in which `auto` predicates and an unset layer are resolved.
 
         This is done once per input, from the input's layout and the layer of its first sentence.

@@ -21,7 +21,8 @@ from .session import Session, now
 # Inserting rewrites the last row group. In pieces this small, that is at most 30 MB however many models there are.
 CHUNK = 256
 _SLICE = 2**16  # chunks that are read at once
-BLOB_MEMORY = "200MB"  # while a model is read, so that DuckDB does not cache a copy of it
+BLOB_MEMORY = "200MB"  # while a model is read or a large one is written, so that DuckDB does not cache a copy of it
+_LARGE_BYTES = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -149,9 +150,11 @@ def add(session: Session, name: str, staged: StagedModel, corpus: str | None = N
     chunks = pa.Array.from_buffers(
         pa.large_binary(), len(bounds) - 1, [None, pa.py_buffer(bounds), pa.py_buffer(model.blob)]
     )
-    session.load(tables.model_chunks, pa.table({"chunk": np.arange(len(chunks)), "data": chunks}), model_id=number)
     for table, rows in staged.rows.items():
         session.load(table, rows, model_id=number)
+    if len(model.blob) > _LARGE_BYTES:  # each thread needs buffers, so the limit holds only for one
+        session.duckdb.execute(f"SET threads = 1; SET memory_limit = '{BLOB_MEMORY}'")
+    session.load(tables.model_chunks, pa.table({"chunk": np.arange(len(chunks)), "data": chunks}), model_id=number)
     return Model(description, model.system, model.blob, f"{name}:{version}", name, version)
 
 

@@ -19,7 +19,7 @@ from .decisions import Decision
 
 Need = Literal["words", "tags", "trees"]
 # The outputs that a system can produce. A pool is the list of candidate propositions for each predicate.
-Gift = Literal["predicates", "senses", "heads", "spans", "trees", "pool"]
+Product = Literal["predicates", "senses", "heads", "spans", "trees", "pool"]
 
 
 class File:
@@ -71,7 +71,7 @@ class Labelling(NamedTuple):
 
 class System(Protocol):
     needs: ClassVar[frozenset[Need]]  # input that lacks one of these causes an error or a warning
-    gives: ClassVar[frozenset[Gift]]
+    gives: ClassVar[frozenset[Product]]
 
     @property
     def options(self) -> Any:

@@ -22,8 +22,8 @@ def test_the_fallback_group_has_the_templates_of_all_pos_groups():
 def test_a_stage_that_is_left_out_gets_the_default_templates_and_an_empty_one_stays_empty():
     japanese, default = built_in_sets()["thesis-ja"], built_in_sets()["default"]
     without = replace(japanese, templates={stage: each for stage, each in japanese.templates.items() if stage != "pd"})
-    assert not any(japanese.own_or_usual("pd").values())
-    assert without.own_or_usual("pd") == default.templates["pd"]
+    assert not any(japanese.templates_or_default("pd").values())
+    assert without.templates_or_default("pd") == default.templates["pd"]
 
 
 def test_an_added_template_goes_to_every_group_and_names_the_set():

@@ -107,8 +107,11 @@ def test_a_fillpred_other_than_y():
     assert_refused(with_cell(TEXTS["conll09"], 2, 12, "yes"), 2, "FILLPRED")
 
 
-def test_a_sentence_with_no_tree():
-    assert_refused(tabbed("1 Hello _ _ _ _ _ _ _ _"), 1, "no dependency tree")
+def test_a_file_may_have_no_trees_but_may_not_lack_some():
+    bare, parsed = tabbed("1 Hello _ _ _ _ _ _ _ _").strip(), tabbed("1 Hello _ _ _ _ 0 root _ _").strip()
+    assert [sentence.gold.has_tree for sentence in read_text(f"{bare}\n\n{bare}\n")] == [False, False]
+    assert_refused(f"{bare}\n\n{parsed}\n", 1, "no dependency tree")
+    assert_refused(f"{parsed}\n\n{bare}\n", 3, "no dependency tree")
 
 
 @each_layout

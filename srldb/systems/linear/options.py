@@ -22,7 +22,7 @@ _RERANKER_COSTS = {"none": None, "thesis": 0.1, "softmax": 0.07}
 _MANY_TEMPLATES = 25
 
 
-def usual_cost(solver: Solver, stage: str, templates: int) -> float:
+def default_cost(solver: Solver, stage: str, templates: int) -> float:
     """Return the default cost (inverse regularisation strength) for a stage with this many templates.
 
     With few templates, an SVM needs larger weights to reach its margin, so ai and ac are regularised less.
@@ -77,8 +77,8 @@ class Options:
 
     def resolved(self, feature_set: FeatureSet) -> "Options":
         reranker = self.reranker or feature_set.reranker
-        sizes = {stage: set().union(*feature_set.own_or_usual(stage).values()) for stage in LOCAL_STAGES}
-        costs = {f"c_{stage}": usual_cost(self.solver, stage, len(sizes[stage])) for stage in LOCAL_STAGES}
+        sizes = {stage: set().union(*feature_set.templates_or_default(stage).values()) for stage in LOCAL_STAGES}
+        costs = {f"c_{stage}": default_cost(self.solver, stage, len(sizes[stage])) for stage in LOCAL_STAGES}
         return replace(
             self,
             pruning=self.pruning or feature_set.pruning,

@@ -13,7 +13,7 @@ from ...corpus.columns import PAIRS_AT_ONCE, Rows, Semantics
 from ...features.instances import Instances
 from ...features.resolved import Features
 from ..decisions import Decision
-from ..protocol import Decoding, Gift, Labelling, Need, Weights
+from ..protocol import Decoding, Product, Labelling, Need, Weights
 from .disambiguation import Disambiguator
 from .options import Options
 from .pruning import Pruner
@@ -25,7 +25,7 @@ _FEW_WORDS = 1_000  # Up to this batch size, extracting all pairs is faster than
 @dataclass(frozen=True)
 class LinearSystem(ABC):
     needs: ClassVar[frozenset[Need]] = frozenset(["words", "tags", "trees"])
-    gives: ClassVar[frozenset[Gift]] = frozenset(["predicates", "senses", "heads"])
+    gives: ClassVar[frozenset[Product]] = frozenset(["predicates", "senses", "heads"])
 
     options: Options
     features: Features

@@ -49,7 +49,7 @@ class CrfTrainer(LinearTrainer):
 
     @staticmethod
     def complete(feature_set: FeatureSet, options: Options) -> FeatureSet:
-        usual = {stage: feature_set.own_or_usual(stage) for stage in ("pi", "pd")}
+        usual = {stage: feature_set.templates_or_default(stage) for stage in ("pi", "pd")}
         return replace(feature_set, templates=usual | feature_set.with_recipe(reranker="none").templates)
 
     def fit(self, data: TrainingSet, workers: Workers) -> Crf:

@@ -11,7 +11,7 @@ from ...._util.arrays import Floats, Ints, best_of_each, offsets_of
 from ....corpus.columns import Rows, Semantics
 from ....features.instances import Instances
 from ...decisions import Answer, Decision
-from ...protocol import Decoding, Gift, Labelling, Weights
+from ...protocol import Decoding, Product, Labelling, Weights
 from ..calibration import calibrated, log_odds
 from ..pruning import candidates
 from ..stage import Stage
@@ -30,7 +30,7 @@ def reranked_evidence(pool: Pool, log_probabilities: Floats) -> list[Floats]:
 
 @dataclass(frozen=True)
 class Pipeline(LinearSystem):
-    gives: ClassVar[frozenset[Gift]] = LinearSystem.gives | {"pool"}
+    gives: ClassVar[frozenset[Product]] = LinearSystem.gives | {"pool"}
 
     ai: Stage
     ac: Stage

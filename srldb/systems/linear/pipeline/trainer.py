@@ -40,7 +40,7 @@ class PipelineTrainer(LinearTrainer):
     @staticmethod
     def complete(feature_set: FeatureSet, options: Options) -> FeatureSet:
         wanted = feature_set.with_recipe(reranker=options.reranker)
-        return replace(feature_set, templates={stage: wanted.own_or_usual(stage) for stage in STAGES})
+        return replace(feature_set, templates={stage: wanted.templates_or_default(stage) for stage in STAGES})
 
     def fit(self, data: TrainingSet, workers: Workers) -> Pipeline:
         return _fit(data, self.feature_set, self.options, workers)

@@ -14,7 +14,7 @@ from ....features.column import Source
 from ....features.instances import Instances
 from ....features.sets import ANY_POS, FeatureSet
 from ....scoring.alignment import sense_key
-from ..options import Options, usual_cost
+from ..options import Options, default_cost
 from ..pipeline.global_features import propositions
 from ..pipeline.pool import Pool
 from ..pipeline.reranker import choose, log_final
@@ -69,7 +69,7 @@ class Classification:
     def fit(self, templates: list[str], fold: Fold) -> Fitted:
         rows, targets = self.examples.rows, self.examples.targets
         name = self.examples.stage
-        cost: dict[str, Any] = {f"c_{name}": usual_cost(self.options.solver, name, len(templates))}
+        cost: dict[str, Any] = {f"c_{name}": default_cost(self.options.solver, name, len(templates))}
         (stage,) = self.examples.fits({ANY_POS: templates}, [(fold.training, replace(self.options, **cost))]).run()
         scores, held_out = stage.scores(fold.training.instances, rows), fold.held_out.words[rows.predicate]
         scale = stage.fitted_scale(scores[held_out], targets[held_out])

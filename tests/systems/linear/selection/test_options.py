@@ -48,7 +48,7 @@ def test_pi_is_selected_from_the_predicate_templates(select, store, caplog):
 @pytest.mark.parametrize("start", ["default", "thesis-de"])
 def test_the_reranker_is_selected_from_global_features_and_their_pairs(select, store, start):
     selected = select(stages="reranker", start=start, pool="RepeatedLabels,Voice")
-    first = store.feature_set(start).own_or_usual("reranker")["*"]
+    first = store.feature_set(start).templates_or_default("reranker")["*"]
     assert {step.template for step in selected.steps} == {"RepeatedLabels", "RepeatedLabels+Voice"} - set(first)
     assert all(50 < step.score < 100 for step in selected.steps)
     assert selected.feature_set.union("reranker") == first + [step.template for step in selected.chosen]

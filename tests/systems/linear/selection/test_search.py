@@ -5,7 +5,7 @@ import pytest
 
 from srldb.features.templates import built_in_templates
 from srldb.store.instances import Content
-from srldb.systems.linear.options import Options, usual_cost
+from srldb.systems.linear.options import Options, default_cost
 from srldb.systems.linear.pipeline import argument_classification
 from srldb.systems.linear.selection.candidates import candidates, pool_names
 from srldb.systems.linear.training import folds
@@ -24,7 +24,7 @@ def reference_search(store, count):
     def score(templates):
         right = []
         for training, held_out in folds.split(data, count or 5)[: count or 1]:
-            options = Options(c_ac=usual_cost("svm", "ac", len(templates)))
+            options = Options(c_ac=default_cost("svm", "ac", len(templates)))
             (stage,) = examples.fits({"*": templates}, [(training, options)]).run()
             labels = np.array(stage.labels)[stage.scores(instances, held_out.arguments).argmax(axis=1)]
             right += list(labels == held_out.gold.label)
