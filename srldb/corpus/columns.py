@@ -29,6 +29,7 @@ BATCH_TOKENS = 40_000
 BATCH_PAIRS = 400_000
 # A template can copy a sentence's text to each of its words, so a batch also closes at this many bytes of such copies.
 BATCH_BYTES = 500_000_000
+MAX_SENTENCE_BYTES = 100_000_000  # of words and tags. Extraction takes some 40 times as much memory.
 # A sentence is never split between batches, so one batch can have more pairs. They are worked on this many at a time.
 PAIRS_AT_ONCE = 500_000
 
@@ -88,7 +89,7 @@ class Syntax:
         """Consecutive parts of bounded size, each with its own share of the predicates."""
         marks = np.bincount(self.sentence[predicates], minlength=len(self.lengths))
         pairs = self.lengths * (self.lengths // 4 if finding else marks)
-        copies = self.lengths * self._bytes()
+        copies = self.lengths * np.diff(offsets_of(self._bytes())[self.starts])
         load = np.cumsum(np.maximum.reduce([self.lengths / BATCH_TOKENS, pairs / BATCH_PAIRS, copies / BATCH_BYTES]))
         cuts = [0, *(np.flatnonzero(np.diff(load.astype(int))) + 1).tolist(), len(self.lengths)]
         for first, last in pairwise(cuts):
@@ -97,10 +98,29 @@ class Syntax:
             yield part, predicates[(predicates >= start) & (predicates < end)] - start
 
     def _bytes(self) -> Ints:
-        """The size of each sentence's text, tags included."""
+        """The size of each word's text, tags included."""
         texts = (column for column in self.words.columns if pa.types.is_string(column.type))
-        by_word = np.sum([pc.binary_length(column).fill_null(0).to_numpy() for column in texts], axis=0)
-        return np.diff(offsets_of(by_word)[self.starts])
+        return np.asarray(sum(pc.binary_length(column).fill_null(0).to_numpy() for column in texts))
+
+    def check_size(self) -> None:
+        """Refuse a sentence with too much text. Templates copy a head's text to each of its dependents."""
+        if self.words.get_total_buffer_size() * int(self.lengths.max(initial=0)) <= MAX_SENTENCE_BYTES:
+            return
+        heads, sizes = self.words["head"].to_numpy(), self._bytes()
+        if (largest := np.bincount(self.sentence, sizes).max()) > MAX_SENTENCE_BYTES:
+            raise SrldbError(
+                f"A sentence's words and tags take {largest:,.0f} bytes, and the limit is "
+                f"{MAX_SENTENCE_BYTES // 10**6} MB. Shorten its words, or split it."
+            )
+        dependents = np.bincount(self.word(self.sentence, heads)[heads > 0], minlength=len(self))
+        totals = np.bincount(self.sentence, sizes * dependents)
+        if totals.max() > BATCH_BYTES:
+            word = int(np.argmax(sizes * dependents * (self.sentence == totals.argmax())))
+            raise SrldbError(
+                f"The word that begins {self.words['form'][word].as_py()[:20]!r} takes {sizes[word]:,} bytes and has "
+                f"{dependents[word]:,} dependents. In a sentence, the words' sizes times their numbers of dependents "
+                f"may add up to {BATCH_BYTES // 10**6} MB. Shorten the word, or split its sentence."
+            )
 
     def predicate_groups(self, predicates: Ints, pairs: int) -> list[Ints]:
         """Consecutive predicates with about so many pairs in each group. There is always one group."""

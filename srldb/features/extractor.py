@@ -35,6 +35,7 @@ class Extractor:
 
         A pair is left out if `dropped` has a row with its steps `up` and `down`, and its candidate's `deprel`.
         """
+        syntax.check_size()
         columns = dict(zip(syntax.words.column_names, syntax.words.columns, strict=True))
         with self._sandbox.holding(self._arranged(pa.table(_keys(syntax, np.arange(len(syntax))) | columns))):
             marked = np.arange(len(syntax)) if callable(predicates) else predicates

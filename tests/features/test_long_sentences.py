@@ -89,6 +89,17 @@ def test_distinct_values_past_the_limit_are_refused():
         extracted(sentences, [built_in_templates()["POSPath"]])
 
 
+def test_a_huge_word_is_refused_only_with_many_dependents():
+    assert extracted(list(srldb.read(flat(20, 1, head="a" * 400_000)))).pair_count == 20
+    with pytest.raises(srldb.SrldbError, match=r"has 1,999 dependents.* 500 MB"):
+        extracted(list(srldb.read(flat(2_000, 1, head="a" * 400_000))))
+
+
+def test_a_sentence_with_too_much_text_is_refused():
+    with pytest.raises(srldb.SrldbError, match="the limit is 100 MB"):
+        extracted(list(srldb.read(flat(120, 1, tag="N" * 900_000))))
+
+
 def test_sentences_with_long_words_do_not_share_a_batch():
     syntax = Syntax.of(list(srldb.read(flat(2_000, 1, head="a" * 200_000, copies=3))), "gold")
     assert [len(part) for part, _ in syntax.batches(np.arange(0))] == [2_000] * 3
