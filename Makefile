@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv-lowest
+WORKERS ?= auto
+# The arguments of pytest that select the quick tests.
+QUICK ?= tests
 
-.PHONY: demo test lint install
+.PHONY: demo test lowest lint install
 
 demo: install
 	$(BIN)/srldb demo
 
 test: install
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n $(WORKERS) --dist loadfile
+
+lowest: $(LOWEST)/installed
+	SRLDB_DATA= $(LOWEST)/bin/pytest -n $(WORKERS) --dist loadfile $(QUICK)
 
 lint: install
 	$(BIN)/ruff check .
@@ -20,4 +27,14 @@ install: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+# The test tools are no part of what users install, so they come in the latest versions that fit.
+$(LOWEST)/installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/pip install --quiet uv
+	$(LOWEST)/bin/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --extra dask --extra spacy \
+		--output-file $(LOWEST)/versions.txt pyproject.toml
+	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --constraints $(LOWEST)/versions.txt \
+		--editable '.[dask,spacy,test]'
 	touch $@
