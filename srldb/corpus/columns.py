@@ -29,6 +29,7 @@ BATCH_TOKENS = 40_000
 BATCH_PAIRS = 400_000
 # A template can copy a sentence's text to each of its words, so the bytes of such copies are limited too.
 BATCH_BYTES = 500_000_000
+MAX_SENTENCE_BYTES = 100_000_000  # of words and tags; extraction takes about 40 times as much memory
 # A sentence is never split, so a batch can exceed BATCH_PAIRS. Its pairs are processed this many at a time.
 PAIRS_AT_ONCE = 500_000
 
@@ -92,7 +93,7 @@ class Syntax:
         """
         marks = np.bincount(self.sentence[predicates], minlength=len(self.lengths))
         pairs = self.lengths * (self.lengths // 4 if finding else marks)
-        copies = self.lengths * self._bytes()
+        copies = self.lengths * np.diff(offsets_of(self._bytes())[self.starts])
         load = np.cumsum(np.maximum.reduce([self.lengths / BATCH_TOKENS, pairs / BATCH_PAIRS, copies / BATCH_BYTES]))
         cuts = [0, *(np.flatnonzero(np.diff(load.astype(int))) + 1).tolist(), len(self.lengths)]
         for first, last in pairwise(cuts):
@@ -101,10 +102,29 @@ class Syntax:
             yield part, predicates[(predicates >= start) & (predicates < end)] - start
 
     def _bytes(self) -> Ints:
-        """Return the size in bytes of each sentence's text, including its tags."""
+        """Return the size in bytes of each word's text, including its tags."""
         texts = (column for column in self.words.columns if pa.types.is_string(column.type))
-        by_word = np.sum([pc.binary_length(column).fill_null(0).to_numpy() for column in texts], axis=0)
-        return np.diff(offsets_of(by_word)[self.starts])
+        return np.asarray(sum(pc.binary_length(column).fill_null(0).to_numpy() for column in texts))
+
+    def check_size(self) -> None:
+        """Refuse a sentence with too much text. Templates copy a head's text to each of its dependents."""
+        if self.words.get_total_buffer_size() * int(self.lengths.max(initial=0)) <= MAX_SENTENCE_BYTES:
+            return
+        heads, sizes = self.words["head"].to_numpy(), self._bytes()
+        if (largest := np.bincount(self.sentence, sizes).max()) > MAX_SENTENCE_BYTES:
+            raise SrldbError(
+                f"A sentence's words and tags take {largest:,.0f} bytes, and the limit is "
+                f"{MAX_SENTENCE_BYTES // 10**6} MB. Shorten its words, or split it."
+            )
+        dependents = np.bincount(self.word(self.sentence, heads)[heads > 0], minlength=len(self))
+        totals = np.bincount(self.sentence, sizes * dependents)
+        if totals.max() > BATCH_BYTES:
+            word = int(np.argmax(sizes * dependents * (self.sentence == totals.argmax())))
+            raise SrldbError(
+                f"The word that begins {self.words['form'][word].as_py()[:20]!r} takes {sizes[word]:,} bytes and has "
+                f"{dependents[word]:,} dependents. In a sentence, the words' sizes times their numbers of dependents "
+                f"may add up to {BATCH_BYTES // 10**6} MB. Shorten the word, or split its sentence."
+            )
 
     def predicate_groups(self, predicates: Ints, pairs: int) -> list[Ints]:
         """Split the predicates into consecutive groups of about `pairs` predicate-token pairs.

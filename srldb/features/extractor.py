@@ -35,6 +35,7 @@ class Extractor:
     @contextmanager
     def holding(self, syntax: Syntax) -> Iterator["Extraction"]:
         """Load one batch of sentences, and yield an `Extraction` that extracts its features step by step."""
+        syntax.check_size()
         columns = dict(zip(syntax.words.column_names, syntax.words.columns, strict=True))
         with self._sandbox.holding(self._in_load_order(pa.table(_keys(syntax, np.arange(len(syntax))) | columns))):
             yield Extraction(self.templates, self.relations, self._sandbox, syntax)
