@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._util.arrays import Floats, Ints, Mask, Strings, offsets_of, owners_of, ranks_within
+from .._util.errors import SrldbError
 from .rules import MAX_TOKENS
 from .sentence import Argument, LayerName, Predicate, Sentence
 

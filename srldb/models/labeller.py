@@ -13,7 +13,7 @@ from ..corpus.columns import Semantics, Syntax, in_batches
 from ..corpus.edits import checked
 from ..corpus.sentence import LayerName, Parser, Predicate, Sentence
 from ..corpus.spans import phrased
-from ..systems.protocol import Decoding, Product, Labelling, System
+from ..systems.protocol import Decoding, Labelling, Product, System
 from ..text.installed import remedy
 from .description import Description
 from .input_check import InputCheck, Tags, tags_of

@@ -13,7 +13,7 @@ from ...corpus.columns import PAIRS_AT_ONCE, Rows, Semantics
 from ...features.instances import Instances
 from ...features.resolved import Features
 from ..decisions import Decision
-from ..protocol import Decoding, Product, Labelling, Need, Weights
+from ..protocol import Decoding, Labelling, Need, Product, Weights
 from .disambiguation import Disambiguator
 from .options import Options
 from .pruning import Pruner

@@ -11,7 +11,7 @@ from ...._util.arrays import Floats, Ints, best_of_each, offsets_of
 from ....corpus.columns import Rows, Semantics
 from ....features.instances import Instances
 from ...decisions import Answer, Decision
-from ...protocol import Decoding, Product, Labelling, Weights
+from ...protocol import Decoding, Labelling, Product, Weights
 from ..calibration import calibrated, log_odds
 from ..pruning import candidates
 from ..stage import Stage
