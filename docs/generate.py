@@ -48,14 +48,14 @@ def help_row(parameter: Any, context: typer.Context) -> tuple[str, str]:
 
 def commands() -> Iterator[str]:
     for path, command in leaves(typer.main.get_command(app)):
-        own = [each for each in command.params if each.name not in _EVERYWHERE]
-        usage = [path, *(argument_name(each) for each in own if each.param_type_name == "argument")]
+        parameters = [each for each in command.params if each.name not in _EVERYWHERE]
+        usage = [path, *(argument_name(each) for each in parameters if each.param_type_name == "argument")]
         usage += ["[--json]" for each in command.params if each.name == "json"]
         yield f"### {path}"
         yield f"`{' '.join(usage)}`"
         yield prose(command.help)
-        if own:
-            yield table(["Parameter", "Meaning"], (help_row(each, typer.Context(command)) for each in own))
+        if parameters:
+            yield table(["Parameter", "Meaning"], (help_row(each, typer.Context(command)) for each in parameters))
 
 
 def views() -> Iterator[str]:
@@ -65,31 +65,31 @@ def views() -> Iterator[str]:
         yield prose(view.comment)
         rows = [(f"`{column}`", prose(text)) for column, text in view.columns.items() if column not in templates]
         if len(rows) < len(view.columns):
-            rows.append(("The others", "One for each [template](templates.md) of this scope, under its name."))
+            rows.append(("Other columns", "One for each [template](templates.md) of this scope, named after it."))
         yield table(["Column", "Meaning"], rows)
 
 
 def templates() -> Iterator[str]:
     for scope in SCOPES:
-        own = [each for each in built_in_templates().values() if each.scope == scope]
+        in_scope = [each for each in built_in_templates().values() if each.scope == scope]
         yield f"### {scope.capitalize()} templates"
         yield table(
             ["Template", "Value", "SQL"],
-            ((f"`{t.name}`", prose(t.description), f"`{' '.join(t.expression.split())}`") for t in own),
+            ((f"`{t.name}`", prose(t.description), f"`{' '.join(t.expression.split())}`") for t in in_scope),
         )
     yield "### Global features"
     yield table(["Feature", "Value"], ((f"`{name}`", prose(text)) for name, text in GLOBAL_FEATURES.items()))
 
 
 def sets() -> Iterator[str]:
-    for name, own in built_in_sets().items():
-        core = f"`{own.core_labels}`" if own.core_labels else "the corpus's numbered roles"
+    for name, feature_set in built_in_sets().items():
+        core = f"`{feature_set.core_labels}`" if feature_set.core_labels else "the corpus's numbered roles"
         yield f"### {name}"
-        yield f"Pruning: {own.pruning}. Reranker: {own.reranker}. Core labels: {core}."
+        yield f"Pruning: {feature_set.pruning}. Reranker: {feature_set.reranker}. Core labels: {core}."
         rows = [
             (f"`{stage}`", f"`{pos}`", ", ".join(names))
             for stage in STAGES
-            for pos, names in own.templates.get(stage, {}).items()
+            for pos, names in feature_set.templates.get(stage, {}).items()
         ]
         yield table(["Stage", "POS", "Templates"], rows)
 
@@ -102,5 +102,5 @@ def refreshed(text: str) -> str:
 
 
 if __name__ == "__main__":
-    for page in Path(__file__).parent.glob("*.md"):
+    for page in Path(__file__).parent.rglob("*.md"):
         page.write_text(refreshed(page.read_text("utf-8")), "utf-8")
