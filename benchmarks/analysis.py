@@ -37,7 +37,7 @@ def run(options: argparse.Namespace, folder: Path) -> None:
             sizes[line] = page.stat().st_size / 1e6 if output else ""
     times = {line: median(own) for line, own in seconds.items()}
     show_table(
-        [f"Command, median of {options.repeats}", "Time, s", "Times the first", "Target, s", "File, MB"],
+        [f"Command, median of {options.repeats}", "Time, s", "Relative to the first row", "Target, s", "File, MB"],
         [(f"`{line}`", time, time / times[BASELINE], TARGETS[line], sizes[line]) for line, time in times.items()],
     )
 

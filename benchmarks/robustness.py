@@ -108,7 +108,7 @@ def many_trainings(store: srldb.Store, options: argparse.Namespace, folder: Path
     return [
         ("The compacted store with no model, MB", before / 1e6, ""),
         (f"After {options.trainings} trainings, MB", grown / 1e6, ""),
-        ("That over its compacted size", grown / compacted, 2.5),
+        ("That size divided by its compacted size", grown / compacted, 2.5),
         ("With the models removed, and compacted, MB", store.compact().bytes_after / 1e6, ""),
     ]
 

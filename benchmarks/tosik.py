@@ -10,7 +10,7 @@ from common import ENGLISH, command, corpus_file, option_parser, say, show_condi
 import srldb
 
 # The manual's own queries, so that its recipe prints what is measured here.
-MANUAL = (Path(__file__).parents[1] / "docs/crf.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[1] / "docs/how-to/reproduce-tosik.md").read_text("utf-8")
 TABLE_1, TABLE_2 = re.findall(r"```sql\n(-- Table .*?)```", MANUAL, re.DOTALL)
 
 MODELS = {f"tosik-{number}": ["--system", "crf", "--features", f"tosik-{number}"] for number in range(1, 6)}

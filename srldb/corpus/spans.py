@@ -1,4 +1,4 @@
-"""Deriving an argument's phrase from its head and the tree. docs/text.md gives the rules with examples.
+"""Deriving an argument's phrase from its head and the tree. docs/reference/phrases.md gives the rules with examples.
 
 The rules use the relation names of the common annotation schemes, never the words of a particular language.
 """

@@ -105,7 +105,8 @@ def _layout_shown_by(block: Block) -> Layout | None:
         )
     if width >= 12 and (_holds_heads(rows, 8) or _holds_heads(rows, 9) or _is_treeless_conll09(rows)):
         return CONLL09
-    if not _holds_heads(rows, 6):
+    is_treeless = not _values(rows, 6) and not _values(rows, 7)
+    if not (_holds_heads(rows, 6) or is_treeless):
         return None
     ninth, tenth = _values(rows, 8), _values(rows, 9)
     if shows_fipb([*ninth, *tenth]):
@@ -115,7 +116,9 @@ def _layout_shown_by(block: Block) -> Layout | None:
     are_senses = bool(tenth) and all(map(_ROLESET.fullmatch, tenth))
     if "Y" in ninth or (are_senses and not ninth and any(any(row[10:]) for row in rows)):
         return UP1_OTHER
-    return UP1_ENGLISH if _values(rows, 10) else None
+    # Without a tree, a value in the eleventh column could also be the DEPREL of CoNLL-2009.
+    has_senses = any(map(_ROLESET.fullmatch, _values(rows, 10))) if is_treeless else _values(rows, 10)
+    return UP1_ENGLISH if has_senses else None
 
 
 def _layout_without_predicates(blocks: list[Block]) -> Layout | None:

@@ -22,5 +22,5 @@ def test_the_demo_scores_unseen_sentences_and_suggests_commands_that_work(cli, m
 
 def test_the_demo_leaves_a_store_with_other_work_alone(cli, store):
     cli("import", conll09("one.txt", SLEEPS))
-    assert "a store of its own" in cli("demo", "--db", store.path, status=1).err
+    assert "needs a separate store" in cli("demo", "--db", store.path, status=1).err
     assert [corpus.name for corpus in store.corpora()] == ["one"]

@@ -180,3 +180,13 @@ def test_a_shared_task_test_file_has_marks_and_a_predicted_layer_alone():
 def test_input_to_a_labeller_needs_no_label_columns(layout):
     text = with_rows(TEXTS[layout], lambda row: row[:-2])
     assert [each.token for each in read_text(text, marks_only=True)[0].predicates] == [2, 3]
+
+
+@pytest.mark.parametrize("layout", ["conll09", "up1-english", "up1-other", "fipb"])
+def test_a_file_without_trees_is_recognised_by_its_predicates(layout):
+    columns = range(8, 12) if layout == "conll09" else range(6, 8)
+    rows = [line.split("\t") for line in TEXTS[layout].split("\n")]
+    bare = "\n".join("\t".join("_" if at in columns else cell for at, cell in enumerate(row)) for row in rows)
+    for found, expected in zip(read_text(bare), read_text(TEXTS[layout]), strict=True):
+        assert (found.layout, found.predicates) == (layout, expected.predicates)
+        assert not found.written_layer.has_tree
