@@ -1,4 +1,4 @@
-"""errors, compare, explain and report."""
+"""The commands that analyse runs: `errors`, `compare`, `explain` and `report`."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -19,36 +19,57 @@ if TYPE_CHECKING:
     from srldb.analysis.errors import ErrorSummary
     from srldb.systems.decisions import Decision
 
-Run = Annotated[int, Argument(help="The number of a run.")]
+Run = Annotated[int, Argument(help="The number of a run, as listed by `srldb runs`.")]
 
 _DIMENSIONS = "label, predicate_pos, lemma, path, distance, sentence_length, lemma_frequency or path_correct"
-_GROUPS = 30
-_ANSWERS = 4  # of a decision
+_DEFAULT_ROWS = 30  # for --by and --suspects
+_TOP_ANSWERS = 4  # the top answers shown for each decision
 
 
 def errors(
     run: Run,
-    by: Annotated[str | None, Option(metavar="DIMENSION", help=f"Score the arguments by {_DIMENSIONS}.")] = None,
-    kind: Annotated[str | None, Option(help="Only errors of this kind, such as label, missed or sense.")] = None,
-    label: Annotated[str | None, Option(help="Only where this is the gold or the predicted label or sense.")] = None,
-    lemma: Annotated[str | None, Option(help="Only predicates with this lemma.")] = None,
-    where: Annotated[str | None, Option(help="A SQL condition over the errors view.")] = None,
-    suspects: Annotated[bool, Option("--suspects", help="List where a sure model disagrees with the corpus.")] = False,
-    min_probability: Annotated[
-        float | None, Option(min=0, max=1, help="Only answers this probable. Default with --suspects: 0.9.")
+    by: Annotated[
+        str | None, Option(metavar="DIMENSION", help=f"Show argument scores grouped by {_DIMENSIONS}.")
     ] = None,
-    lexicon: Annotated[str | None, Option(help="Describe the roles from this. Default: the model's.")] = None,
-    limit: Annotated[int | None, Option(min=0, help="Rows to show. Default: 10, or 30 groups or suspects.")] = None,
+    kind: Annotated[str | None, Option(help="Show only errors of this kind, such as label, missed or sense.")] = None,
+    label: Annotated[str | None, Option(help="Show only cases with this gold or predicted label or sense.")] = None,
+    lemma: Annotated[str | None, Option(help="Show only predicates with this lemma.")] = None,
+    where: Annotated[str | None, Option(help="Filter by a SQL condition on the errors view.")] = None,
+    suspects: Annotated[
+        bool,
+        Option(
+            "--suspects", help="List likely annotation mistakes, where a confident model disagrees with the corpus."
+        ),
+    ] = False,
+    min_probability: Annotated[
+        float | None,
+        Option(
+            min=0, max=1, help="Show only predictions with at least this probability. Default with --suspects: 0.9."
+        ),
+    ] = None,
+    lexicon: Annotated[
+        str | None,
+        Option(help="The lexicon to take role descriptions from. Default: the one the model was trained with."),
+    ] = None,
+    limit: Annotated[
+        int | None, Option(min=0, help="Maximum number of rows to show. Default: 10, or 30 with --by or --suspects.")
+    ] = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Sum up a run's errors, with what correcting them is worth and examples; or score it by group."""
+    """Summarise a run's errors, or break its scores down by group.
+
+    The summary includes examples, and how much the scores would rise if each kind of error were corrected.
+    """
     store = open_store(db)
     if by is not None:
         if kind or suspects or min_probability is not None:
-            raise typer.BadParameter("Scores count right answers too, so --by takes only --label, --lemma and --where.")
+            raise typer.BadParameter(
+                "--by scores correct predictions as well as errors, so it can only be filtered with --label, --lemma "
+                "and --where."
+            )
         groups = store.breakdown(run, by, label=label, lemma=lemma, where=where).dicts()
-        show_json(groups[:limit]) if json else _show_groups(groups, by, _GROUPS if limit is None else limit)
+        show_json(groups[:limit]) if json else _show_groups(groups, by, _DEFAULT_ROWS if limit is None else limit)
         return
     summary = store.errors(
         run,
@@ -59,15 +80,18 @@ def errors(
         suspects=suspects,
         min_probability=min_probability,
         lexicon=lexicon,
-        limit=(_GROUPS if suspects else 10) if limit is None else limit,
+        limit=(_DEFAULT_ROWS if suspects else 10) if limit is None else limit,
     )
     filtered = suspects or any(each is not None for each in (kind, label, lemma, where, min_probability))
     if json:
         show_json(summary)
     elif not summary.errors:
-        show(f"No error of run {run} passes the filter." if filtered else f"Run {run} has no errors.")
+        show(f"No error of run {run} matches the filter." if filtered else f"Run {run} has no errors.")
     elif suspects:
-        show(f"Run {run} is sure of {count_of(summary.errors, 'answer')} that the corpus disagrees with. The surest:")
+        show(
+            f"Run {run} has {count_of(summary.errors, 'confident prediction')} that the corpus disagrees with. Most "
+            "confident first:"
+        )
         show_examples(summary.examples)
     else:
         _show_summary(summary, filtered)
@@ -75,25 +99,25 @@ def errors(
 
 def _show_groups(groups: Sequence[Mapping[str, Any]], dimension: str, limit: int) -> None:
     if not groups:
-        show("No argument passes the filter.")
+        show("No argument matches the filter.")
         return
     header = [dimension, "support", "predicted", "correct", "precision", "recall", "F1"]
     show_table(header, ([*group.values()] for group in groups[:limit]))
     if len(groups) > limit:
-        show(f"\nShowing {limit} of {len(groups):,} groups. --limit shows more.")
+        show(f"\nShowing {limit} of {len(groups):,} groups. Use --limit to show more.")
 
 
 def _show_summary(summary: "ErrorSummary", filtered: bool) -> None:
-    show(f"Run {summary.run} has {count_of(summary.errors, 'error')}{' within the filter' if filtered else ''}.\n")
+    show(f"Run {summary.run} has {count_of(summary.errors, 'error')}{' matching the filter' if filtered else ''}.\n")
     show_records(summary.kinds, ["kind", "errors"])
     if summary.confusions:
-        show("\nThe commonest confusions:\n")
+        show("\nThe most common confusions:\n")
         show_records(summary.confusions, ["kind", "gold", "predicted", "errors"])
     if not filtered:
-        show("\nIf they were corrected, one kind after another:\n")
+        show("\nScores if the errors were corrected, one kind after another:\n")
         show_table(["fix", "errors", "ArgF1", "gain", "SemF1", "gain"], ([*row.values()] for row in summary.fixes))
     if summary.losses:
-        show("\nWhere the right argument was lost:\n")
+        show("\nThe step at which the correct argument was lost:\n")
         show_table(["step", "errors", "%"], ([*row.values()] for row in summary.losses))
     if summary.examples:
         show("\nExamples, with the *predicate* and the [argument]:")
@@ -113,20 +137,25 @@ def show_examples(examples: Sequence[Mapping[str, Any]]) -> None:
             for side in ("gold", "predicted")
         )
         place = ", ".join(f"{name} {each[name]}" for name in ("sentence", "predicate", "argument") if each[name])
-        sure = f" ({each['probability']:.2f})" if each["probability"] else ""
-        show(f"\n  {each['marked']}\n    gold {gold}, predicted {predicted}{sure}; {place}")
+        probability = f" ({each['probability']:.2f})" if each["probability"] else ""
+        show(f"\n  {each['marked']}\n    gold {gold}, predicted {predicted}{probability}; {place}")
 
 
 def compare(
     a: Run,
     b: Annotated[int, Argument(help="The number of another run on the same corpus.")],
-    resamples: Annotated[int, Option(min=1, help="Of the bootstrap.")] = 10_000,
+    resamples: Annotated[int, Option(min=1, help="Number of bootstrap resamples.")] = 10_000,
     seed: Seed = 0,
-    limit: Annotated[int, Option(min=0, help="Examples of what B fixed, and of what it broke.")] = 3,
+    limit: Annotated[
+        int, Option(min=0, help="Number of examples to show of the errors that B fixed, and of its new errors.")
+    ] = 3,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Test whether run B differs from run A, and show where. Each difference is B minus A."""
+    """Test whether run B differs significantly from run A, and show where.
+
+    Each difference is B minus A.
+    """
     found = open_store(db).compare(a, b, resamples=resamples, seed=seed, limit=limit)
     if json:
         show_json(found.as_dict())
@@ -141,7 +170,7 @@ def compare(
     method = f"paired bootstrap over sentences, {count_of(resamples, 'resample')}"
     show(f"\nThe difference in ArgF1 {verdict} ({method}).")
     if changed := [[*row.values()] for row in found.labels if row["delta"]]:
-        show("\nThe commonest labels whose F1 changed:\n")
+        show("\nThe most common labels whose F1 changed:\n")
         show_table(["label", "gold", "A", "B", "B - A"], changed[:15])
     show(f"\nB fixed {count_of(found.fixed, 'error')} of A.")
     show_examples(found.fixed_examples)
@@ -165,15 +194,22 @@ def _show_changes(options: Mapping[str, list[Any]], templates: Mapping[str, Any]
 
 def explain(
     run: Run,
-    sentence: Annotated[int, Argument(help="The number of the sentence.")],
-    predicate: Annotated[int, Argument(help="The position of the predicate.")],
-    argument: Annotated[int | None, Argument(help="The position of a word, to explain its label.")] = None,
-    top: Annotated[int, Option(min=0, help="Features to show for and against. --json has them all.")] = 3,
+    sentence: Annotated[int, Argument(help="The number of the sentence in the corpus, from 1.")],
+    predicate: Annotated[int, Argument(help="The position of the predicate in the sentence, from 1.")],
+    argument: Annotated[
+        int | None, Argument(help="The position of a word whose argument label should be explained.")
+    ] = None,
+    top: Annotated[
+        int, Option(min=0, help="Number of features to show for and against each answer. --json includes all of them.")
+    ] = 3,
     model: Annotated[str | None, Option(help="The model's file, if the run's model is not in the store.")] = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Show the answers that competed for a predicate or an argument, and the features behind their scores."""
+    """Explain a model's prediction for one predicate or argument.
+
+    Shows the competing answers, and the features that contributed most to their scores.
+    """
     found = open_store(db).explain(run, sentence, predicate, argument, model=model)
     if json:
         show_json(found)
@@ -187,32 +223,32 @@ def _show_decision(decision: "Decision", gold: str | None, top: int) -> None:
     show(f"\n{decision.stage}: {decision.question}")
     is_pool = decision.stage == "reranker"
     if is_pool:
-        show("  (Each probability joins the reranker's score with the pipeline's probability.")
+        show("  (Each probability combines the reranker's score with the pipeline's probability.")
         show("  A softmax reranker then prefers the arguments that many likely propositions share.)")
     for rank, each in enumerate(decision.answers):
-        if rank >= _ANSWERS and not (is_pool or each.chosen or each.answer == gold):
+        if rank >= _TOP_ANSWERS and not (is_pool or each.chosen or each.answer == gold):
             continue
         show(f"{'>' if each.chosen else ' '} {each.probability:6.1%}  score {each.score:+.2f}  {each.answer}")
         terms = each.contributions if rank < 2 or each.chosen or each.answer == gold else []
-        pushing = [term for term in terms[:top] if term.weight > 0]
-        pulling = [term for term in terms[max(len(terms) - top, 0) :] if term.weight < 0]
-        for term in (*pushing, *pulling):
+        positive = [term for term in terms[:top] if term.weight > 0]
+        negative = [term for term in terms[max(len(terms) - top, 0) :] if term.weight < 0]
+        for term in (*positive, *negative):
             show(f"{term.weight:+22.2f}  {term.template}{'' if term.value is None else f' = {term.value}'}")
-        if rest := len(terms) - len(pushing) - len(pulling):
+        if rest := len(terms) - len(positive) - len(negative):
             more = count_of(rest, "more feature")
-            show(f"{each.score - sum(term.weight for term in (*pushing, *pulling)):+22.2f}  {more}")
+            show(f"{each.score - sum(term.weight for term in (*positive, *negative)):+22.2f}  {more}")
 
 
 def report(
     run: Run,
     output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
-    other: Annotated[int | None, Argument(help="A second run, to set against the first.")] = None,
-    limit: Annotated[int, Option(min=0, help="The most propositions with errors to draw.")] = 2_000,
+    other: Annotated[int | None, Argument(help="A second run to compare with the first.")] = None,
+    limit: Annotated[int, Option(min=0, help="Maximum number of propositions with errors to draw.")] = 2_000,
     force: Force = False,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Write one HTML file, which works offline, with a run's scores, charts and errors."""
+    """Write a run's scores, charts and errors to one HTML file that works offline."""
     open_store(db).report(run, other, output=output, limit=limit, force=force)
     warn_of_suffix(output, suffix_of(output), [".html", ".htm"], "HTML")
     show_json({"report": output}) if json else show(f"Wrote {output}.")

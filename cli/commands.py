@@ -1,4 +1,4 @@
-"""The tree of commands, and how failures leave the program."""
+"""Registers the commands, and turns exceptions into error messages and exit statuses."""
 
 import gc
 import logging
@@ -59,7 +59,7 @@ app.add_typer(review.lexicon_app, name="lexicon")
 
 @standard_streams()
 def run() -> None:
-    gc.set_threshold(100_000)  # a corpus is millions of objects that are never garbage
+    gc.set_threshold(100_000)  # collect rarely: a corpus is millions of long-lived objects
     log = logging.getLogger("srldb")
     log.handlers = [MessageHandler()]
     log.setLevel(logging.INFO)
@@ -74,7 +74,7 @@ def run() -> None:
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
     except MemoryError:
-        _fail("There is not enough memory. Try --jobs 1, or a part of the corpus.")
+        _fail("There is not enough memory. Try --jobs 1, or use a smaller part of the corpus.")
 
 
 def _fail(message: str) -> None:

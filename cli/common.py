@@ -1,4 +1,4 @@
-"""The options that many commands share, and the way to the store."""
+"""Options shared by many commands, and helpers for opening the store."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -16,40 +16,66 @@ from .terminal import show_progress
 if TYPE_CHECKING:
     from srldb import Store
 
-Db = Annotated[Path | None, typer.Option(help="The store. Default: $SRLDB, else srl.duckdb.", show_default=False)]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
-Layer = Annotated[LayerName | None, typer.Option(help="The syntax to read. Default: predicted, where there is one.")]
+Db = Annotated[
+    Path | None,
+    typer.Option(help="Path of the store. Default: $SRLDB if it is set, otherwise srl.duckdb.", show_default=False),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as a single JSON document.")]
+Layer = Annotated[
+    LayerName | None,
+    typer.Option(help="The syntax layer to read. Default: predicted if the corpus has it, otherwise gold."),
+]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write. Default: standard output.")]
-Encoding = Annotated[str, typer.Option(help="The encoding of the input.")]
+Encoding = Annotated[str, typer.Option(help="The character encoding of the input.")]
 Syntax = Annotated[
-    list[str] | None, typer.Option(metavar="UD_FILE", help="The CoNLL-U file of stand-off up2; repeatable.")
+    list[str] | None,
+    typer.Option(
+        metavar="UD_FILE", help="The CoNLL-U file with the words and syntax for stand-off up2 input. Can be repeated."
+    ),
 ]
-ExpectSha256 = Annotated[str | None, typer.Option(help="Refuse a model with another checksum (8 or more digits).")]
-NoReranker = Annotated[bool, typer.Option("--no-reranker", help="Use the local classifiers alone.")]
-Replace = Annotated[bool, typer.Option("--replace", help="Replace other content under the same name.")]
+ExpectSha256 = Annotated[
+    str | None, typer.Option(help="Fail unless the model's SHA-256 checksum starts with these hex digits (at least 8).")
+]
+NoReranker = Annotated[
+    bool, typer.Option("--no-reranker", help="Use only the local classifiers, without the reranker.")
+]
+Replace = Annotated[bool, typer.Option("--replace", help="If the name is already in use, replace its content.")]
 Force = Annotated[bool, typer.Option("--force", help="Write the output file even if that overwrites another store.")]
-Seed = Annotated[int, typer.Option(help="The seed of everything random.")]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use. Default: one per core.")]
+Seed = Annotated[int, typer.Option(help="The random seed.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Number of processes to use. Default: one per core.")]
 Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, in place of local processes.")
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on the Dask cluster at this address instead of in local processes."),
 ]
-Add = Annotated[list[str] | None, typer.Option(metavar="STAGE:TEMPLATE", help="One more template; repeatable.")]
+Add = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="STAGE:TEMPLATE", help="Add a feature template to a stage, as in ac:ArgPOS+Sense. Can be repeated."
+    ),
+]
 CoreLabels = Annotated[
-    str | None, typer.Option(help="A regular expression for the core labels, in place of the set's.")
+    str | None,
+    typer.Option(help="A regular expression that matches the core argument labels. Overrides the feature set's."),
 ]
 Protocol = Annotated[
-    Literal["tosik"] | None, typer.Option(help="Sentences with one verbal predicate, gold senses, and A0 to A9 alone.")
+    Literal["tosik"] | None,
+    typer.Option(
+        help="Follow the protocol of Tosik (2015): use only sentences with one verbal predicate, gold senses, and "
+        "the labels A0 to A9."
+    ),
 ]
-CorpusName = Annotated[str, typer.Argument(help="A stored corpus.")]
-OnlyCorpus = Annotated[str | None, typer.Argument(help="A stored corpus. Default: the only one.")]
-REFERENCE_HELP = "name, name:3, name@alias, or the path of an exported model."
+CorpusName = Annotated[str, typer.Argument(help="The name of a stored corpus.")]
+OnlyCorpus = Annotated[
+    str | None, typer.Argument(help="The name of a stored corpus. Optional if the store has only one.")
+]
+REFERENCE_HELP = "A stored model (name, name:3 or name@alias) or the path of an exported model."
 Reference = Annotated[str, typer.Argument(help=REFERENCE_HELP)]
 
 _named_store: Path | None = None
 
 
 def remember_store(db: Path | None, *, outermost: bool = False) -> None:
-    """--db may stand before the command's name, too."""
+    """Remember a --db option that was given before the command's name."""
     global _named_store
     _named_store = db or (None if outermost else _named_store)
 
@@ -68,14 +94,14 @@ class _Group(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
-        except OutputClosedError:  # the reader has all that it wants, as with `| head`
+        except OutputClosedError:  # the reader closed the pipe early, as with `| head`
             raise typer.Exit from None
-        except BrokenPipeError as error:  # on which Typer would exit without a word
-            raise SrldbError("The connection to another process broke. Run the command again.") from error
+        except BrokenPipeError as error:  # Typer would exit silently on this
+            raise SrldbError("The connection to another process was lost. Run the command again.") from error
 
 
 def group(help: str) -> typer.Typer:
-    # Plain help starts faster than Rich's, and leaves brackets in it alone.
+    # Plain help starts faster than Rich's, and does not treat square brackets as markup.
     app = typer.Typer(
         cls=_Group,
         help=help,

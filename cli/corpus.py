@@ -1,4 +1,4 @@
-"""import, export, annotate, and corpus list|show|split|subset|remove."""
+"""The commands for corpora: `import`, `export`, `annotate` and `corpus list|show|split|subset|remove`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
@@ -16,7 +16,7 @@ from .suffixes import warn_of_corpus_suffix
 if TYPE_CHECKING:
     from srldb.store.corpora import Corpus
 
-app = group("List, describe, divide and remove corpora.")
+app = group("List, describe, check, split and remove corpora.")
 
 
 def show_corpora(corpora: Sequence["Corpus"], json: bool = False) -> None:
@@ -29,19 +29,35 @@ def show_corpora(corpora: Sequence["Corpus"], json: bool = False) -> None:
 
 
 def import_(
-    files: Annotated[list[str], Argument(help="Corpus files, which may be .gz, or - for standard input.")],
-    name: Annotated[str | None, Option(help="One name for all the files. Default: a corpus per file's stem.")] = None,
-    format: Annotated[Format | None, Option(help="The format of the files. Default: told from the content.")] = None,
-    language: Annotated[str | None, Option(help="A note of the language. No behaviour depends on it.")] = None,
+    files: Annotated[
+        list[str], Argument(help="The corpus files, optionally compressed (.gz). Use - for standard input.")
+    ],
+    name: Annotated[
+        str | None,
+        Option(
+            help="Import all the files as one corpus with this name. Default: one corpus per file, named after the "
+            "file without its extension."
+        ),
+    ] = None,
+    format: Annotated[
+        Format | None, Option(help="The format of the files. Default: detected from the content.")
+    ] = None,
+    language: Annotated[
+        str | None, Option(help="The language of the corpus. It is recorded for reference only.")
+    ] = None,
     encoding: Encoding = "utf-8",
     syntax: Syntax = None,
-    skip_invalid: Annotated[bool, Option("--skip-invalid", help="Report faulty sentences, and load the rest.")] = False,
+    skip_invalid: Annotated[
+        bool, Option("--skip-invalid", help="Skip invalid sentences with a warning, and import the rest.")
+    ] = False,
     replace: Replace = False,
-    append: Annotated[bool, Option("--append", help="Add the sentences to the corpus of that name.")] = False,
+    append: Annotated[
+        bool, Option("--append", help="Add the sentences to the existing corpus with the same name.")
+    ] = False,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Load corpus files into the store, creating it if need be."""
+    """Import corpus files into the store, creating the store if necessary."""
     from srldb.api.corpora import name_of
 
     if replace and append:
@@ -53,7 +69,7 @@ def import_(
     corpora = [
         store.import_corpus(
             paths,
-            own,
+            corpus_name,
             format=format,
             language=language,
             encoding=encoding,
@@ -62,7 +78,7 @@ def import_(
             replace=replace,
             append=append,
         )
-        for own, paths in groups.items()
+        for corpus_name, paths in groups.items()
     ]
     show_corpora(corpora, json)
 
@@ -70,11 +86,13 @@ def import_(
 def export(
     corpus: CorpusName,
     output: Output = None,
-    format: Annotated[OutputFormat | None, Option(help="The format to write. Default: the one it came in.")] = None,
+    format: Annotated[
+        OutputFormat | None, Option(help="The format to write. Default: the format it was imported from.")
+    ] = None,
     force: Force = False,
     db: Db = None,
 ) -> None:
-    """Write a corpus."""
+    """Write a stored corpus to a file or to standard output."""
     open_store(db).export_corpus(corpus, destination(output, escape=format != "readable"), format, force=force)
     warn_of_corpus_suffix(output)
 
@@ -82,14 +100,14 @@ def export(
 def annotate(
     corpus: CorpusName,
     spacy: Annotated[str, Option(metavar="PIPELINE", help="The name or the folder of a spaCy pipeline.")],
-    name: Annotated[str, Option(help="The name of the copy.")],
+    name: Annotated[str, Option(help="The name of the new, parsed corpus.")],
     replace: Replace = False,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Store a copy of a corpus with a spaCy pipeline's syntax as its predicted layer.
+    """Parse a corpus with spaCy, and store the result as a new corpus.
 
-    A model that is trained on the copy can label raw text.
+    The pipeline's syntax becomes the predicted layer of the copy. A model trained on the copy can label raw text.
     """
     show_corpora([open_store(db).annotate(corpus, spacy, name, replace=replace)], json)
 
@@ -118,8 +136,12 @@ def show_(corpus: OnlyCorpus = None, json: Json = False, db: Db = None) -> None:
 @app.command()
 def split(
     corpus: CorpusName,
-    dev: Annotated[float, Option(min=0, max=1, help="The share of CORPUS-dev; 0 for none.")] = 0.1,
-    test: Annotated[float, Option(min=0, max=1, help="The share of CORPUS-test; 0 for none.")] = 0.1,
+    dev: Annotated[
+        float, Option(min=0, max=1, help="The fraction of sentences for CORPUS-dev, or 0 for no dev set.")
+    ] = 0.1,
+    test: Annotated[
+        float, Option(min=0, max=1, help="The fraction of sentences for CORPUS-test, or 0 for no test set.")
+    ] = 0.1,
     seed: Seed = 0,
     replace: Replace = False,
     json: Json = False,
@@ -127,7 +149,7 @@ def split(
 ) -> None:
     """Split a corpus into CORPUS-train, -dev and -test.
 
-    A hash of each sentence's words decides, so a sentence keeps its part as the corpus grows.
+    Each sentence is assigned by a hash of its words, so it stays in the same part when the corpus grows.
     """
     show_corpora(open_store(db).split_corpus(corpus, dev=dev, test=test, seed=seed, replace=replace), json)
 
@@ -136,7 +158,7 @@ def split(
 def subset(
     corpus: CorpusName,
     name: Annotated[str, Option(help="The name of the new corpus.")],
-    where: Annotated[str, Option(help="A SQL condition over the sentences view, such as 'tokens <= 20'.")],
+    where: Annotated[str, Option(help="A SQL condition on the sentences view, such as 'tokens <= 20'.")],
     replace: Replace = False,
     json: Json = False,
     db: Db = None,
@@ -152,7 +174,7 @@ def remove(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Remove a corpus. The models that learnt from it stay."""
+    """Remove a corpus. Models trained on it are kept."""
     open_store(db).remove_corpus(corpus, force=force)
     if json:
         show_json({"removed": corpus})

@@ -1,4 +1,4 @@
-"""db info|check|upgrade|backup|compact."""
+"""The commands that maintain the store: `db info|check|upgrade|backup|compact`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +11,7 @@ from .common import Db, Json, group, open_store
 from .printing import show, show_fields, show_json
 from .suffixes import warn_of_suffix
 
-app = group("Upkeep of the store.")
+app = group("Inspect, check, upgrade, back up and compact the store.")
 
 
 def _megabytes(size: int) -> str:
@@ -20,7 +20,7 @@ def _megabytes(size: int) -> str:
 
 @app.command()
 def info(json: Json = False, db: Db = None) -> None:
-    """Show the store's schema, size and numbers of records."""
+    """Show the store's schema version, size and record counts."""
     record = open_store(db).info()
     if json:
         show_json(record)
@@ -34,23 +34,23 @@ def info(json: Json = False, db: Db = None) -> None:
 
 @app.command()
 def check(json: Json = False, db: Db = None) -> None:
-    """Verify all that the store holds. Exits with 1 on any damage."""
+    """Check the integrity of the store. Exits with status 1 if it is damaged."""
     store = open_store(db)
     checked = store.check()
     if json:
         show_json({"ok": checked.ok, "problems": checked.problems, "leftovers": checked.leftovers})
     else:
-        for line in checked.problems or [f"{store.path} is sound."]:
+        for line in checked.problems or [f"{store.path} is intact."]:
             show(line)
         for path in checked.leftovers:
-            show(f"A command that was killed left {path}. The next write removes it, as does `srldb db compact`.")
+            show(f"A command that was killed left {path} behind. The next write or `srldb db compact` will remove it.")
     if not checked.ok:
-        raise SrldbError(f"{store.path} is damaged. Restore a backup, or remove the records named with --force.")
+        raise SrldbError(f"{store.path} is damaged. Restore a backup, or remove the damaged records, using --force.")
 
 
 @app.command()
 def upgrade(json: Json = False, db: Db = None) -> None:
-    """Bring a store of an older srldb up to this one, after backing it up."""
+    """Upgrade a store created by an older version of srldb, after backing it up."""
     store = open_store(db)
     done = store.upgrade()
     if json:
@@ -63,8 +63,11 @@ def upgrade(json: Json = False, db: Db = None) -> None:
 
 @app.command()
 def backup(
-    file: Annotated[Path | None, Argument(help="A new file. Default: beside the store, named by the time.")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="The same as FILE.")] = None,
+    file: Annotated[
+        Path | None,
+        Argument(help="The backup file, which must not exist yet. Default: a timestamped file next to the store."),
+    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Another way to give FILE.")] = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
@@ -81,7 +84,7 @@ def backup(
 
 @app.command()
 def compact(json: Json = False, db: Db = None) -> None:
-    """Give back the disk space of removed records."""
+    """Reclaim the disk space left by removed records."""
     store = open_store(db)
     done = store.compact()
     if json:

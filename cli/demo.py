@@ -1,4 +1,4 @@
-"""demo."""
+"""The `demo` command."""
 
 import shlex
 import sys
@@ -13,7 +13,7 @@ from .train import show_trained
 
 
 def demo(json: Json = False, db: Db = None) -> None:
-    """Import, train, evaluate and query on a bundled sample, in srldb-demo.duckdb."""
+    """Import, train, evaluate and query a bundled sample corpus in srldb-demo.duckdb."""
     from srldb import demo
 
     store = open_store(named_store(db) or Path(demo.STORE))
@@ -21,14 +21,17 @@ def demo(json: Json = False, db: Db = None) -> None:
     if json:
         show_json({"store": store.path, **result.trained.as_dict(), "errors": result.errors.dicts()})
         return
-    show("The sample is English that a language model wrote and labelled. It shows the steps, and is no benchmark.")
+    show(
+        "The sample is English text written and labelled by a language model. It shows the steps and is not a "
+        "benchmark."
+    )
     show(f"\n1. Imported into {store.path}, and split:\n")
     show_corpora(result.corpora)
     show("\n2. Trained on sample-train, and scored on sample-dev:\n")
     show_trained(result.trained)
-    show(f"\n3. Asked in SQL for the commonest errors:\n\n{result.query}\n")
+    show(f"\n3. Queried the most common errors with SQL:\n\n{result.query}\n")
     show_result(result.errors)
-    # `make demo` leaves its environment inactive, so the bare name may not run.
+    # `make demo` does not activate its virtual environment, so `srldb` may not be on the PATH.
     program = "srldb" if which("srldb") else shlex.quote(str(Path(sys.executable).with_name("srldb")))
     here = f"{program} --db {shlex.quote(str(store.path))}"
     show(

@@ -1,4 +1,4 @@
-"""eval, score and runs."""
+"""The commands that score predictions and list the results: `eval`, `score` and `runs`."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -36,17 +36,31 @@ def evaluate(
     model: Reference,
     corpus: CorpusName,
     no_reranker: NoReranker = False,
-    oracle: Annotated[bool, Option("--oracle", help="Let the gold answer choose from the pool: a bound.")] = False,
-    predicates: Annotated[Literal["given", "find"], Option(help="Take the gold predicates, or find them.")] = "given",
-    gold_senses: Annotated[bool, Option("--gold-senses", help="Take the senses from the corpus.")] = False,
-    store_pool: Annotated[bool, Option("--store-pool", help="Keep the propositions, for the pools view.")] = False,
+    oracle: Annotated[
+        bool,
+        Option(
+            "--oracle",
+            help="Use the gold answer to pick the best candidate proposition. This gives an upper bound for the "
+            "reranker.",
+        ),
+    ] = False,
+    predicates: Annotated[
+        Literal["given", "find"], Option(help="Use the gold predicates (given), or let the model identify them (find).")
+    ] = "given",
+    gold_senses: Annotated[
+        bool, Option("--gold-senses", help="Use the corpus's gold senses instead of predicting them.")
+    ] = False,
+    store_pool: Annotated[
+        bool,
+        Option("--store-pool", help="Store every candidate proposition, so that it can be queried in the pools view."),
+    ] = False,
     protocol: Protocol = None,
     layer: Layer = None,
     expect_sha256: ExpectSha256 = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Label and score a corpus, and store the run with its predictions."""
+    """Evaluate a model on a corpus, and store the run with its predictions."""
     run = open_store(db).evaluate(
         model,
         corpus,
@@ -67,17 +81,27 @@ def evaluate(
 
 
 def score(
-    gold: Annotated[str, Argument(help="The file with the right answers.")],
-    system: Annotated[str, Argument(help="The same sentences as a system labelled them.")],
-    save: Annotated[bool, Option("--save", help="Store the output as a run, importing GOLD if need be.")] = False,
-    name: Annotated[str | None, Option(help="What the saved run calls the system. Default: the file's stem.")] = None,
+    gold: Annotated[str, Argument(help="The file with the gold annotation.")],
+    system: Annotated[str, Argument(help="The file with a system's output for the same sentences.")],
+    save: Annotated[
+        bool, Option("--save", help="Store the system's output as a run, importing GOLD if necessary.")
+    ] = False,
+    name: Annotated[
+        str | None,
+        Option(help="The system's name in the saved run. Default: the name of the SYSTEM file without its extension."),
+    ] = None,
     encoding: Encoding = "utf-8",
     syntax: Syntax = None,
-    skip_invalid: Annotated[bool, Option("--skip-invalid", help="Leave out what is faulty in either file.")] = False,
+    skip_invalid: Annotated[
+        bool, Option("--skip-invalid", help="Skip sentences that are invalid in either file.")
+    ] = False,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Score one file against another, as the CoNLL-2009 scorer does. It needs no store."""
+    """Score a system's output against a gold file, as the CoNLL-2009 scorer does.
+
+    No store is needed unless you use --save.
+    """
     import srldb
 
     if save:
@@ -91,11 +115,13 @@ def score(
 
 
 def runs(
-    model: Annotated[str | None, Option(help="Only the runs of this name, or name:3.")] = None,
-    corpus: Annotated[str | None, Option(help="Only the runs on this corpus.")] = None,
-    where: Annotated[str | None, Option(help="A SQL condition over the runs view.")] = None,
-    sort: Annotated[str, Option(help="A column of the runs view. Scores sort the best first.")] = "run",
-    limit: Annotated[int | None, Option(min=0, help="At most this many runs.")] = None,
+    model: Annotated[str | None, Option(help="List only the runs of this model (name or name:3).")] = None,
+    corpus: Annotated[str | None, Option(help="List only the runs on this corpus.")] = None,
+    where: Annotated[str | None, Option(help="Filter by a SQL condition on the runs view.")] = None,
+    sort: Annotated[
+        str, Option(help="The column of the runs view to sort by. Scores are sorted highest first.")
+    ] = "run",
+    limit: Annotated[int | None, Option(min=0, help="Maximum number of runs to list.")] = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
@@ -104,7 +130,11 @@ def runs(
     if json:
         show_json(records)
     elif not records:
-        show("There is no such run." if model or corpus or where else "There is no run yet. `srldb eval` makes one.")
+        show(
+            "There is no such run."
+            if model or corpus or where
+            else "There is no run yet. Create one with `srldb eval`."
+        )
     else:
         rows = [
             (

@@ -1,4 +1,4 @@
-"""features sets|derive|compare|select|import|export."""
+"""The commands for feature sets: `features sets|derive|compare|select|import|export`."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,14 +17,16 @@ from .suffixes import warn_of_suffix
 if TYPE_CHECKING:
     from srldb.features.sets import FeatureSet
 
-SetName = Annotated[str, Argument(help="A feature set.")]
-NewName = Annotated[str, Option(help="The name of the new set.")]
-OwnPruning = Annotated[Pruning | None, Option(help="The set's argument pruning.")]
-OwnReranker = Annotated[RerankerKind | None, Option(help="The set's kind of reranker.")]
+SetName = Annotated[str, Argument(help="The name of a feature set.")]
+NewName = Annotated[str, Option(help="The name of the new feature set.")]
+SetPruning = Annotated[Pruning | None, Option(help="The argument pruning method of the new feature set.")]
+SetReranker = Annotated[RerankerKind | None, Option(help="The kind of reranker of the new feature set.")]
 
 
 def sets(
-    name: Annotated[str | None, Argument(help="Show this set's templates.")] = None, json: Json = False, db: Db = None
+    name: Annotated[str | None, Argument(help="A feature set whose templates should be shown.")] = None,
+    json: Json = False,
+    db: Db = None,
 ) -> None:
     """List the feature sets, or show one."""
     store = open_store(db)
@@ -58,14 +60,20 @@ def derive(
     base: SetName,
     name: NewName,
     add: Add = None,
-    drop: Annotated[list[str] | None, Option(metavar="STAGE:TEMPLATE", help="One template fewer; repeatable.")] = None,
-    pruning: OwnPruning = None,
-    reranker: OwnReranker = None,
+    drop: Annotated[
+        list[str] | None,
+        Option(metavar="STAGE:TEMPLATE", help="Remove a feature template from a stage. Can be repeated."),
+    ] = None,
+    pruning: SetPruning = None,
+    reranker: SetReranker = None,
     core_labels: CoreLabels = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Store a set that differs from another by some templates, or by its recipe."""
+    """Store a modified copy of a feature set.
+
+    You can add and drop templates, and change the pruning, the reranker and the core labels.
+    """
     store = open_store(db)
     derived = store.derive_feature_set(
         base, name, add=add or (), drop=drop or (), pruning=pruning, reranker=reranker, core_labels=core_labels
@@ -73,12 +81,12 @@ def derive(
     if json:
         show_json(derived.as_dict())
     else:
-        show(f"Stored the feature set '{name}'. Against {base}:\n")
+        show(f"Stored the feature set '{name}'. Compared with {base}:\n")
         show_difference(store.feature_set(base).difference(derived))
 
 
 def compare(first: SetName, second: SetName, json: Json = False, db: Db = None) -> None:
-    """Show what the second set adds to the first, and drops from it."""
+    """Show how the second feature set differs from the first."""
     store = open_store(db)
     difference = store.feature_set(first).difference(store.feature_set(second))
     show_json(difference) if json else show_difference(difference)
@@ -98,16 +106,32 @@ def select(
     name: NewName,
     corpus: OnlyCorpus = None,
     stage: Annotated[
-        list[str] | None, Option(help=f"One of {', '.join(STAGES)}; repeatable. Default: pd, ai and ac.")
+        list[str] | None,
+        Option(help=f"A stage to select templates for: {', '.join(STAGES)}. Can be repeated. Default: pd, ai and ac."),
     ] = None,
     method: Annotated[
-        Literal["screened", "exact"], Option(help="exact refits for every candidate, screened for the likeliest.")
+        Literal["screened", "exact"],
+        Option(
+            help="exact refits the classifier for every candidate template; screened does so only for the most "
+            "promising ones."
+        ),
     ] = "screened",
-    folds: Annotated[int | None, Option(min=2, help="Score by cross-validation. Default: one 80/20 split.")] = None,
-    start: Annotated[str | None, Option(help="Add to this set. Default: begin with nothing.")] = None,
-    pool: Annotated[str, Option(help="thesis, all, or templates with commas between.")] = "all",
-    pos: Annotated[list[str] | None, Option(help="Search apart for this prefix of the POS tag; repeatable.")] = None,
-    budget: Annotated[float | None, Option(min=0, metavar="SECONDS", help="Keep what is found by then.")] = None,
+    folds: Annotated[
+        int | None,
+        Option(min=2, help="Score candidates by cross-validation with this many folds. Default: one 80/20 split."),
+    ] = None,
+    start: Annotated[
+        str | None, Option(help="Start from the templates of this feature set. Default: start with no templates.")
+    ] = None,
+    pool: Annotated[str, Option(help="The candidate templates: thesis, all, or a comma-separated list.")] = "all",
+    pos: Annotated[
+        list[str] | None,
+        Option(help="Run a separate search for the predicates whose POS tag has this prefix. Can be repeated."),
+    ] = None,
+    budget: Annotated[
+        float | None,
+        Option(min=0, metavar="SECONDS", help="Stop after this many seconds, and keep the templates chosen so far."),
+    ] = None,
     seed: Seed = 0,
     layer: Layer = None,
     jobs: Jobs = None,
@@ -115,9 +139,9 @@ def select(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Choose templates by greedy forward search, and store them as a set.
+    """Select templates by greedy forward search, and store them as a feature set.
 
-    If it is stopped, the same command goes on from the last finished round.
+    If the search is interrupted, run the same command again to resume from the last finished round.
     """
     selected = open_store(db).select_features(
         corpus,
@@ -142,21 +166,23 @@ def select(
     show(
         f"\nStored the feature set '{name}': {count_of(len(rows), 'template')} chosen in "
         f"{count_of(len(selected.steps), 'trial')}.\n"
-        "The search fitted these scores, so measure on other sentences:\n"
+        "These scores are optimistic because the search maximised them. Evaluate on other sentences:\n"
         f"  srldb train CORPUS --dev CORPUS --features {quote(name)}"
     )
 
 
 def import_(
     folder: Annotated[Path, Argument(help="A folder of mate-tools .feats files.")],
-    name: Annotated[str | None, Option(help="The name of the new set. Default: the folder's.")] = None,
-    pruning: OwnPruning = None,
-    reranker: OwnReranker = None,
+    name: Annotated[
+        str | None, Option(help="The name of the new feature set. Default: the name of the folder.")
+    ] = None,
+    pruning: SetPruning = None,
+    reranker: SetReranker = None,
     core_labels: CoreLabels = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Store a folder of .feats files as a set."""
+    """Import a folder of mate-tools .feats files as a feature set."""
     store = open_store(db)
     show_set(store.import_feature_set(folder, name, pruning=pruning, reranker=reranker, core_labels=core_labels), json)
 
@@ -167,7 +193,7 @@ def export(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Write a set as a folder of mate-tools .feats files."""
+    """Export a feature set as a folder of mate-tools .feats files."""
     warn_of_suffix(output, output.suffix.lower(), [], "a folder")
     open_store(db).export_feature_set(name, output)
     show_json({"feature_set": name, "folder": output}) if json else show(f"Wrote {name} to {output}.")

@@ -1,4 +1,4 @@
-"""features list|show|define|remove|materialize: the commands for templates and their instances."""
+"""The commands for feature templates and their instances: `features list|show|define|remove|materialize`."""
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -13,12 +13,12 @@ from .printing import show, show_fields, show_json, show_table
 if TYPE_CHECKING:
     from srldb.analysis.template_profile import Profile
 
-app = group("Feature templates, feature sets and their instances.")
+app = group("Manage feature templates, feature sets and stored feature instances.")
 
 
 @app.command("list")
 def list_(json: Json = False, db: Db = None) -> None:
-    """List the templates."""
+    """List the feature templates."""
     templates = open_store(db).templates().values()
     if json:
         show_json([template.as_dict() for template in templates])
@@ -29,15 +29,23 @@ def list_(json: Json = False, db: Db = None) -> None:
 @app.command("show")
 def show_(
     template: Annotated[str, Argument(help="A template, or a conjunction such as ArgPOS+Sense.")],
-    corpus: Annotated[str | None, Option(help="Where the values come from. Default: the largest corpus.")] = None,
-    stage: Annotated[Literal["pi", "pd", "ai", "ac"], Option(help="Whose examples and labels to count.")] = "ac",
-    model: Annotated[str | None, Option(help=f"Show the weights in this model: {REFERENCE_HELP}")] = None,
-    limit: Annotated[int, Option(min=0, help="How many values to show.")] = 15,
+    corpus: Annotated[
+        str | None, Option(help="The corpus to take the values from. Default: the largest corpus.")
+    ] = None,
+    stage: Annotated[
+        Literal["pi", "pd", "ai", "ac"],
+        Option(
+            help="The stage whose examples and labels are counted: predicate identification (pi) or disambiguation "
+            "(pd), or argument identification (ai) or classification (ac)."
+        ),
+    ] = "ac",
+    model: Annotated[str | None, Option(help=f"Also show the weights in this model. {REFERENCE_HELP}")] = None,
+    limit: Annotated[int, Option(min=0, help="Number of values to show.")] = 15,
     layer: Layer = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Show a template's SQL, coverage and commonest values, with their labels and weights."""
+    """Show a template's SQL, coverage and most common values, with their labels and weights."""
     profile = open_store(db).profile_template(template, corpus, stage=stage, model=model, layer=layer, limit=limit)
     if json:
         show_json(profile)
@@ -72,14 +80,24 @@ def show_profile(profile: "Profile", *, weights: bool = False) -> None:
 
 @app.command()
 def define(
-    name: Annotated[str, Argument(help="The template's name. Defining it again changes no model.")],
-    sql: Annotated[str, Option(help="An expression over pred, arg and the sentence's words. A list makes a set.")],
-    description: Annotated[str, Option(help="What the template says.")] = "",
-    corpus: Annotated[str | None, Option(help="Where to try it. Default: the largest corpus.")] = None,
+    name: Annotated[
+        str, Argument(help="The name of the template. Redefining a template does not affect existing models.")
+    ],
+    sql: Annotated[
+        str,
+        Option(
+            help="A SQL expression over pred, arg and the sentence's words. An expression that returns a list "
+            "defines a set-valued template."
+        ),
+    ],
+    description: Annotated[str, Option(help="A short description of the template.")] = "",
+    corpus: Annotated[
+        str | None, Option(help="The corpus to test the template on. Default: the largest corpus.")
+    ] = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Check and store a template of your own, and show its commonest values."""
+    """Validate and store a user-defined template, and show its most common values."""
     profile = open_store(db).define_template(name, sql, description=description, corpus=corpus)
     if json:
         show_json(profile)
@@ -90,11 +108,13 @@ def define(
 
 @app.command()
 def remove(
-    name: Annotated[str, Argument(help="A feature set, unfinished selection or template of your own.")],
+    name: Annotated[
+        str, Argument(help="The name of a user-defined feature set or template, or of an unfinished selection.")
+    ],
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Remove a feature set or a template. No model changes."""
+    """Remove a user-defined feature set or template. Existing models are not affected."""
     kind = open_store(db).remove_features(name)
     if json:
         show_json({"removed": name})
@@ -105,12 +125,15 @@ def remove(
 @app.command()
 def materialize(
     corpus: OnlyCorpus = None,
-    features: Annotated[str, Option(help="The feature set.")] = "default",
+    features: Annotated[str, Option(help="The feature set whose instances are extracted.")] = "default",
     layer: Layer = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Store a corpus's feature instances, for the feature_instances view and for training."""
+    """Extract and store the feature instances of a corpus.
+
+    They can then be queried in the feature_instances view, and training reuses them.
+    """
     done = open_store(db).materialize(corpus, features, layer=layer)
     if json:
         show_json(done._asdict())

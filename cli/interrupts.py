@@ -1,7 +1,8 @@
-"""Ctrl-C, answered at once.
+"""Exits immediately on Ctrl-C and other termination signals.
 
-Python runs a signal's handler only when the main thread comes back from C, which a query or a fit may not do for
-minutes. So another thread ends the process. That is safe because every record and file lands whole or not at all.
+Python runs a signal handler only when the main thread returns from C code, which can take minutes during a query or
+while fitting a model. A separate thread therefore ends the process. This is safe because every record and file is
+written atomically.
 """
 
 import os
@@ -13,21 +14,21 @@ from contextlib import contextmanager
 
 from srldb._util import scratch
 
-from .terminal import abandon
+from .terminal import restore_and_silence
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 @contextmanager
-def answering_signals() -> Iterator[None]:
+def exiting_on_signals() -> Iterator[None]:
     reader, writer = os.pipe()
     os.set_blocking(writer, False)
     watcher = threading.Thread(target=_watch, args=(reader,), daemon=True)
     watcher.start()
-    earlier = signal.set_wakeup_fd(writer)
+    previous_fd = signal.set_wakeup_fd(writer)
     # A signal that the caller ignores, as nohup does, stays ignored.
     handlers = {
-        each: signal.signal(each, _stand_still) for each in _SIGNALS if signal.getsignal(each) != signal.SIG_IGN
+        each: signal.signal(each, _block_forever) for each in _SIGNALS if signal.getsignal(each) != signal.SIG_IGN
     }
     try:
         with scratch.own_temporary_folder():
@@ -35,14 +36,14 @@ def answering_signals() -> Iterator[None]:
     finally:
         for each, handler in handlers.items():
             signal.signal(each, handler)
-        signal.set_wakeup_fd(earlier)
+        signal.set_wakeup_fd(previous_fd)
         os.close(writer)
         watcher.join()
         os.close(reader)
 
 
-def _stand_still(*_: object) -> None:
-    """The main thread must not go on without its workers and scratch files."""
+def _block_forever(*_: object) -> None:
+    """Block the main thread, which must not continue once its workers and temporary files are gone."""
     threading.Event().wait()
 
 
@@ -50,7 +51,7 @@ def _watch(reader: int) -> None:
     while received := os.read(reader, 1):
         if received[0] in _SIGNALS:
             try:
-                abandon()
+                restore_and_silence()
                 # Nothing is imported here, as the main thread may have stopped inside an import.
                 for worker in getattr(sys.modules.get("multiprocessing"), "active_children", list)():
                     os.kill(worker.pid, signal.SIGKILL)

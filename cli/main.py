@@ -1,13 +1,13 @@
-"""The entry point. It imports nothing slow until Ctrl-C has its handler."""
+"""The entry point. It delays slow imports until the Ctrl-C handler is installed."""
 
 import signal
 
 
 def main() -> None:
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # an early Ctrl-C waits for the handler
-    from .interrupts import answering_signals
+    from .interrupts import exiting_on_signals
 
-    with answering_signals():
+    with exiting_on_signals():
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         from .commands import run
 
@@ -15,7 +15,7 @@ def main() -> None:
 
 
 def __getattr__(name: str) -> object:
-    """`app`, the tree of commands, is imported on first use."""
+    """Import `app`, the Typer application, on first use."""
     if name != "app":
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
     from .commands import app

@@ -1,4 +1,4 @@
-"""model list|show|alias|export|import|remove."""
+"""The commands for stored models: `model list|show|alias|export|import|remove`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,14 +13,14 @@ from .suffixes import warn_of_suffix
 if TYPE_CHECKING:
     from srldb import Model
 
-app = group("The model registry.")
+app = group("Manage stored models, their versions and their aliases.")
 
-Stored = Annotated[str, Argument(help="name, name:3 or name@alias.")]
+Stored = Annotated[str, Argument(help="A stored model: name, name:3 or name@alias.")]
 
 
 @app.command("list")
 def list_(json: Json = False, db: Db = None) -> None:
-    """List every stored version."""
+    """List every version of every stored model."""
     models = open_store(db).models()
     if json:
         show_json(models)
@@ -35,7 +35,7 @@ def list_(json: Json = False, db: Db = None) -> None:
 
 @app.command("show")
 def show_(model: Reference, expect_sha256: ExpectSha256 = None, json: Json = False, db: Db = None) -> None:
-    """Show a model's lineage, options and templates."""
+    """Show what a model was trained on, with its options and templates."""
     record = open_store(db).describe_model(model, expect_sha256=expect_sha256)
     if json:
         show_json(record)
@@ -53,11 +53,11 @@ def show_(model: Reference, expect_sha256: ExpectSha256 = None, json: Json = Fal
 def alias(
     model: Stored,
     alias: Annotated[str, Argument(help="The alias, such as best.")],
-    remove: Annotated[bool, Option("--remove", help="Remove the alias instead.")] = False,
+    remove: Annotated[bool, Option("--remove", help="Remove the alias instead of setting it.")] = False,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Point name@ALIAS at a version. An alias that exists moves."""
+    """Make name@ALIAS refer to a model version. An existing alias is moved."""
     store = open_store(db)
     version = store.remove_alias(model, alias) if remove else store.alias_model(model, alias)
     if json:
@@ -75,7 +75,7 @@ def export(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Write a model as one file, which labels without a store."""
+    """Export a model as a single file, which can be used without a store."""
     exported = open_store(db).export_model(model, output, expect_sha256=expect_sha256, force=force)
     warn_of_suffix(output, output.suffix.lower(), [".srlmodel", ".zip"], "a srldb model")
     _report(exported, f"Wrote {exported} to {output}.", json)
@@ -84,12 +84,15 @@ def export(
 @app.command("import")
 def import_(
     file: Annotated[Path, Argument(help="An exported model.")],
-    name: Annotated[str | None, Option(help="Store it as the next version of this. Default: the file's stem.")] = None,
+    name: Annotated[
+        str | None,
+        Option(help="Store the model as the next version of this name. Default: the file name without its extension."),
+    ] = None,
     expect_sha256: ExpectSha256 = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Store an exported model."""
+    """Import an exported model into the store."""
     stored = open_store(db).import_model(file, name, expect_sha256=expect_sha256)
     _report(stored, f"Stored {stored}.", json)
 
@@ -108,7 +111,7 @@ def remove(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Remove one version. Its number is never given again."""
+    """Remove one version of a model. Its version number is never reused."""
     removed = open_store(db).remove_model(model, force=force)
     if json:
         show_json({"removed": removed})

@@ -1,4 +1,4 @@
-"""parse."""
+"""The `parse` command."""
 
 import sys
 from pathlib import Path
@@ -32,49 +32,82 @@ from .terminal import say, show_progress
 
 
 def parse(
-    input: Annotated[list[str], Argument(help="Files, folders, - for standard input, or a stored corpus.")],
+    input: Annotated[
+        list[str],
+        Argument(help="The input to label: files, folders, - for standard input, or the name of a stored corpus."),
+    ],
     model: Annotated[str, Option(help=REFERENCE_HELP)],
     output: Annotated[
         Path | None,
-        Option("--output", "-o", help="A file, or for many inputs a folder, where a stopped job goes on."),
+        Option(
+            "--output",
+            "-o",
+            help="The file to write, or a folder to write one file per input. With a folder, an interrupted job "
+            "resumes when it is run again.",
+        ),
     ] = None,
     format: Annotated[
-        OutputFormat | None, Option(help="The format to write. Default: readable on a terminal, else the input's.")
+        OutputFormat | None,
+        Option(help="The format to write. Default: readable on a terminal, otherwise the format of the input."),
     ] = None,
-    text: Annotated[bool, Option("--text", help="The input is raw text, for spaCy to split and parse.")] = False,
+    text: Annotated[
+        bool, Option("--text", help="Treat the input as raw text, and split and parse it with spaCy.")
+    ] = False,
     spacy: Annotated[
-        str | None, Option(metavar="PIPELINE", help="The name or folder of a spaCy pipeline. Default: the model's.")
+        str | None,
+        Option(
+            metavar="PIPELINE",
+            help="The name or folder of a spaCy pipeline. Default: the one that parsed the model's training corpus.",
+        ),
     ] = None,
     predicates: Annotated[
-        Literal["auto", "given", "find"], Option(help="auto finds them in plain CoNLL-U and text, else takes marks.")
+        Literal["auto", "given", "find"],
+        Option(
+            help="Use the predicates marked in the input (given), or let the model identify them (find). auto means "
+            "find for plain CoNLL-U and raw text, and given otherwise."
+        ),
     ] = "auto",
-    save_as: Annotated[str | None, Option(help="Store the output as this corpus, marked as a model's.")] = None,
+    save_as: Annotated[
+        str | None, Option(help="Store the output as a corpus with this name, marked as model-labelled.")
+    ] = None,
     replace: Replace = False,
     force: Annotated[
-        bool, Option("--force", help="Overwrite even a labelled input, the --syntax file, the model or another store.")
+        bool,
+        Option(
+            "--force",
+            help="Allow the output to overwrite a labelled input, the --syntax file, the model file or another store.",
+        ),
     ] = False,
-    submission: Annotated[bool, Option("--submission", help="Write what the CoNLL-2009 scorer needs.")] = False,
+    submission: Annotated[
+        bool, Option("--submission", help="Write the output in the form that the official CoNLL-2009 scorer expects.")
+    ] = False,
     no_reranker: NoReranker = False,
-    min_probability: Annotated[float, Option(min=0, max=1, help="Leave out less probable arguments.")] = 0.0,
+    min_probability: Annotated[
+        float, Option(min=0, max=1, help="Omit arguments whose probability is below this value.")
+    ] = 0.0,
     layer: Layer = None,
-    input_format: Annotated[Format | None, Option(help="The input's format. Default: told from the content.")] = None,
+    input_format: Annotated[
+        Format | None, Option(help="The input's format. Default: detected from the content.")
+    ] = None,
     encoding: Encoding = "utf-8",
     syntax: Syntax = None,
-    skip_invalid: Annotated[bool, Option("--skip-invalid", help="Pass faulty sentences through unlabelled.")] = False,
+    skip_invalid: Annotated[
+        bool, Option("--skip-invalid", help="Copy invalid sentences to the output unlabelled instead of stopping.")
+    ] = False,
     expect_sha256: ExpectSha256 = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Label predicates, senses and arguments."""
+    """Label the predicates, senses and arguments of the input with a trained model."""
     to_stdout = str(output) == "-" or (output is None and save_as is None)
     if json and to_stdout:
-        raise typer.BadParameter("--json prints a summary, so the sentences need -o FILE or --save-as.")
+        raise typer.BadParameter("--json prints a summary, so use -o FILE or --save-as for the labelled sentences.")
     on_terminal = to_stdout and sys.stdout.isatty()
     if on_terminal and not submission:
         format = format or "readable"
-    # A bar would be drawn over the sentences.
+    # A progress bar would be drawn over the sentences.
     parsed = open_store(db, progress=silent if on_terminal else show_progress).parse(
         input,
         model,
@@ -106,5 +139,5 @@ def parse(
             f"Labelled {count_of(parsed.sentences, 'sentence')}: "
             f"{count_of(parsed.predicates, 'predicate')}, {count_of(parsed.arguments, 'argument')}."
             + (f" Faulty and left unlabelled: {parsed.skipped:,}." if parsed.skipped else "")
-            + (f" Files that were done already: {parsed.resumed:,} of {parsed.files:,}." if parsed.resumed else "")
+            + (f" Files finished by an earlier run: {parsed.resumed:,} of {parsed.files:,}." if parsed.resumed else "")
         )

@@ -1,4 +1,4 @@
-"""Standard output: tables and JSON."""
+"""Prints tables and JSON to standard output."""
 
 import json
 import math
@@ -12,7 +12,7 @@ from srldb._util.printable import printable, printable_data
 
 from .terminal import stop_progress
 
-RICH_ROWS = 300  # Rich takes seconds to lay out more
+RICH_ROWS = 300  # Rich takes seconds to lay out a longer table
 
 
 def show(text: str = "") -> None:
@@ -54,7 +54,7 @@ def cell(value: object) -> str:
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], stream: TextIO | None = None) -> None:
-    """For people: scores get two decimals, and counts get commas."""
+    """Print a table for reading, with two decimals for scores and thousands separators for counts."""
     rows = list(rows)
     show_cells(header, [[cell(value) for value in row] for row in rows], numeric_columns(rows, len(header)), stream)
 
@@ -75,7 +75,7 @@ def numeric_columns(rows: Sequence[Sequence[object]], width: int) -> list[bool]:
 
 
 def show_cells(header: Sequence[str], rows: list[list[str]], numeric: list[bool], stream: TextIO | None) -> None:
-    """On a terminal, long cells wrap. Elsewhere each row is one line."""
+    """Print a table of formatted cells. Long cells wrap on a terminal; elsewhere each row is one line."""
     from rich.cells import cell_len
 
     stop_progress()

@@ -1,4 +1,4 @@
-"""sql."""
+"""The `sql` command and its output formats."""
 
 import csv
 import re
@@ -36,11 +36,19 @@ _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@].", re.DOTALL)
 
 
 def sql(
-    query: Annotated[str, Argument(help="One query, or - to read it from standard input.")],
-    format: Annotated[Format | None, Option(help="Default: by the suffix of the output file, else table.")] = None,
+    query: Annotated[str, Argument(help="A single SQL query, or - to read it from standard input.")],
+    format: Annotated[
+        Format | None,
+        Option(help="The output format. Default: chosen by the extension of the output file, otherwise table."),
+    ] = None,
     output: Output = None,
     verbatim: Annotated[
-        bool, Option("--verbatim", help="In CSV and TSV, put no ' before text that looks like a formula.")
+        bool,
+        Option(
+            "--verbatim",
+            help="In CSV and TSV output, do not add an apostrophe before text that a spreadsheet would treat as a "
+            "formula.",
+        ),
     ] = False,
     force: Force = False,
     json: Json = False,
@@ -53,7 +61,7 @@ def sql(
     query = _piped_query() if query == "-" else query
     if chosen == "parquet":
         if not isinstance(target, Path):
-            raise SrldbError("Parquet is written to a file. Name one with -o.")
+            raise SrldbError("Parquet can only be written to a file. Name one with -o.")
         _write_parquet(store.sql_arrow(query), target)
     elif isinstance(target, Path):
         result = store.sql(query)
@@ -88,7 +96,7 @@ def _write(result: "Result", format: Format, verbatim: bool, stream: TextIO) -> 
         for record in result.dicts():
             show_json(record, stream, indent=None)
     elif format in ("csv", "tsv"):
-        # Lines of TSV end in LF, for cut and awk. With that as its terminator, csv would leave a CR unquoted.
+        # TSV lines end in LF, for cut and awk. Setting csv's lineterminator to LF would leave a CR in a cell unquoted.
         with_lf = SimpleNamespace(write=lambda line: stream.write(line.removesuffix("\r\n") + "\n"))
         writer = csv.writer(stream) if format == "csv" else csv.writer(with_lf, csv.excel_tab)
         rows = [result.columns, *result]
@@ -98,14 +106,14 @@ def _write(result: "Result", format: Format, verbatim: bool, stream: TextIO) -> 
 
 
 def _write_parquet(table: "pa.Table", output: Path) -> None:
-    from pyarrow import ArrowNotImplementedError, parquet  # which no other format need wait for
+    from pyarrow import ArrowNotImplementedError, parquet  # slow to import, so only loaded here
 
     with replacing(output) as new, new.open("wb") as file:
         try:
             parquet.write_table(table, file, compression="zstd")
         except ArrowNotImplementedError as error:
             raise SrldbError(
-                f"Cannot write {output}: Parquet lacks the type of a column, such as INTERVAL or UNION. "
+                f"Cannot write {output}: Parquet does not support the type of a column, such as INTERVAL or UNION. "
                 f"Cast that column, as in x::VARCHAR. The cause: {error}"
             ) from error
 
@@ -122,5 +130,5 @@ def _cell(value: object) -> str:
 
 
 def _as_text(value: object) -> object:
-    """A spreadsheet would run a word such as =SUM(A1) or -LRB- as a formula."""
+    """Prefix an apostrophe to text such as =SUM(A1) or -LRB-, which a spreadsheet would run as a formula."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

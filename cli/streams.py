@@ -1,4 +1,4 @@
-"""The standard streams: what a closed pipe does to a command, and what a terminal may be sent."""
+"""Wraps the standard streams to handle closed pipes, and to escape control characters on a terminal."""
 
 import io
 import os
@@ -15,7 +15,7 @@ _until_exit = ExitStack()
 
 
 class _Stream(io.TextIOBase):
-    """Once its reader has gone, it drops what it is given. With `stop`, it first raises OutputClosedError."""
+    """A stream that discards output once its pipe is closed. With `stop`, it first raises OutputClosedError."""
 
     def __init__(self, stream: TextIO, *, stop: bool = False, escape: bool = False) -> None:
         self.stream: TextIO = stream.stream if isinstance(stream, _Stream) else stream
@@ -45,11 +45,11 @@ class _Stream(io.TextIOBase):
             self._give_up(error)
 
     def close(self) -> None:
-        """The stream underneath outlives this one."""
+        """Do nothing, because the underlying stream must stay open."""
 
     def _give_up(self, error: OSError) -> None:
         with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), self.fileno())  # or Python's last flush fails too, and changes the exit status
+            os.dup2(nowhere.fileno(), self.fileno())  # or the flush at exit fails too and changes the exit status
         if not isinstance(error, BrokenPipeError):
             raise error
         if self._stop:
@@ -58,7 +58,7 @@ class _Stream(io.TextIOBase):
 
 @contextmanager
 def standard_streams() -> Iterator[None]:
-    """In this block a message that nobody reads is dropped, so the command does its work and keeps its status."""
+    """Discard messages written to a closed pipe, so that the command still finishes with its usual exit status."""
     with _until_exit as stack:
         # A stream is None if the command was started without it.
         out, err = (each or stack.enter_context(Path(os.devnull).open("w")) for each in (sys.stdout, sys.stderr))  # noqa: SIM115
@@ -69,9 +69,10 @@ def standard_streams() -> Iterator[None]:
 
 
 def destination(output: Path | None, *, escape: bool = True) -> Path | TextIO:
-    """Where a command's data goes: the file that -o names, or else a stream that stops the command when it is closed.
+    """Return the file named by -o, or else a stream that stops the command when its pipe is closed.
 
-    A terminal gets control characters escaped. Give `escape=False` for a format that does that itself, and has colours.
+    Control characters are escaped on a terminal. Pass `escape=False` for a format that escapes them itself and uses
+    colours.
     """
     if output is None or str(output) == "-":
         return cast(TextIO, _Stream(sys.stdout, stop=True, escape=escape))

@@ -1,4 +1,4 @@
-"""Standard error: messages and progress."""
+"""Prints messages and progress bars to standard error."""
 
 import logging
 import os
@@ -24,11 +24,14 @@ class MessageHandler(logging.Handler):
 
 
 def show_progress(task: str, done: int, total: int | None) -> None:
-    """One bar at a time, which leaves no trace. What follows a colon in the task may change."""
+    """Show a single progress bar, which disappears when the task is done.
+
+    The part of `task` after a colon can change without starting a new bar.
+    """
     global _bar
     if not sys.stderr.isatty():
         return
-    task = printable(task)  # it may name a tag of the corpus
+    task = printable(task)  # it may contain a tag from the corpus
     if done == total or (_bar and _bar.tasks[0].description.partition(":")[0] != task.partition(":")[0]):
         stop_progress()
     if done != total:
@@ -55,8 +58,11 @@ def _start(task: str) -> "Progress":
     return bar
 
 
-def abandon() -> None:
-    """Give the cursor back and fall silent, from any thread. Rich's own way takes locks that may be held."""
+def restore_and_silence() -> None:
+    """Restore the cursor and silence standard error. Safe to call from any thread.
+
+    This bypasses Rich, which would wait for locks that another thread may hold.
+    """
     terminal = os.dup(2)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     if os.isatty(terminal):

@@ -1,4 +1,4 @@
-"""train."""
+"""The `train` command."""
 
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -17,39 +17,79 @@ from .terminal import say
 if TYPE_CHECKING:
     from srldb.api.training import Trained
 
-_COST = "Inverse regularisation of {}. Default: set by solver and features."
+_COST = "Inverse regularisation strength (C) for {}. Default: depends on the solver and the features."
 
 
 def train(
     corpus: OnlyCorpus = None,
-    name: Annotated[str | None, Option(help="Store the next version of this. Default: the corpus's name.")] = None,
+    name: Annotated[
+        str | None, Option(help="Store the model as the next version of this name. Default: the name of the corpus.")
+    ] = None,
     dev: Annotated[str | None, Option(help="Score the model on this corpus.")] = None,
     cv: Annotated[int | None, Option(min=2, help="Score by cross-validation, with this many folds.")] = None,
-    features: Annotated[str | None, Option(help="The feature set. Default: the system's own.")] = None,
+    features: Annotated[
+        str | None, Option(help="The feature set to train with. Default: the standard set of the chosen system.")
+    ] = None,
     add: Add = None,
-    lexicon: Annotated[str | None, Option(help="A stored lexicon, for lemmas that the corpus lacks.")] = None,
+    lexicon: Annotated[
+        str | None,
+        Option(help="A stored lexicon, which supplies senses for lemmas that are not in the training corpus."),
+    ] = None,
     system: Annotated[str, Option(help="The kind of labeller: pipeline or crf.")] = Options.system,
     no_reranker: NoReranker = False,
-    reranker: Annotated[Literal["thesis", "softmax"] | None, Option(help="Override the set's reranker.")] = None,
-    pruning: Annotated[Pruning | None, Option(help="Override the set's argument pruning.")] = None,
+    reranker: Annotated[
+        Literal["thesis", "softmax"] | None, Option(help="Override the feature set's reranker.")
+    ] = None,
+    pruning: Annotated[Pruning | None, Option(help="Override the feature set's argument pruning.")] = None,
     core_labels: CoreLabels = None,
-    solver: Annotated[Solver, Option(help="logistic is the thesis's, and slower.")] = Options.solver,
+    solver: Annotated[
+        Solver,
+        Option(help="The solver for the linear classifiers. logistic is the one used in the thesis, and is slower."),
+    ] = Options.solver,
     c_pi: Annotated[float | None, Option(help=_COST.format("predicate identification"))] = None,
     c_pd: Annotated[float | None, Option(help=_COST.format("predicate disambiguation"))] = None,
     c_ai: Annotated[float | None, Option(help=_COST.format("argument identification"))] = None,
     c_ac: Annotated[float | None, Option(help=_COST.format("argument classification"))] = None,
-    c_reranker: Annotated[float | None, Option(help="Inverse regularisation of the reranker.")] = None,
-    ai_beam: Annotated[int | None, Option(min=1, max=MAX_BEAM, help="Argument sets in the pool. Default: 4.")] = None,
-    ac_beam: Annotated[int | None, Option(min=1, max=MAX_BEAM, help="Labellings of each set. Default: 4.")] = None,
-    alpha: Annotated[
-        float | None, Option(min=0, help="The reranker's weight against the pipeline. Default: 1.")
+    c_reranker: Annotated[float | None, Option(help="Inverse regularisation strength (C) for the reranker.")] = None,
+    ai_beam: Annotated[
+        int | None,
+        Option(
+            min=1,
+            max=MAX_BEAM,
+            help="Beam width for argument identification: the number of candidate argument sets per predicate. "
+            "Default: 4.",
+        ),
     ] = None,
-    folds: Annotated[int, Option(min=2, help="Folds that make the reranker's examples.")] = Options.folds,
-    tune: Annotated[bool, Option("--tune", help="Choose the costs, beams and alpha not given, on folds.")] = False,
-    c1: Annotated[float | None, Option(min=0, help="The CRF's L1 regularisation. Default: 0.")] = None,
-    c2: Annotated[float | None, Option(min=0, help="The CRF's L2 regularisation. Default: 1.")] = None,
+    ac_beam: Annotated[
+        int | None,
+        Option(
+            min=1,
+            max=MAX_BEAM,
+            help="Beam width for argument classification: the number of candidate labellings per argument set. "
+            "Default: 4.",
+        ),
+    ] = None,
+    alpha: Annotated[
+        float | None, Option(min=0, help="Weight of the reranker's score relative to the pipeline's. Default: 1.")
+    ] = None,
+    folds: Annotated[
+        int, Option(min=2, help="Number of folds used to generate the reranker's training examples.")
+    ] = Options.folds,
+    tune: Annotated[
+        bool,
+        Option(
+            "--tune",
+            help="Tune the C values, beam widths and alpha on folds of the training corpus. Values that you give are "
+            "kept.",
+        ),
+    ] = False,
+    c1: Annotated[float | None, Option(min=0, help="L1 regularisation coefficient of the CRF. Default: 0.")] = None,
+    c2: Annotated[float | None, Option(min=0, help="L2 regularisation coefficient of the CRF. Default: 1.")] = None,
     iterations: Annotated[
-        int | None, Option(min=1, help="The CRF's most iterations. Default: 100, or no limit under a protocol.")
+        int | None,
+        Option(
+            min=1, help="Maximum number of L-BFGS iterations for the CRF. Default: 100, or no limit with --protocol."
+        ),
     ] = None,
     protocol: Protocol = None,
     seed: Seed = Options.seed,
@@ -61,7 +101,7 @@ def train(
     """Train a model, and store it as the next version of its name."""
     if no_reranker and reranker:
         raise typer.BadParameter("Choose either --reranker or --no-reranker.")
-    # Another system's trainer may not know these, so they are passed only if the user changed them.
+    # Another system's trainer may not accept these options, so they are passed only if the user changed them.
     given = {"solver": solver, "folds": folds, "seed": seed, "tune": tune}
     changed: dict[str, Any] = {key: value for key, value in given.items() if value != getattr(Options, key, False)}
     trained = open_store(db).train(
