@@ -1,4 +1,4 @@
-"""Where a run fails, why, and whether a change helped."""
+"""Error summaries, breakdowns, comparisons, explanations and reports for stored runs."""
 
 import logging
 from dataclasses import replace
@@ -18,13 +18,13 @@ from .workspace import Reference, Workspace
 
 log = logging.getLogger(__name__)
 
-SURE = 0.9  # the probability from which the suspects view lists an error
+SUSPECT_PROBABILITY = 0.9  # the minimum probability of an error in the suspects view
 
 
-def _whole(number: float) -> int:
-    """A data frame gives NumPy's integers, or floats in a column with gaps. DuckDB and JSON take neither."""
+def _as_int(number: float) -> int:
+    """Convert to int. Data frames give NumPy integers, or floats if values are missing; DuckDB and JSON take neither."""
     if not isinstance(number, Real) or number % 1:
-        raise SrldbError(f"Runs, sentences and tokens have whole numbers, and {number!r} is none.")
+        raise SrldbError(f"Runs, sentences and tokens are identified by whole numbers, not {number!r}.")
     return int(number)
 
 
@@ -32,26 +32,29 @@ def summarise_errors(
     workspace: Workspace, run: int, chosen: Filter, lexicon: str | None, limit: int, *, suspects: bool
 ) -> ErrorSummary:
     if suspects and chosen.min_probability is None:
-        chosen = replace(chosen, min_probability=SURE)
+        chosen = replace(chosen, min_probability=SUSPECT_PROBABILITY)
     with workspace.database.reading() as session:
-        record = errors.run_record(session, run := _whole(run))
+        record = errors.run_record(session, run := _as_int(run))
         if suspects and record["sha256"] is None:
             raise SrldbError(f"Run {run} is another system's output, which has no probabilities.")
         if suspects and record["on_training_data"]:
-            log.warning("The model has learnt this corpus's mistakes too. A run of `train --cv 5` finds more of them.")
+            log.warning(
+                "The model was trained on this corpus, so it has learnt its mistakes too. A run of `train --cv 5` "
+                "finds more of them."
+            )
         lexicon = lexicons.of_model(session, record["sha256"]) if lexicon is None else lexicon
         roles = {} if lexicon is None else lexicons.get(session, lexicon).roles
-        return errors.summary(session, run, chosen, max(_whole(limit), 0), roles, surest=suspects)
+        return errors.summary(session, run, chosen, max(_as_int(limit), 0), roles, surest=suspects)
 
 
 def breakdown(workspace: Workspace, run: int, by: str, chosen: Filter) -> Result:
     with workspace.database.reading() as session:
-        return errors.breakdown(session, errors.run_record(session, _whole(run))["run"], by, chosen)
+        return errors.breakdown(session, errors.run_record(session, _as_int(run))["run"], by, chosen)
 
 
 def compare(workspace: Workspace, a: int, b: int, resamples: int, seed: int, limit: int) -> Comparison:
     with workspace.database.reading() as session:
-        runs = comparison.comparable(session, _whole(a), _whole(b))
+        runs = comparison.comparable(session, _as_int(a), _as_int(b))
     models = [workspace.model(f"{each['model']}:{each['version']}") for each in runs if each["version"]]
     with workspace.database.reading() as session:
         return comparison.compare(session, runs, models, resamples, seed, max(limit, 0))
@@ -61,16 +64,19 @@ def explain(
     workspace: Workspace, run: int, sentence: int, predicate: int, argument: int | None, model: Reference | None
 ) -> Explanation:
     with workspace.database.reading() as session:
-        record = errors.run_record(session, _whole(run))
-        stored = corpora.sentence(session, corpora.get(session, record["corpus"]), _whole(sentence))
+        record = errors.run_record(session, _as_int(run))
+        stored = corpora.sentence(session, corpora.get(session, record["corpus"]), _as_int(sentence))
     if record["oracle"]:
-        raise SrldbError(f"In run {run} the gold answers chose, not the model. Explain a run without --oracle.")
+        raise SrldbError(
+            f"Run {run} is an oracle run: its predictions were chosen using the gold answers. Explain a run without "
+            "--oracle."
+        )
     return explanation.explain(
         _model_of(workspace, record, model),
         stored,
         record["layer"],
-        _whole(predicate),
-        None if argument is None else _whole(argument),
+        _as_int(predicate),
+        None if argument is None else _as_int(argument),
         Decoding(reranker=bool(record["reranker"]), gold_senses=record["gold_senses"]),
         find=record["predicates"] == "find",
     )
@@ -78,7 +84,7 @@ def explain(
 
 def _model_of(workspace: Workspace, run: Record, given: Reference | None) -> Model:
     if run["sha256"] is None:
-        raise SrldbError(f"Run {run['run']} is another system's output, so there is no model to look into.")
+        raise SrldbError(f"Run {run['run']} is another system's output, so there is no model to explain.")
     if run["folds"]:
         raise SrldbError(f"Run {run['run']} is a cross-validation, whose models are not kept. Use `srldb eval`.")
     if given is None and not run["version"]:
@@ -90,6 +96,6 @@ def report(workspace: Workspace, runs: list[int], output: PathLike, limit: int, 
     from ..display.report import render  # Jinja takes a while to import, and only the report needs it
 
     with workspace.database.reading() as session:
-        page = render(session, list(map(_whole, runs)), compared, max(limit, 0))
+        page = render(session, list(map(_as_int, runs)), compared, max(limit, 0))
     with writing_text(output) as stream:
         stream.write(page)

@@ -1,4 +1,4 @@
-"""Importing, annotating and dividing corpora."""
+"""Importing, annotating and splitting corpora."""
 
 import logging
 from collections.abc import Iterable
@@ -23,16 +23,16 @@ log = logging.getLogger(__name__)
 
 
 def name_of(path: PathLike) -> str:
-    """What a file's content is called unless the user names it."""
+    """Return the default name for the content of a file: its stem, ignoring .gz."""
     if path == "-":
-        raise SrldbError("Standard input has no name of its own. Give one with --name.")
+        raise SrldbError("Standard input has no file name to use as a name. Give one with --name.")
     return without_gz(path).stem
 
 
 def import_files(
     workspace: Workspace, files: Paths, name: str | None, reader: Reader, format: str | None, **options: Any
 ) -> Corpus:
-    """`options` are those of `add`."""
+    """Read files and store them as one corpus. `options` are passed to `add`."""
     paths = listed(files)
     if not paths:
         raise SrldbError("There is no file to import.")
@@ -54,7 +54,7 @@ def add(
     if replace and append:
         raise SrldbError("Choose either --replace or --append.")
     corpora.check_name(name)
-    workspace.corpora()  # a store that cannot be opened is better reported before a long read
+    workspace.corpora()  # fail before the long read if the store cannot be opened
     added = Staged.of(sentences)
     while True:
         old, staged = next((each for each in workspace.corpora() if each.name == name), None) if append else None, added
@@ -62,7 +62,7 @@ def add(
             staged = Staged.of(chain(workspace.sentences(name), added.reread()))
         with workspace.database.writing(create=True) as session:
             if append and corpora.find(session, name) != old:
-                continue  # another process changed the corpus meanwhile, so append to what it left
+                continue  # another process changed the corpus meanwhile, so append to its new content
             corpus, changed = corpora.put(
                 session,
                 name,
@@ -107,7 +107,7 @@ def _warn_of_repeated_ids(name: str, sent_ids: list[str | None], start: int = 0)
         at, sent_id = repeats[0]
         log.warning(
             "In '%s', the sent_id of %s is a duplicate of an earlier one: sentences %d and %d are both '%s'. "
-            "Each was stored. Give them ids of their own, or import a corrected file with --replace.",
+            "Each was stored. Give them unique ids, or import a corrected file with --replace.",
             name,
             count_of(len(repeats), "sentence"),
             first[sent_id] + 1,
@@ -122,7 +122,7 @@ def annotate(workspace: Workspace, corpus: str, spacy: PathLike, name: str, *, r
     pipeline = load_pipeline(folder or str(spacy))
     sentences = counted(pipeline.annotate(workspace.sentences(corpus)), "Parsing", workspace.progress, record.sentences)
     copy = add(workspace, sentences, name, language=record.language, labelled_by=record.labelled_by, replace=replace)
-    with workspace.database.writing() as session:  # a model holds no path, so the store remembers it
+    with workspace.database.writing() as session:  # models do not record paths, so the store does
         settings.put(session, f"spacy:{pipeline.parser}", folder)
     return copy
 
@@ -137,7 +137,7 @@ def pipeline_folder(workspace: Workspace, parser: Parser | None) -> str | None:
 
 def split(workspace: Workspace, corpus: str, dev: float, test: float, seed: int, *, replace: bool) -> list[Corpus]:
     if min(dev, test) < 0 or not 0 < dev + test < 1:
-        raise SrldbError("--dev and --test are shares of the corpus, such as 0.1, whose sum is between 0 and 1.")
+        raise SrldbError("--dev and --test are fractions of the corpus, such as 0.1, whose sum is between 0 and 1.")
     record, sentences = workspace.corpus(corpus), list(workspace.sentences(corpus))
     drawn = draws((sentence.forms for sentence in sentences), seed)
     # dev and test are cut from opposite ends, so that changing one share leaves the other part as it was.
@@ -145,7 +145,7 @@ def split(workspace: Workspace, corpus: str, dev: float, test: float, seed: int,
     staged = {}
     for (part, members), share in zip(parts.items(), (1, dev, test), strict=True):
         if share and not members.any():
-            raise SrldbError(f"No sentence of '{corpus}' falls in the {part} part. Try other shares or --seed.")
+            raise SrldbError(f"No sentence of '{corpus}' falls in the {part} part. Try other fractions or --seed.")
         if share:
             staged[f"{corpus}-{part}"] = Staged.of(compress(sentences, members))
     with workspace.database.writing() as session:
@@ -153,7 +153,7 @@ def split(workspace: Workspace, corpus: str, dev: float, test: float, seed: int,
         stored = [corpora.put(session, *each, replace=replace, **inherited)[0] for each in staged.items()]
         for name in (f"{corpus}-{part}" for part in parts):
             if name not in staged and corpora.find(session, name):
-                log.warning("The corpus '%s' is not of this split, and may overlap with its parts.", name)
+                log.warning("The corpus '%s' was not created by this split, and may overlap with the new parts.", name)
     return stored
 
 

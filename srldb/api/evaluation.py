@@ -1,4 +1,4 @@
-"""Scoring models and other systems' output, and keeping the runs."""
+"""Scoring models and other systems' output, and storing the runs."""
 
 import logging
 from dataclasses import replace
@@ -54,7 +54,9 @@ def evaluate(
     version, (syntax, gold) = workspace.stored_version(model), workspace.columns(corpus, layer)
     if protocol := check_protocol(protocol or model.description.protocol):
         if find:
-            raise SrldbError("The tosik protocol gives the predicates, so they cannot be found.")
+            raise SrldbError(
+                "The tosik protocol uses the gold predicates, so it cannot be used with --predicates find."
+            )
         gold, decoding = restrict(syntax, gold)[0], replace(decoding, gold_senses=True)
     labeller.warn_of_other_parser(corpus.parser_of(layer))
     labeller.input_check().add(tags_of(syntax))
@@ -77,7 +79,7 @@ def evaluate(
     )
     run = store_run(workspace, corpus, settings, output)
     warn_of_other_labels(run.scores)
-    _warn_of_flattery(run, model)
+    _warn_of_inflated_scores(run, model)
     return run
 
 
@@ -91,7 +93,7 @@ def label_into(
     find: bool = False,
     numbered_only: bool = False,
 ) -> None:
-    """Add what a system says of these sentences of the output's corpus."""
+    """Label the selected sentences of `output`'s corpus, and add the predictions to `output`."""
     syntax, gold, start = output.syntax, output.gold, 0
     words = sentences[syntax.sentence]
     if isinstance(labeller.system, CountsLemmas):
@@ -108,7 +110,10 @@ def label_into(
 
 
 def _training_overlap(workspace: Workspace, model: Model, syntax: Syntax) -> int | None:
-    """A model of format 1 does not record its sentences, so for it this needs its corpus in the store."""
+    """Count the sentences that the model was trained on, or return None if that is unknown.
+
+    A model file of format 1 does not record its sentences, so its training corpus must be in the store.
+    """
     known = model.description.sentences
     if known is None:
         fingerprint = model.description.corpus_fingerprint
@@ -119,7 +124,7 @@ def _training_overlap(workspace: Workspace, model: Model, syntax: Syntax) -> int
     return int(np.isin(word_hashes(syntax.forms()), known).sum())
 
 
-def _warn_of_flattery(run: Run, model: Model) -> None:
+def _warn_of_inflated_scores(run: Run, model: Model) -> None:
     overlap, scores = run.settings.training_overlap or 0, run.scores
     if overlap > _MUCH_OVERLAP * scores.sentences:
         log.warning(

@@ -35,7 +35,7 @@ class Materialized(NamedTuple):
     layer: str
     feature_set: str
     templates: int
-    extracted: int  # the others were stored already
+    extracted: int  # templates that were not stored yet
 
 
 def templates(workspace: Workspace) -> dict[str, Template]:
@@ -77,7 +77,7 @@ def derive_set(
 
 @dataclass(frozen=True)
 class StoredFeatures:
-    """A store's templates and sets, and their instances over one corpus. It is a trainer's `FeatureLibrary`."""
+    """The `FeatureLibrary` given to trainers: a store's templates and sets, and their instances for one corpus."""
 
     workspace: Workspace
     corpus: Corpus
@@ -95,7 +95,7 @@ class StoredFeatures:
         return feature_set(self.workspace, name)
 
     def instances(self, feature_set: FeatureSet, names: Iterable[str]) -> Instances:
-        """The stored instances are only a cache, so training goes on if they cannot be written."""
+        """Return the instances and try to store them. They are only a cache, so a failed write is just a warning."""
         found = self.read_or_extract(names)[0]
         try:
             self.store(feature_set, found)
@@ -104,7 +104,7 @@ class StoredFeatures:
         return found
 
     def read_or_extract(self, names: Iterable[str]) -> tuple[Instances, int]:
-        """These templates' instances, and how many of the templates were not in the store."""
+        """Return the instances of these templates, and the number of templates that had to be extracted."""
         catalogue, (syntax, gold) = self.templates(), self.workspace.columns(self.corpus, self.layer)
         wanted = {name: resolve(name, catalogue)[0] for name in sorted({*names, SENSE})}
         empty = Instances(syntax, gold.predicate, wanted, {})
@@ -143,7 +143,7 @@ def define_template(workspace: Workspace, name: str, sql: str, description: str,
     values = Extractor([template]).corpus(syntax, gold.predicate, workspace.progress)
     with workspace.database.writing(create=True) as session:
         if feature_sets.put_template(session, template):
-            log.info("%s had other SQL, which the models trained with it keep.", name)
+            log.info("%s has been redefined. Existing models keep the definition that they were trained with.", name)
     return profile([template], source, values, gold, None, None, 8)
 
 
@@ -168,12 +168,12 @@ def profile_template(
 
 
 def _examples(workspace: Workspace, corpus: str | None, layer: str | None) -> tuple[str, Syntax, Semantics]:
-    """The named corpus, or else the largest with trees and gold semantics, or else the bundled sample."""
+    """Load the named corpus, or else the largest with trees and gold semantics, or else the bundled sample."""
     if corpus is None:
         usable = [each for each in workspace.corpora() if each.has_senses and each.has_trees]
     else:
         usable = [workspace.corpus(corpus)]
-        usable[0].require_semantics("set the values against")
+        usable[0].require_semantics("compare the template's values with")
     if usable:
         record = max(usable, key=lambda each: (not each.labelled_by, each.arguments))
         return record.name, *workspace.columns(record, record.tree_layer(layer))

@@ -40,9 +40,9 @@ class Parsed:
     sentences: int
     predicates: int
     arguments: int
-    skipped: int  # faulty sentences, which are not among the labelled ones
+    skipped: int  # invalid sentences, which are not counted in `sentences`
     files: int
-    resumed: int  # the files that an earlier run had finished, which are counted too
+    resumed: int  # files finished by an earlier run, which are included in the counts
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,8 @@ class Source:
             raise SrldbError("--spacy goes with --text. To parse the tokens of a corpus, use `srldb annotate`.")
         if self.text and (request.predicates == "given" or request.layer or self.format or self.syntax):
             raise SrldbError(
-                "Text has no marks or syntax: --predicates given, --layer, --input-format and --syntax do not apply."
+                "Raw text has no predicate marks or syntax, so --predicates given, --layer, --input-format and "
+                "--syntax do not apply."
             )
 
 
@@ -81,7 +82,9 @@ class Destination:
 
     def checked_format(self) -> str | None:
         if self.output is None and self.save_as is None:
-            raise SrldbError("Give an output or a corpus to save as. `model.label` returns the sentences instead.")
+            raise SrldbError(
+                "Give an output or a corpus to save as. To get the sentences in Python, use `model.label`."
+            )
         if self.submission and self.format not in (None, "conll09"):
             raise SrldbError(f"A submission is always conll09, so it cannot be {self.format}.")
         if self.save_as is not None:
@@ -113,7 +116,7 @@ def parse(
     if isinstance(output, str | os.PathLike):
         _check_outside_the_input(output, source.paths)
         if is_folder(output, files):
-            _check_apart(output, files)
+            _check_output_folder(output, files)
             reading = source.format, source.encoding, list(map(stamp, source.syntax))
             settings = model.sha256, request, format, parser, *reading, destination.submission
             sink = Folder(
@@ -138,12 +141,19 @@ def parse(
                 replace=destination.replace,
             )
     if save_as is not None and job.counts.skipped:
-        log.warning("A corpus holds no faulty sentence, so '%s' lacks %d.", save_as, job.counts.skipped)
+        log.warning(
+            "A corpus cannot hold faulty sentences, so '%s' lacks %d of the input's sentences.",
+            save_as,
+            job.counts.skipped,
+        )
     return Parsed(model.reference, model.sha256, **asdict(job.counts), files=len(files), resumed=job.resumed)
 
 
 def _stored_input(workspace: Workspace, paths: Sequence[PathLike]) -> Corpus | None:
-    """A file wins over a corpus of the same name, and a corpus over a folder; ./name is always the folder."""
+    """Return the stored corpus that the input names, if any.
+
+    A file takes precedence over a corpus of the same name, and a corpus over a folder; ./name is always the folder.
+    """
     name = paths[0]
     is_file = name == "-" or (Path(name).exists() and not Path(name).is_dir())
     if len(paths) > 1 or is_file or not isinstance(name, str) or ("/" in name and Path(name).is_dir()):
@@ -159,7 +169,7 @@ def _stored_input(workspace: Workspace, paths: Sequence[PathLike]) -> Corpus | N
 def _inputs(
     workspace: Workspace, model: Model, source: Source, request: Request, corpus: Corpus | None, files: Sequence[File]
 ) -> tuple[list[Callable[[], Input]], Parser | None]:
-    """A function that opens each input, and the spaCy pipeline that their syntax comes from, if any."""
+    """Return a function to open each input, and the spaCy pipeline that their syntax comes from, if any."""
     if corpus:
         return [partial(inputs.stored_corpus, workspace.sentences(corpus.name), request)], corpus.parser_of(
             request.layer
@@ -199,9 +209,11 @@ def _check_outside_the_input(output: PathLike, paths: Sequence[PathLike]) -> Non
             raise SrldbError(f"{output} is inside the input {path}, and would be read as a part of it.")
 
 
-def _check_apart(folder: PathLike, files: Sequence[File]) -> None:
+def _check_output_folder(folder: PathLike, files: Sequence[File]) -> None:
     for file in files:
         if file.path == "-":
-            raise SrldbError("Standard input has no name for a file in a folder. Write to one file.")
+            raise SrldbError(
+                "Standard input has no name to give an output file in a folder. Write to a single file instead."
+            )
         if Path(file.path).resolve().is_relative_to(Path(folder).resolve()):
             raise SrldbError(f"{folder} holds the input {file.path}, which could be overwritten. Name another folder.")

@@ -1,4 +1,4 @@
-"""Feature selection into a stored set."""
+"""Runs feature selection, and stores the result as a feature set."""
 
 import logging
 from collections.abc import Sequence
@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Selected:
+    """The result of feature selection: the new feature set and the trials that led to it."""
+
     feature_set: FeatureSet
     steps: list[Step]  # every trial
 
@@ -57,9 +59,9 @@ class SearchOptions:
         if self.method not in get_args(Method):
             raise UnknownNameError.among("method", self.method, get_args(Method))
         if self.folds is not None and self.folds < 2:
-            raise SrldbError(f"Cross-validation takes at least 2 folds, not {self.folds}.")
+            raise SrldbError(f"Cross-validation needs at least 2 folds, not {self.folds}.")
         if self.budget is not None and not self.budget >= 0:
-            raise SrldbError(f"The budget is a number of seconds, not {self.budget}.")
+            raise SrldbError(f"The budget must be a non-negative number of seconds, not {self.budget}.")
 
 
 def select(
@@ -81,7 +83,7 @@ def select(
     pools, used = _pools(search, names, catalogue)
     options = Options(seed=search.seed).resolved(first)
     parts = templates_read(PipelineTrainer.complete(first, options), options) | (used - GLOBAL_FEATURES.keys())
-    # Everything that decides the result. A search is resumed only if all of it is the same.
+    # Everything that affects the result. A search is resumed only if none of it has changed.
     settings = {
         "corpus": [record.fingerprint, library.layer],
         "method": search.method,
@@ -96,10 +98,10 @@ def select(
     with workspace.database.reading() as session:
         steps = selections.steps(session, name, settings)
         if finished := feature_sets.all_sets(session).get(name):
-            log.info("This selection has ended already.")
+            log.info("This selection has already finished.")
             return Selected(finished, steps)
     if steps:
-        log.info("Going on after %s.", count_of(len({(step.stage, step.step) for step in steps}), "finished round"))
+        log.info("Resuming after %s.", count_of(len({(step.stage, step.step) for step in steps}), "finished round"))
 
     database = workspace.database.patient()
     with executor_for(jobs, scheduler) as executor:
@@ -122,11 +124,14 @@ def select(
 def _pools(
     search: SearchOptions, names: list[str], catalogue: dict[str, Template]
 ) -> tuple[dict[str, dict[str, list[str]]], set[str]]:
-    """The candidates of each stage by phase, and all the templates that they are made of."""
+    """Return the candidates of each stage by phase, and the names of all the templates that they use."""
     pools = {stage: candidates(stage, names, catalogue) for stage in STAGES if stage in search.stages}
     for stage in pools:
         if not pools[stage]["singles"]:
-            raise SrldbError(f"{stage} can use no template of the pool. Widen it, or choose stages with --stage.")
+            raise SrldbError(
+                f"{stage} cannot use any template in the pool. Add templates with --pool, or choose stages with "
+                "--stage."
+            )
     used = {
         part for phases in pools.values() for entries in phases.values() for each in entries for part in parts_of(each)
     }
@@ -137,7 +142,7 @@ def _pools(
 
 
 def _first_set(base: FeatureSet, name: str, stages: Sequence[str], pos: Sequence[str], *, keep: bool) -> FeatureSet:
-    """What the search begins with: a group for each POS prefix of each stage that it searches."""
+    """Return the feature set that the search starts from, with a group for each POS prefix of each searched stage."""
     if "reranker" in stages and base.reranker == "none":
         raise SrldbError(f"{base.name} has no reranker. Derive a set with one: `srldb features derive --reranker`.")
     templates = dict(base.templates)

@@ -1,6 +1,6 @@
-"""The store, as users hold it.
+"""The `Store` class, which is the main entry point of the Python API.
 
-Each method imports the modules that it needs. Together they take a second to import, which a query should not pay.
+Each method imports the modules that it needs. Importing them all takes a second, which would slow down simple queries.
 """
 
 from __future__ import annotations
@@ -50,7 +50,10 @@ Output = TypeVar("Output", bound=PathLike | TextIO)
 
 
 def open(path: PathLike | None = None, *, progress: Progress = silent) -> Store:
-    """The store at `path`, else at $SRLDB, else at srl.duckdb. Long jobs call `progress(task, done, total)`."""
+    """Return the store at `path`, which defaults to $SRLDB if that is set, and otherwise to srl.duckdb.
+
+    Long operations report their progress by calling `progress(task, done, total)`.
+    """
     return Store(path, progress=progress)
 
 
@@ -77,7 +80,10 @@ class Store:
         return Workspace(self._database, self._progress)
 
     def checked_output(self, output: Output, *, force: bool = False) -> Output:
-        """`output`, unless writing to it would overwrite this store or, without `force`, any other."""
+        """Return `output` after checking that it is safe to write to.
+
+        Raises `SrldbError` if writing would overwrite this store or, unless `force` is true, any other store.
+        """
         if isinstance(output, str | os.PathLike):
             check_output(output, self._database.file, force=force)
         return output
@@ -85,12 +91,15 @@ class Store:
     # Queries
 
     def sql(self, sql: str, parameters: Parameters = ()) -> Result:
-        """The rows of one query, which can read the store and nothing else. `?` stands for a parameter."""
+        """Run one read-only SQL query and return its rows.
+
+        The query can read the store but no other file. Each `?` in it is bound to the next value in `parameters`.
+        """
         with self._database.reading() as session:
             return query.run(session, sql, parameters)
 
     def sql_arrow(self, sql: str, parameters: Parameters = ()) -> pa.Table:
-        """Like `sql`, but as an Arrow table, which keeps the query's types."""
+        """Like `sql`, but return an Arrow table, which preserves the column types."""
         with self._database.reading() as session:
             return query.run_as_arrow(session, sql, parameters)
 
@@ -109,9 +118,11 @@ class Store:
         replace: bool = False,
         append: bool = False,
     ) -> Corpus:
-        """Store one or more files as one corpus. Its name defaults to the first file's stem.
+        """Import one or more files as one corpus, and return its record.
 
-        `syntax` is the UD file, or files, of stand-off up2. `skip_invalid` leaves faulty sentences out, with warnings.
+        `name` defaults to the stem of the first file, and `format` is detected from the content. `syntax` is the UD
+        file, or files, for stand-off up2 input. `skip_invalid` skips invalid sentences with a warning. If a corpus of
+        that name has different content, pass `replace` to replace it or `append` to add to it.
         """
         from ..formats.reader import Reader
         from .corpora import import_files
@@ -131,7 +142,10 @@ class Store:
         replace: bool = False,
         append: bool = False,
     ) -> Corpus:
-        """Store sentences as a corpus. `labelled_by` marks them as a model's output."""
+        """Store `Sentence` objects as a corpus, and return its record.
+
+        `labelled_by` names the model that labelled them, if any. `replace` and `append` are as in `import_corpus`.
+        """
         from .corpora import add
 
         return add(
@@ -139,28 +153,33 @@ class Store:
         )
 
     def corpora(self) -> list[Corpus]:
+        """Return the records of all stored corpora, sorted by name."""
         from ..store import corpora
 
         with self._database.reading() as session:
             return corpora.all_corpora(session)
 
     def corpus(self, name: str | None = None) -> Corpus:
-        """The record of a corpus. The name may be left out if the store has only one."""
+        """Return the record of a corpus. The name is optional if the store has only one."""
         return self._workspace.corpus(name)
 
     def sentences(self, corpus: str) -> Iterator[Sentence]:
+        """Return an iterator over the sentences of a stored corpus."""
         return self._workspace.sentences(corpus)
 
     def export_corpus(
         self, corpus: str, output: PathLike | TextIO, format: str | None = None, *, force: bool = False
     ) -> None:
-        """Write a corpus to a path or a stream, by default exactly as it came in. `force` may overwrite a store."""
+        """Write a corpus to a path or a stream, by default exactly as it was imported.
+
+        Pass `format` to convert it. `force` allows the output to overwrite another store.
+        """
         from ..formats.writer import write
 
         write(self.sentences(corpus), self.checked_output(output, force=force), format)
 
     def corpus_statistics(self, corpus: str | None = None) -> dict[str, Any]:
-        """The corpus's record, the figures of the thesis's Table 3.1, and how often each label occurs."""
+        """Return the corpus's record, the statistics of Table 3.1 in the thesis, and the count of each label."""
         from ..store import corpora, statistics
 
         with self._database.reading() as session:
@@ -168,7 +187,10 @@ class Store:
             return record.as_dict() | statistics.of(session, record)
 
     def annotate(self, corpus: str, spacy: PathLike, name: str, *, replace: bool = False) -> Corpus:
-        """Store a copy of a corpus whose predicted layer is filled by a spaCy pipeline, given by name or folder."""
+        """Parse a corpus with spaCy, and store a copy called `name` with that syntax as its predicted layer.
+
+        `spacy` is the name or the folder of a spaCy pipeline.
+        """
         from .corpora import annotate
 
         return annotate(self._workspace, corpus, spacy, name, replace=replace)
@@ -176,19 +198,26 @@ class Store:
     def split_corpus(
         self, corpus: str, *, dev: float = 0.1, test: float = 0.1, seed: int = 0, replace: bool = False
     ) -> list[Corpus]:
-        """Store CORPUS-train, -dev and -test. A sentence's part depends only on its words and the seed."""
+        """Split a corpus into CORPUS-train, CORPUS-dev and CORPUS-test, and return their records.
+
+        `dev` and `test` are fractions of the corpus; 0 omits that part. For given fractions, the part that a sentence
+        goes to depends only on its words and the seed.
+        """
         from .corpora import split
 
         return split(self._workspace, corpus, dev, test, seed, replace=replace)
 
     def subset_corpus(self, corpus: str, name: str, where: str, *, replace: bool = False) -> Corpus:
-        """Store the sentences for which a SQL condition over the `sentences` view holds."""
+        """Store the sentences that match `where`, a SQL condition on the `sentences` view, as the corpus `name`."""
         from .corpora import subset
 
         return subset(self._workspace, corpus, name, where, replace=replace)
 
     def remove_corpus(self, corpus: str, *, force: bool = False) -> None:
-        """With `force`, the runs on the corpus are removed with it. Models that learnt from it stay."""
+        """Remove a corpus. Models trained on it are kept.
+
+        If there are runs on the corpus, this fails unless `force` is true, which removes them too.
+        """
         from ..store import corpora
 
         with self._database.writing() as session:
@@ -197,7 +226,11 @@ class Store:
     def check_corpus(
         self, corpus: str | None = None, other: str | None = None, *, lexicon: str | None = None
     ) -> list[Finding]:
-        """Likely mistakes in the annotation. With `other`, also shared sentences, and labels that only one has."""
+        """Return the likely annotation mistakes in a corpus.
+
+        With a second corpus, `other`, also report shared sentences and labels that only one of the two has. With
+        `lexicon`, also check the senses and roles against that stored lexicon.
+        """
         from .review import check_corpus
 
         return check_corpus(self._workspace, corpus, other, None if lexicon is None else self.lexicon(lexicon))
@@ -205,19 +238,20 @@ class Store:
     # Lexicons
 
     def import_lexicon(self, path: PathLike, name: str | None = None, *, replace: bool = False) -> ImportedLexicon:
-        """Store the PropBank frame files of a folder or an archive, by default under its name."""
+        """Import the PropBank frame files in a folder or archive. `name` defaults to that of the folder or archive."""
         from .review import import_lexicon
 
         return import_lexicon(self._workspace, Path(path), name, replace=replace)
 
     def lexicon(self, name: str) -> Lexicon:
+        """Return the stored lexicon with this name."""
         from ..store import lexicons
 
         with self._database.reading() as session:
             return lexicons.get(session, name)
 
     def remove_lexicon(self, name: str) -> None:
-        """No model changes: those that were trained with it carry what they need."""
+        """Remove a lexicon. Models trained with it are not affected, because they contain what they need from it."""
         from ..store import lexicons
 
         with self._database.writing() as session:
@@ -226,26 +260,28 @@ class Store:
     # Templates and feature sets
 
     def templates(self) -> dict[str, Template]:
-        """All templates by name. If the store does not exist, the built-in ones."""
+        """Return all feature templates by name, or only the built-in ones if the store does not exist yet."""
         from .features import templates
 
         return templates(self._workspace)
 
     def feature_sets(self) -> dict[str, FeatureSet]:
-        """All feature sets by name. If the store does not exist, the built-in ones."""
+        """Return all feature sets by name, or only the built-in ones if the store does not exist yet."""
         from .features import all_sets
 
         return all_sets(self._workspace)
 
     def feature_set(self, name: str) -> FeatureSet:
+        """Return the built-in or user-defined feature set with this name."""
         from .features import feature_set
 
         return feature_set(self._workspace, name)
 
     def define_template(self, name: str, sql: str, *, description: str = "", corpus: str | None = None) -> Profile:
-        """Check and store a template over `pred`, `arg` and `words`, and return its values as `profile_template` does.
+        """Validate and store a feature template, and return its profile as `profile_template` does.
 
-        Defining a name again changes later trainings, but no model that exists.
+        `sql` is an expression over `pred`, `arg` and `words`, and is tested on `corpus`. Redefining a template affects
+        later training, but not existing models.
         """
         from .features import define_template
 
@@ -261,10 +297,11 @@ class Store:
         layer: str | None = None,
         limit: int = 15,
     ) -> Profile:
-        """A template's or conjunction's commonest values, with their labels and their weights in a model.
+        """Return the most common values of a template or conjunction, with the labels that they occur with.
 
-        With no `corpus`, the values come from the largest one with gold semantics, or else from the bundled sample.
-        With a `model`, a user-defined template has the SQL that the model was trained with.
+        `corpus` defaults to the largest one with gold semantics, or to the bundled sample if there is none. `stage`
+        defaults to "ac". With `model`, the result includes that model's weights, and a user-defined template is
+        evaluated with the SQL that the model was trained with.
         """
         from .features import profile_template
 
@@ -275,16 +312,20 @@ class Store:
     def derive_feature_set(
         self, base: str, name: str, *, add: Iterable[str] = (), drop: Iterable[str] = (), **recipe: Any
     ) -> FeatureSet:
-        """Store a copy of a set with templates such as "ac:ArgPOS+Sense" added or dropped.
+        """Store a modified copy of the feature set `base` as `name`, and return it.
 
-        `recipe` may change its `pruning`, `reranker` and `core_labels`.
+        `add` and `drop` list templates such as "ac:ArgPOS+Sense". The keyword arguments `pruning`, `reranker` and
+        `core_labels` override those settings.
         """
         from .features import derive_set
 
         return derive_set(self._workspace, self.feature_set(base).with_recipe(**recipe), name, add, drop)
 
     def import_feature_set(self, folder: PathLike, name: str | None = None, **recipe: Any) -> FeatureSet:
-        """Store a folder of mate-tools .feats files, by default under the folder's name."""
+        """Import a folder of mate-tools .feats files as a feature set, by default named after the folder.
+
+        The keyword arguments `pruning`, `reranker` and `core_labels` override those settings.
+        """
         from ..features.feats_files import read_folder
         from .features import put_set
 
@@ -292,12 +333,16 @@ class Store:
         return put_set(self._workspace, read_folder(Path(folder), name, self.templates()).with_recipe(**recipe))
 
     def export_feature_set(self, name: str, folder: PathLike) -> None:
+        """Write a feature set to a folder as mate-tools .feats files."""
         from ..features.feats_files import write_folder
 
         write_folder(self.feature_set(name), Path(folder), self.templates())
 
     def remove_features(self, name: str) -> str:
-        """Remove a user-defined feature set or template, and return which of the two it was. No model changes."""
+        """Remove a user-defined feature set or template, and return "feature set" or "template" accordingly.
+
+        Existing models are not affected.
+        """
         from ..store import feature_sets
 
         with self._database.writing() as session:
@@ -306,7 +351,10 @@ class Store:
     def materialize(
         self, corpus: str | None = None, features: str = "default", *, layer: str | None = None
     ) -> Materialized:
-        """Store a corpus's instances of a feature set, for `feature_instances` to show and training to reuse."""
+        """Extract and store the instances of the feature set `features` for a corpus.
+
+        They can then be queried in the `feature_instances` view, and training reuses them.
+        """
         from .features import materialize
 
         return materialize(self._workspace, corpus, features, layer)
@@ -328,11 +376,14 @@ class Store:
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> Selected:
-        """Search for the templates of these stages, and store the set as `name`. A stopped search resumes.
+        """Select templates for `stages` by greedy forward search, and store them as the feature set `name`.
 
-        With `start`, the search adds to that set. Otherwise it begins with nothing, and the recipe and the other
-        stages are those of `default`. `pos` holds POS prefixes, and `budget` is in seconds. With `scheduler`, the
-        trials run on that Dask cluster.
+        With `start`, the search adds to that feature set. Otherwise it starts with no templates, and takes the other
+        stages, the pruning, the reranker and the core labels from the `default` set.
+
+        `pool` gives the candidate templates, `pos` lists POS tag prefixes to search separately, and `budget` is a time
+        limit in seconds. With `scheduler`, the trials run on that Dask cluster. To resume an interrupted search, repeat
+        the call.
         """
         from .selection import SearchOptions, select
 
@@ -355,11 +406,13 @@ class Store:
         jobs: int | None = None,
         **options: Any,
     ) -> Trained:
-        """Train and store the next version of `name`, and score it on `dev` or by `cv`-fold cross-validation.
+        """Train a model, and store it as the next version of `name`, which defaults to the name of the corpus.
 
-        `add` holds entries such as "ac:ArgPOS+Sense". `options` are `system` and that system's options, such as
-        `seed` or `c_ai`. `reranker=False` trains without one, and `tune=True` chooses the costs, beams and alpha
-        that are not given.
+        The model is scored on the corpus `dev` and by `cv`-fold cross-validation, if those are given. `features` names
+        a feature set, and `add` lists extra templates such as "ac:ArgPOS+Sense".
+
+        `options` are `system` and the options of that system, such as `seed` or `c_ai`. `reranker=False` trains without
+        a reranker, and `tune=True` tunes the C values, beam widths and alpha that are not given.
         """
         from .training import train
 
@@ -377,16 +430,20 @@ class Store:
         )
 
     def model(self, reference: Reference, *, expect_sha256: str | None = None) -> Model:
-        """Load name, name:3, name@alias or a file. A stored name wins over a file; ./name is always the file."""
+        """Load a stored model (name, name:3 or name@alias) or an exported model file.
+
+        A bare name means the newest version. A stored name takes precedence over a file; write ./name to load the file.
+        With `expect_sha256`, loading fails unless the model's checksum starts with those digits.
+        """
         return self._workspace.model(reference, expect_sha256)
 
     def models(self) -> list[dict[str, Any]]:
-        """The rows of the `models` view."""
+        """Return the rows of the `models` view as dictionaries, one for each stored version."""
         rows = self.sql("FROM models ORDER BY model, version").dicts()
         return [row | {key: json.loads(row[key]) for key in ("parameters", "libraries")} for row in rows]
 
     def describe_model(self, reference: Reference, *, expect_sha256: str | None = None) -> dict[str, Any]:
-        """What a model was trained on and how, with its row of the `models` view if it is stored."""
+        """Return a model's training data and options, including its row of the `models` view if it is stored."""
         model = self.model(reference, expect_sha256=expect_sha256)
         rows = self.models() if self._workspace.stored_version(model) else []
         return model.as_dict() | next(
@@ -394,13 +451,14 @@ class Store:
         )
 
     def alias_model(self, reference: str, alias: str) -> str:
-        """Point name@alias at a version, and return that as name:N."""
+        """Make name@alias refer to the given model version, and return that version as "name:N"."""
         from ..store import models
 
         with self._database.writing() as session:
             return str(models.set_alias(session, reference, alias))
 
     def remove_alias(self, name: str, alias: str) -> str:
+        """Remove name@alias, and return the version that it referred to as "name:N"."""
         from ..store import models
 
         with self._database.writing() as session:
@@ -409,6 +467,7 @@ class Store:
     def export_model(
         self, reference: Reference, path: PathLike, *, expect_sha256: str | None = None, force: bool = False
     ) -> Model:
+        """Write a model to a single file, and return the model. `force` allows overwriting another store."""
         model = self.model(reference, expect_sha256=expect_sha256)
         model.save(self.checked_output(path, force=force))
         return model
@@ -426,7 +485,10 @@ class Store:
             return models.add(session, name, staged)
 
     def remove_model(self, reference: str, *, force: bool = False) -> str:
-        """Remove one version, and return it as name:N. With `force`, its runs and aliases are removed with it."""
+        """Remove one version of a model, and return it as "name:N".
+
+        If it has runs or aliases, this fails unless `force` is true, which removes them too.
+        """
         from ..store import models
 
         with self._database.writing() as session:
@@ -459,12 +521,15 @@ class Store:
         scheduler: str | None = None,
         force: bool = False,
     ) -> Parsed:
-        """Label files, folders, `-` or a stored corpus, into `output` and into the corpus `save_as`.
+        """Label files, folders, standard input (`-`) or a stored corpus, and return counts of what was labelled.
 
-        With an exported model and files on both sides, no store is needed. With `text`, the input is raw text for
-        the model's spaCy pipeline, or for `spacy`. With `skip_invalid`, a faulty sentence keeps its place in the
-        output, unlabelled. If `output` is a folder, each file gets one there, and those that are done are skipped.
-        Without `force`, no output may overwrite a labelled input, a `syntax` file, the model's file or a store.
+        The sentences are written to `output`, stored as the corpus `save_as`, or both. If `output` is a folder, each
+        input file gets an output file there, and files finished by an earlier call are skipped. No store is needed if
+        the model, the input and the output are all files.
+
+        With `text`, the input is raw text, which is parsed by the pipeline `spacy` or else by the model's spaCy
+        pipeline. With `skip_invalid`, invalid sentences are copied to the output unlabelled. Unless `force` is true,
+        the output may not overwrite a labelled input, a `syntax` file, the model's file or a store.
         """
         from ..formats.reader import listed
         from ..models.request import Request
@@ -495,9 +560,12 @@ class Store:
         protocol: str | None = None,
         expect_sha256: str | None = None,
     ) -> Run:
-        """Label and score a corpus, and store the run with its predictions.
+        """Evaluate a model on a corpus, store the run with its predictions, and return the run.
 
-        A model that was trained under a protocol is scored under it.
+        `predicates` is "given" to use the gold predicates or "find" to identify them, and `gold_senses` uses the gold
+        senses. `oracle` picks the best candidate proposition using the gold answer, which gives an upper bound.
+        `store_pool` stores the candidates for the `pools` view. A model that was trained with a `protocol` is scored
+        with the same one.
         """
         from ..systems.protocol import Decoding
         from .evaluation import evaluate
@@ -518,7 +586,11 @@ class Store:
         syntax: Paths | None = None,
         skip_invalid: bool = False,
     ) -> Run:
-        """Store another system's output as a run. `gold` is imported unless a corpus has its content."""
+        """Score another system's output file against a gold file, and store the result as a run.
+
+        `gold` is imported unless a stored corpus has the same content. `name` identifies the system in the run, and
+        defaults to the stem of the `system` file.
+        """
         from ..formats.reader import Reader
         from .evaluation import save_score
 
@@ -533,7 +605,10 @@ class Store:
         sort: str = "run",
         limit: int | None = None,
     ) -> Result:
-        """Rows of the `runs` view. `model` is name or name:N. Sorting by a score puts the best first."""
+        """Return rows of the `runs` view, optionally filtered by model, corpus or a SQL condition.
+
+        `model` is name or name:N. `sort` is a column of the view; scores are sorted highest first.
+        """
         from .evaluation import list_runs
 
         return list_runs(self._workspace, model, corpus, where, sort, limit)
@@ -553,10 +628,11 @@ class Store:
         lexicon: str | None = None,
         limit: int = 10,
     ) -> ErrorSummary:
-        """A run's errors by kind, confusion and step, what correcting them would gain, and examples.
+        """Summarise a run's errors by kind, confusion and step, with examples and the gain from correcting them.
 
-        `where` is a SQL condition over the `errors` view. `suspects` takes those that the model was sure of, the
-        surest first. Roles are described from `lexicon`, or else from the stored one that the model was trained with.
+        `where` is a SQL condition on the `errors` view. `suspects` keeps only the errors in which the model was
+        confident, most confident first. Role descriptions come from `lexicon`, or else from the stored lexicon that the
+        model was trained with.
         """
         from ..analysis.errors import Filter
         from .analysis import summarise_errors
@@ -567,14 +643,14 @@ class Store:
     def breakdown(
         self, run: int, by: str, *, label: str | None = None, lemma: str | None = None, where: str | None = None
     ) -> Result:
-        """Precision, recall and F1 of the arguments in each group of one dimension of the `breakdowns` view."""
+        """Return a run's argument precision, recall and F1, grouped by `by`, a dimension of the `breakdowns` view."""
         from ..analysis.errors import Filter
         from .analysis import breakdown
 
         return breakdown(self._workspace, run, by, Filter(None, label, lemma, where))
 
     def compare(self, a: int, b: int, *, resamples: int = 10_000, seed: int = 0, limit: int = 5) -> Comparison:
-        """Two runs on one corpus, with a paired bootstrap over sentences. Each `delta` is B minus A."""
+        """Compare two runs on the same corpus with a paired bootstrap over sentences. Each `delta` is B minus A."""
         from .analysis import compare
 
         return compare(self._workspace, a, b, resamples, seed, limit)
@@ -582,7 +658,10 @@ class Store:
     def explain(
         self, run: int, sentence: int, predicate: int, argument: int | None = None, *, model: Reference | None = None
     ) -> Explanation:
-        """The decisions about one predicate or argument of a run. `model` is for a run of an exported model."""
+        """Explain a run's prediction for one predicate or argument: the competing answers and their features.
+
+        `sentence`, `predicate` and `argument` count from 1. Pass `model` if the run's model is not in the store.
+        """
         from .analysis import explain
 
         return explain(self._workspace, run, sentence, predicate, argument, model)
@@ -590,7 +669,7 @@ class Store:
     def report(
         self, run: int, other: int | None = None, *, output: PathLike, limit: int = 2_000, force: bool = False
     ) -> None:
-        """Write one HTML file on a run, or on two. It draws at most `limit` of the propositions with errors."""
+        """Write an HTML report on one run, or comparing two. It draws at most `limit` propositions with errors."""
         from .analysis import report
 
         runs, compared = ([run], None) if other is None else ([run, other], self.compare(run, other))
@@ -599,7 +678,7 @@ class Store:
     # Maintenance
 
     def info(self) -> dict[str, Any]:
-        """The store's schema, size and numbers of records. Records are not counted under an older schema."""
+        """Return the store's schema version, size and record counts. The counts are None if it needs an upgrade."""
         from ..store import copies
 
         return copies.info(self._database)
@@ -611,13 +690,13 @@ class Store:
         return integrity.check(self._database, self._progress)
 
     def upgrade(self) -> Upgraded:
-        """Bring the store up to this release. If its schema changes, a backup is made first."""
+        """Upgrade the store to this version of srldb. If the schema changes, a backup is made first."""
         from ..store import copies
 
         return copies.upgrade(self._database)
 
     def backup(self, path: PathLike | None = None) -> Path:
-        """Copy the store to a new file, by default beside it and named by the time, and return that."""
+        """Copy the store to a new file and return its path. The default is a timestamped file next to the store."""
         from ..store import copies
 
         target = copies.free_name(self.path, f"{datetime.now():%Y%m%d-%H%M%S}") if path is None else Path(path)
@@ -625,7 +704,7 @@ class Store:
         return target
 
     def compact(self) -> Compacted:
-        """Rewrite the store without the space that removed records left."""
+        """Rewrite the store to reclaim the space left by removed records."""
         from ..store import copies
 
         return copies.compact(self._database)

@@ -33,6 +33,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Trained:
+    """The result of training: the stored model, and its runs on the dev corpus and by cross-validation, if any."""
+
     model: Model
     dev_run: Run | None
     cv_run: Run | None
@@ -72,7 +74,7 @@ def train(
     layer: str | None,
     jobs: int | None,
 ) -> Trained:
-    """`options` has the name of the system, and its trainer's options."""
+    """Train, store and score a model. `options` holds the name of the system and the options for its trainer."""
     options = {key: value for key, value in options.items() if value is not None}
     kind, seed, protocol = options.pop("system", "pipeline"), options.get("seed", 0), options.get("protocol")
     layer_of = Corpus.tree_layer if "trees" in registry.system_class(kind).needs else Corpus.layer
@@ -119,7 +121,10 @@ def check_training_corpus(corpus: Corpus) -> None:
 
 
 def training_data(workspace: Workspace, corpus: Corpus, layer: LayerName, seed: int) -> TrainingData:
-    """Without the sentences that were never annotated, which would teach that their verbs are no predicates."""
+    """Return a corpus's training data, without the sentences that were never annotated.
+
+    Those would teach the model that their verbs are not predicates.
+    """
     (syntax, gold), annotated = workspace.columns(corpus, layer), workspace.annotated(corpus, "learnt from")
     if (suspects := likely_unannotated(syntax, gold, annotated)).any():
         log.warning(
@@ -144,7 +149,7 @@ def _warn_of_overlap(workspace: Workspace, dev: Corpus, training: Corpus) -> Non
     if shared:
         log.warning(
             "'%s' overlaps '%s': the training data also has %d of its %s, counting only those with predicates. "
-            "That flatters its scores. `srldb corpus check` with both names lists them.",
+            "This inflates the scores. Run `srldb corpus check` with both names to list them.",
             dev.name,
             training.name,
             len(shared),
@@ -153,7 +158,7 @@ def _warn_of_overlap(workspace: Workspace, dev: Corpus, training: Corpus) -> Non
 
 
 def _store(workspace: Workspace, model: Model, name: str, corpus: Corpus) -> Model:
-    """If the store cannot be written, the model is saved as a file, so that the training is not lost."""
+    """Store the model. If the store cannot be written, save it to a file so that the training is not lost."""
     workspace.progress("Storing the model", 0, 1)
     staged = StagedModel.of(model)
     try:
@@ -171,10 +176,11 @@ def _store(workspace: Workspace, model: Model, name: str, corpus: Corpus) -> Mod
 
 def _check_folds(data: TrainingData, count: int) -> None:
     if count < 2:
-        raise SrldbError(f"Cross-validation takes at least 2 folds, not {count}.")
+        raise SrldbError(f"Cross-validation needs at least 2 folds, not {count}.")
     if data.distinct_examples < count:
         raise SrldbError(
-            f"{count} folds take as many different sentences with arguments; the corpus has {data.distinct_examples}."
+            f"{count} folds need at least {count} different sentences with arguments; the corpus has "
+            f"{data.distinct_examples}."
         )
 
 
@@ -187,7 +193,7 @@ def _cross_validate(
     count: int,
     workers: Workers,
 ) -> Run:
-    """Each fold is labelled by a system that was trained on the others. The run is stored under `model`."""
+    """Label each fold with a system trained on the other folds, and store the result as a run of `model`."""
     description, fold = model.description, data.folds(count)
     output, decoding = Output(data.syntax, data.corpus_gold), Decoding(gold_senses=bool(description.protocol))
     reranked = False

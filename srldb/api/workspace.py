@@ -1,4 +1,4 @@
-"""A store's file and its progress callback, with the look-ups that many operations need."""
+"""`Workspace` holds a store's database and progress callback, with the look-ups that many operations need."""
 
 import logging
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from ..store.database import Database
 
 log = logging.getLogger(__name__)
 
-# name (its newest version), name:3, name@alias, the path of an exported model, or a loaded one.
+# name (its newest version), name:3, name@alias, the path of an exported model, or a loaded model.
 Reference = PathLike | Model
 
 
@@ -29,12 +29,12 @@ class Workspace:
     progress: Progress
 
     def corpus(self, name: str | None) -> Corpus:
-        """With no name, the store's only corpus."""
+        """Return the named corpus, or the store's only corpus if `name` is None."""
         with self.database.reading() as session:
             return corpora.get(session, name)
 
     def corpora(self) -> list[Corpus]:
-        """Empty if the store does not exist yet."""
+        """Return all corpora, or an empty list if the store does not exist yet."""
         if not self.database.exists():
             return []
         with self.database.reading() as session:
@@ -51,7 +51,7 @@ class Workspace:
             return syntax, corpora.semantics(session, corpus, syntax)
 
     def annotated(self, corpus: Corpus, use: str) -> Mask:
-        """Which sentences were annotated. The user is told that the others are not put to this `use`."""
+        """Return a mask of the annotated sentences, and log that the others are not `use` (such as "scored")."""
         with self.database.reading() as session:
             corpora.require_unchanged(session, corpus)
             annotated = corpora.annotated(session, corpus)
@@ -60,7 +60,7 @@ class Workspace:
         return annotated
 
     def model(self, reference: Reference, expect_sha256: str | None = None) -> Model:
-        """A stored name wins over a file of the same name; ./name is always the file."""
+        """Load a model. A stored name takes precedence over a file of the same name; ./name is always the file."""
         if isinstance(reference, Model):
             return reference.expect(expect_sha256)
         if isinstance(reference, str) and not models.is_path(reference):
@@ -75,7 +75,10 @@ class Workspace:
         return load_model(reference, expect_sha256=expect_sha256)
 
     def stored_version(self, model: Model) -> int | None:
-        """None for a model from a file or from another store, whose name and version may be taken here."""
+        """Return the model's version in this store, or None if it comes from a file or another store.
+
+        The checksum is compared too, because a different model may have the same name and version here.
+        """
         if not model.version:
             return None
         with self.database.reading() as session:
