@@ -1,4 +1,4 @@
-"""What a store holds of srldb itself: the views, and the built-in templates and feature sets."""
+"""Keeps the parts of a store that come from srldb up to date: the views and the built-in templates and feature sets."""
 
 import hashlib
 from functools import cache
@@ -15,7 +15,7 @@ def _digest() -> str:
 
 
 def refresh(session: Session, *, force: bool = False) -> None:
-    """Bring them up to this release. They hold no user's data, so that takes no migration."""
+    """Update the views and built-ins to this release. They contain no user data, so no migration is needed."""
     if force or settings.get(session, "built_ins") != _digest():
         feature_sets.replace_built_ins(session)
         views.create(session)

@@ -1,4 +1,4 @@
-"""Backing up, compacting and upgrading. Each builds a new file, so the store is whole wherever they stop."""
+"""Backing up, compacting and upgrading. Each builds a new file, so an interruption leaves the store intact."""
 
 import uuid
 from collections.abc import Iterator
@@ -49,14 +49,14 @@ def info(database: Database) -> dict[str, Any]:
 
 
 def free_name(store: Path, tag: str) -> Path:
-    """srl.TAG.duckdb beside srl.duckdb, with a number if that is taken."""
+    """Return an unused path such as srl.TAG.duckdb next to srl.duckdb, adding a number if necessary."""
     tags = (tag if number == 1 else f"{tag}-{number}" for number in count(1))
     paths = (store.with_name(f"{store.stem}.{each}{store.suffix}") for each in tags)
     return next(path for path in paths if not _taken(path))
 
 
 def back_up(database: Database, target: Path) -> None:
-    """A reader's lock keeps writers out, and lets other readers in."""
+    """Copy the store to `target` under a read lock, which blocks writers but not other readers."""
     with database.opened(read_only=True, older=True) as session:
         _back_up(database, session, target)
 
@@ -64,7 +64,7 @@ def back_up(database: Database, target: Path) -> None:
 def compact(database: Database) -> Compacted:
     with database.opened(read_only=False) as session:
         before = size_of(database.file)
-        with _successor(database, session) as draft:
+        with _replacement(database, session) as draft:
             after = size_of(draft)
     return Compacted(before, after)
 
@@ -75,10 +75,10 @@ def upgrade(database: Database) -> Upgraded:
         if revision != tables.REVISION:
             backup = free_name(database.path, f"schema-{revision}")
             _back_up(database, session, backup)
-            with _successor(database, session) as draft:
+            with _replacement(database, session) as draft:
                 try:
                     database.migrate(draft)
-                except Exception as error:  # a migration is any Python code
+                except Exception as error:  # a migration can raise anything
                     raise StoreError(
                         f"The upgrade failed, and {database.path} was left as it is. Its backup is {backup}. "
                         f"The cause: {getattr(error, 'orig', error)}"
@@ -93,7 +93,7 @@ def _taken(path: Path) -> bool:
 
 
 def _back_up(database: Database, session: Session, target: Path) -> None:
-    taken = StoreError(f"{target} or its .wal file exists, and a backup replaces nothing. Name a new file.")
+    taken = StoreError(f"{target} or its .wal file exists, and a backup never overwrites a file. Name a new file.")
     if _taken(target):
         raise taken
     with database.draft(target) as draft:
@@ -104,7 +104,7 @@ def _back_up(database: Database, session: Session, target: Path) -> None:
 
 
 def _copy(database: Database, session: Session, draft: Path) -> None:
-    """Copy all that the store holds, a user's own tables and views too, and read the copy back."""
+    """Copy everything in the store, including user-created tables and views, and verify the copy."""
     ((source,),) = session.duckdb.execute("SELECT current_database()").fetchall()
     copy = f"copy_{uuid.uuid4().hex}"
     attach = f"ATTACH {literal(f'duckdb:{draft}')} AS {copy}"
@@ -114,20 +114,20 @@ def _copy(database: Database, session: Session, draft: Path) -> None:
         COMMIT; CHECKPOINT {copy}; DETACH {copy}; BEGIN; {attach} (READ_ONLY)"""
     )
     if session.contents(copy) != session.contents():
-        raise StoreError(f"The copy of {database.path} differs from it, and was thrown away. Check the disk.")
+        raise StoreError(f"The copy of {database.path} does not match the original, and was discarded. Check the disk.")
     session.duckdb.execute(f"COMMIT; DETACH {copy}; BEGIN")
     copy_permissions(database.file, draft)
 
 
 @contextmanager
-def _successor(database: Database, session: Session) -> Iterator[Path]:
-    """Yield a copy that takes the store's place if the block succeeds. `session` must be a writer's, and is closed."""
-    session.checkpoint()  # no log of the old file may outlive it
+def _replacement(database: Database, session: Session) -> Iterator[Path]:
+    """Yield a copy that replaces the store if the block succeeds. `session` must be writable, and is closed."""
+    session.checkpoint()  # the old file's write-ahead log must not be applied to the new file
     file = database.file
     with database.draft(file) as draft:
         _copy(database, session, draft)
         yield draft
-        # Closing the old file deletes the log under its name. Until then, no writer may start one for the new file.
+        # Closing the old file deletes the write-ahead log at its path, so lock writers out of the new file until then.
         with database.session(draft, read_only=True):
             draft.replace(file)
             sync(file.parent)

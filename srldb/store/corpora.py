@@ -1,4 +1,4 @@
-"""Corpora as records."""
+"""Storing, loading and removing corpora."""
 
 import re
 from collections.abc import Iterator
@@ -24,6 +24,8 @@ _CONTENT = (tables.sentences, tables.tokens, tables.predicates, tables.arguments
 
 @dataclass(frozen=True)
 class Corpus:
+    """The record of a stored corpus: its name, format, size and layers."""
+
     id: int
     name: str
     language: str | None
@@ -52,7 +54,7 @@ class Corpus:
         return self.has_gold_layer or self.has_predicted_layer
 
     def layer(self, wanted: str | None = None) -> LayerName:
-        """The layer to read: the wanted one, or else the predicted one where there is one. It may have no trees."""
+        """Return the layer to read: `wanted`, or by default the predicted one if there is one. It may lack trees."""
         layer = checked_layer(wanted or ("predicted" if self.has_predicted_layer else "gold"))
         if self.has_trees and not (self.has_gold_layer if layer == "gold" else self.has_predicted_layer):
             raise SrldbError(
@@ -65,12 +67,12 @@ class Corpus:
         if not self.has_trees:
             raise SrldbError(
                 f"This needs dependency trees, and '{self.name}' has no layer in which every sentence has one. "
-                "`srldb annotate` adds a parser's trees, and `srldb corpus subset` takes some of the sentences."
+                "`srldb annotate` adds a parser's trees, and `srldb corpus subset` selects some of the sentences."
             )
         return self.layer(wanted)
 
     def parser_of(self, layer: LayerName | None = None) -> Parser | None:
-        """The spaCy pipeline that made the layer, by default the one that is read unless another is asked for."""
+        """Return the spaCy pipeline that produced `layer` (or the default layer), if any."""
         if not self.parser or (layer == "gold" and self.has_predicted_layer):
             return None
         return Parser(self.parser, self.parser_version or "")
@@ -92,7 +94,7 @@ def find(session: Session, name: str) -> Corpus | None:
 
 
 def get(session: Session, name: str | None) -> Corpus:
-    """The corpus of this name, or with no name the only one."""
+    """Return the named corpus, or the store's only corpus if `name` is None."""
     corpora = {corpus.name: corpus for corpus in all_corpora(session)}
     if name is None:
         current = [corpus for corpus in corpora.values() if not corpus.superseded]
@@ -107,7 +109,9 @@ def get(session: Session, name: str | None) -> Corpus:
 
 def check_name(name: str) -> None:
     if not name.strip() or re.search(r":\d+$", name):
-        raise SrldbError(f"'{name}' cannot name a corpus: it is empty, or ends like an earlier content (name:N).")
+        raise SrldbError(
+            f"'{name}' cannot name a corpus: it must not be empty or end in :N, which is reserved for replaced corpora."
+        )
 
 
 def taken(name: str) -> SrldbError:
@@ -117,7 +121,7 @@ def taken(name: str) -> SrldbError:
 def put(
     session: Session, name: str, staged: Staged, *, language: str | None, labelled_by: str | None, replace: bool
 ) -> tuple[Corpus, bool]:
-    """Store a corpus, and say whether that changed anything."""
+    """Store a corpus, and return its record and whether anything changed."""
     check_name(name)
     old = find(session, name)
     if old and old.fingerprint == staged.fingerprint:
@@ -166,7 +170,7 @@ def annotated(session: Session, corpus: Corpus) -> Mask:
 
 
 def _mark_annotated(session: Session, corpus: Corpus, flags: Mask) -> bool:
-    """The fingerprint does not cover which sentences were annotated, so that can change while it stays the same."""
+    """Update which sentences count as annotated, and return whether any changed. The fingerprint ignores this."""
     changed = np.flatnonzero(flags != annotated(session, corpus)) + 1
     query = """UPDATE stored_sentences SET annotated = NOT annotated
         WHERE corpus_id = ? AND sentence IN (SELECT unnest(?::INTEGER[]))"""
@@ -175,7 +179,7 @@ def _mark_annotated(session: Session, corpus: Corpus, flags: Mask) -> bool:
 
 
 def with_content(session: Session, staged: Staged, name: str) -> Corpus:
-    """The corpus that has this content. If none has, it is stored under `name`, or the first free name-N."""
+    """Return the corpus with this content. If there is none, store it as `name` or the first unused name-N."""
     stored = sorted(all_corpora(session), key=lambda corpus: (corpus.superseded, corpus.id))
     if same := [corpus for corpus in stored if corpus.fingerprint == staged.fingerprint]:
         return same[0]
@@ -185,7 +189,7 @@ def with_content(session: Session, staged: Staged, name: str) -> Corpus:
 
 
 def _supersede(session: Session, corpus: Corpus) -> None:
-    """A run keeps its meaning: the content that it scored stays as name:N."""
+    """Rename a replaced corpus to name:N, so that its runs still refer to the content that they scored."""
     name = f"{corpus.name}:{session.next_number(f'corpus:{corpus.name}')}"
     session.connection.execute(
         tables.corpora.update().where(tables.corpora.c.id == corpus.id).values(name=name, superseded=True)
@@ -194,7 +198,7 @@ def _supersede(session: Session, corpus: Corpus) -> None:
 
 
 def drop_unneeded(session: Session) -> None:
-    """Delete the earlier contents that no run depends on."""
+    """Delete the replaced corpora that no run depends on."""
     needed = set(session.column(sa.select(tables.runs.c.corpus_id)))
     for corpus in all_corpora(session):
         if corpus.superseded and corpus.id not in needed:
@@ -215,13 +219,13 @@ def _delete(session: Session, corpus: Corpus) -> None:
 
 
 def require_unchanged(session: Session, corpus: Corpus) -> None:
-    """For work that was done without the lock."""
+    """Raise an error if the corpus was replaced or removed while the store was not locked."""
     if corpus.id not in [each.id for each in all_corpora(session)]:
         raise SrldbError(f"The corpus '{corpus.name}' was replaced or removed meanwhile. Run the command again.")
 
 
 def sentences(session: Session, corpus: Corpus) -> Iterator[Sentence]:
-    """The sentences, which can be taken after the session has ended."""
+    """Return an iterator over the sentences, which remains usable after the session has ended."""
     query = "SELECT source, reading, annotated FROM stored_sentences WHERE corpus_id = ? ORDER BY sentence"
     lines = session.arrow(query, corpus.id)
     predicates = session.arrow("FROM stored_predicates WHERE corpus_id = ? ORDER BY sentence, predicate", corpus.id)
@@ -246,7 +250,7 @@ def syntax(session: Session, corpus: Corpus, layer: LayerName) -> Syntax:
     return Syntax(words.drop_columns("sentence").combine_chunks(), np.bincount(words["sentence"].to_numpy())[1:])
 
 
-def semantics(session: Session, corpus: Corpus, own: Syntax) -> Semantics:
+def semantics(session: Session, corpus: Corpus, corpus_syntax: Syntax) -> Semantics:
     predicates = session.arrow("FROM stored_predicates WHERE corpus_id = ? ORDER BY sentence, predicate", corpus.id)
     arguments = session.arrow(
         """SELECT sentence, predicate, argument, string_agg(label, '|' ORDER BY place) AS label
@@ -255,7 +259,7 @@ def semantics(session: Session, corpus: Corpus, own: Syntax) -> Semantics:
     )
 
     def words(table: pa.Table, column: str) -> Any:
-        return own.word(table["sentence"].to_numpy() - 1, table[column].to_numpy())
+        return corpus_syntax.word(table["sentence"].to_numpy() - 1, table[column].to_numpy())
 
     return Semantics(
         words(predicates, "predicate"),
@@ -267,7 +271,7 @@ def semantics(session: Session, corpus: Corpus, own: Syntax) -> Semantics:
 
 
 def attachment_errors(session: Session, corpus: Corpus, layer: LayerName) -> Any:
-    """For each sentence, how many tokens of the layer differ from the gold tree; None without one."""
+    """Count the tokens of each sentence where the layer differs from the gold tree. None without gold trees."""
     if not corpus.has_gold_layer:
         return None
     query = """SELECT count(*) FILTER (? AND (head <> phead OR deprel IS DISTINCT FROM pdeprel)) AS errors

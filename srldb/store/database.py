@@ -1,4 +1,4 @@
-"""Opening the file: only for the length of one operation, since even an idle reader blocks a writer."""
+"""Opens the store's file. It stays open for one operation only, because even an idle reader blocks a writer."""
 
 import re
 import shlex
@@ -20,7 +20,7 @@ from . import tables
 from .session import Session
 
 LOCK_WAIT = 5.0  # seconds
-PATIENT_WAIT = 20.0  # seconds: finished work is worth a longer wait
+PATIENT_WAIT = 20.0  # seconds: used when giving up would lose finished work
 STORAGE_VERSION = "v1.4.0"
 
 # DuckDB allows one configuration per open file in a process, so threads take turns.
@@ -36,11 +36,11 @@ class Database:
 
     @property
     def file(self) -> Path:
-        """Behind any symbolic link, so that every name of a store leads to the same log."""
+        """The path with symbolic links resolved, so that every name for a store uses the same write-ahead log."""
         return self.path.resolve()
 
     def patient(self) -> "Database":
-        """The same store, for a write that should wait longer for the lock."""
+        """Return the same store with a longer timeout for the lock."""
         return Database(self.path, PATIENT_WAIT)
 
     def exists(self) -> bool:
@@ -48,15 +48,15 @@ class Database:
 
     @contextmanager
     def reading(self, *, older: bool = False, memory: str | None = None) -> Iterator[Session]:
-        """A session that can neither write, nor reach any other file. With `older`, an earlier schema will do."""
+        """Open a read-only session that cannot access other files. `older` also accepts an earlier schema."""
         with self.opened(read_only=True, older=older) as session:
             contain(session.duckdb, memory)
             yield session
 
     @contextmanager
     def writing(self, *, create: bool = False) -> Iterator[Session]:
-        """A transaction that lands whole or not at all."""
-        from . import built_ins  # which a query need not wait for
+        """Open a write transaction, which is committed completely or not at all."""
+        from . import built_ins  # imported here so that queries start faster
 
         if create and not self.exists():
             self._create()
@@ -66,14 +66,14 @@ class Database:
 
     @contextmanager
     def opened(self, *, read_only: bool, older: bool = False) -> Iterator[Session]:
-        """A session that is not contained, for srldb's own statements alone."""
+        """Open a session without the restrictions on file access. Never use it to run a user's SQL."""
         if not self.exists():
             raise NoStoreError(
                 f"There is no store at {self.path}. `srldb import FILE` creates one; --db or $SRLDB names another."
             )
         _check_path(self.path, read_only=read_only)
         if not read_only:
-            with self.opened(read_only=True, older=older):  # so that a file that is not ours is never written to
+            with self.opened(read_only=True, older=older):  # never write to a file that is not a store
                 scratch.sweep(self.file.parent)
         with self.session(self.file, read_only=read_only) as session:
             self._check_revision(session, older)
@@ -81,7 +81,10 @@ class Database:
 
     @contextmanager
     def draft(self, target: Path) -> Iterator[Path]:
-        """Where to build a store that will be moved to `target`. Its log goes in the same private folder."""
+        """Yield a path, in a private folder, at which to build a store that will be moved to `target`.
+
+        The draft's write-ahead log goes in the same folder.
+        """
         if not target.resolve().parent.is_dir():
             raise StoreError(f"Cannot create {target}: the folder {target.parent} does not exist.")
         _check_path(target, read_only=False)
@@ -96,13 +99,13 @@ class Database:
                 raise type(error)(scratch.without_names(str(error), target)) from error
             except (duckdb.OperationalError, duckdb.FatalException, OSError) as error:
                 if _DAMAGE.search(str(error)) and folder.name not in str(error):
-                    raise  # in the store that is being copied
+                    raise  # the damage is in the store being copied, not in the draft
                 cause = scratch.without_names(getattr(error, "strerror", None) or str(error), target).rstrip(".")
                 advice = " Free some space." if _NO_ROOM.search(cause) else ""
                 raise StoreError(f"Cannot write {target}. {cause}.{advice}") from error
 
     def migrate(self, draft: Path) -> None:
-        """Bring a new or copied file up to this release."""
+        """Migrate a new or copied file to the current schema."""
         from . import built_ins, migration  # Alembic is slow to import
 
         with self.session(draft, read_only=False) as session:
@@ -113,7 +116,7 @@ class Database:
     def _create(self) -> None:
         with self.draft(self.path) as draft:
             self.migrate(draft)
-            # In this order: a store that another process makes meanwhile exists before its log does.
+            # Check the log first: if another process is creating the store, its file exists before its log does.
             if log_of(self.file).exists() and not self.exists():
                 raise StoreError(
                     f"Cannot create {self.path}: {log_of(self.file)} is left from a store that was moved or deleted, "
@@ -123,7 +126,7 @@ class Database:
 
     @contextmanager
     def session(self, file: Path, *, read_only: bool) -> Iterator[Session]:
-        """A transaction on the store's file or on a draft of it, whatever that holds."""
+        """Open a transaction on the store's file or a draft of it, without checking its schema."""
         # By default all readers of a store would spill large queries into one folder, and leave it there if killed.
         config = {**NO_EXTENSIONS, "temp_directory": str(scratch.name_in(file.parent))}
         if not read_only:
@@ -152,7 +155,8 @@ class Database:
         while True:
             before = _inode(file)
             try:
-                # The prefix stops DuckDB from taking the path for a service, a CSV file or another engine's database.
+                # The prefix stops DuckDB from interpreting the path as a service, a CSV file or another engine's
+                # database.
                 connection = duckdb.connect(f"duckdb:{file}", read_only=read_only, config={**config})
             except duckdb.Error as error:
                 if "Could not set lock" not in str(error) and before == _inode(file):
@@ -168,7 +172,7 @@ class Database:
             connection.execute("SET enable_progress_bar = false")
             if before in (None, _inode(file)):
                 return connection
-            # DuckDB opens a file and then locks it. In between, a compaction put another in its place.
+            # DuckDB opens a file and then locks it. In between, a compaction replaced the file.
             connection.execute("PRAGMA disable_checkpoint_on_shutdown")
             connection.close()
 
@@ -177,7 +181,7 @@ class Database:
             return StoreError(f"The store {self.path} could not be written: the disk is full. Free some space.")
         if isinstance(error, duckdb.ConnectionException) or "Unique file handle conflict" in str(error):
             return StoreLockedError(
-                f"This program has {self.path} open through a DuckDB connection of its own. Close that first."
+                f"This program has {self.path} open through another DuckDB connection. Close that first."
             )
         if "not a valid DuckDB" in str(error) or self.path.is_dir():
             return self._not_a_store()
@@ -209,14 +213,14 @@ class Database:
 
 
 def log_of(file: Path) -> Path:
-    """DuckDB's write-ahead log, which is a part of the store for as long as it exists."""
-    # DuckDB takes a ? for the start of a URL's query, and puts the suffix before it.
+    """Return the path of DuckDB's write-ahead log, which is part of the store while it exists."""
+    # DuckDB treats a ? as the start of a URL's query, and puts the suffix before it.
     before, mark, after = str(file).partition("?")
     return Path(f"{before}.wal{mark}{after}")
 
 
 def _check_path(path: Path, *, read_only: bool) -> None:
-    """Refuse a place where DuckDB cannot keep a store."""
+    """Raise an error if DuckDB cannot keep a store at this path."""
     file = path.resolve()
     try:
         str(file).encode()
@@ -224,7 +228,7 @@ def _check_path(path: Path, *, read_only: bool) -> None:
         raise StoreError(
             f"{path} cannot be a store: the path {file} is not UTF-8, as DuckDB needs. Rename it."
         ) from error
-    # There the log would belong in another folder. So only a store that has no log can be read.
+    # With a ? in the folder's path, DuckDB puts the log in another folder, so only a store without a log is readable.
     if "?" in str(file.parent) and (not read_only or log_of(file).exists() or Path(f"{file}.wal").exists()):
         raise StoreError(
             f"{path} cannot be a store in {file.parent}: DuckDB cannot keep its log in a folder with ? in its path. "

@@ -1,4 +1,4 @@
-"""Templates and feature sets as records. The built-in ones are copied in, for the views to show."""
+"""Storing feature templates and feature sets. The built-in ones are copied into the store so the views show them."""
 
 import json
 from collections.abc import Iterable
@@ -17,18 +17,19 @@ from .session import Session
 def replace_built_ins(session: Session) -> None:
     session.delete(tables.templates, tables.templates.c.built_in)
     session.load(tables.templates, pa.Table.from_pylist([*map(asdict, built_in_templates().values())]))
-    own = _own_sets(session)  # a user's set keeps its name, even if a later srldb brings one of that name
-    _insert(session, [each for name, each in built_in_sets().items() if name not in own], built_in=True)
+    # A user-defined set keeps its name, even if a later srldb has a built-in set of that name.
+    user_defined = _user_defined_sets(session)
+    _insert(session, [each for name, each in built_in_sets().items() if name not in user_defined], built_in=True)
 
 
 def catalogue(session: Session) -> dict[str, Template]:
-    """All templates: the built-in ones and the users' own."""
-    own = session.rows(sa.select(tables.templates).where(~tables.templates.c.built_in).order_by("name"))
-    return built_in_templates() | {row["name"]: Template(**row) for row in own}
+    """Return all templates, built-in and user-defined, by name."""
+    user_defined = session.rows(sa.select(tables.templates).where(~tables.templates.c.built_in).order_by("name"))
+    return built_in_templates() | {row["name"]: Template(**row) for row in user_defined}
 
 
 def put_template(session: Session, template: Template) -> bool:
-    """Store a user's template, and say whether it takes the place of another."""
+    """Store a user-defined template, and return whether it replaced a different definition."""
     known = catalogue(session)
     for each in all_sets(session).values():
         for stage, _, name in each.entries():
@@ -46,7 +47,7 @@ def put_template(session: Session, template: Template) -> bool:
     return old is not None and old.expression != template.expression
 
 
-def _own_sets(session: Session) -> dict[str, FeatureSet]:
+def _user_defined_sets(session: Session) -> dict[str, FeatureSet]:
     rows = session.rows(sa.select(tables.feature_sets).where(~tables.feature_sets.c.built_in).order_by("name"))
     return {
         row["name"]: FeatureSet(
@@ -57,17 +58,20 @@ def _own_sets(session: Session) -> dict[str, FeatureSet]:
 
 
 def all_sets(session: Session) -> dict[str, FeatureSet]:
-    return built_in_sets() | _own_sets(session)
+    return built_in_sets() | _user_defined_sets(session)
 
 
 def check_name(name: str) -> None:
     if not name.strip() or "+" in name:
-        raise SrldbError(f"'{name}' cannot name a feature set: it is empty, or holds the + of those that --add makes.")
+        raise SrldbError(
+            f"'{name}' cannot name a feature set: it must not be empty or contain +, which is reserved for the sets "
+            "that --add creates."
+        )
 
 
 def taken(name: str) -> SrldbError:
     return SrldbError(
-        f"The feature set '{name}' exists, and a set never changes. Choose another name"
+        f"The feature set '{name}' exists, and feature sets cannot be modified. Choose another name"
         + ("." if name in built_in_sets() else ", or remove it with `srldb features remove`.")
     )
 
@@ -81,14 +85,17 @@ def put(session: Session, feature_set: FeatureSet) -> None:
 
 
 def ensure(session: Session, feature_set: FeatureSet) -> None:
-    """Store a set that was derived on the fly, under the name that says how."""
+    """Store a set unless it is stored already. The name is not checked, so it may be one that --add generated."""
     if all_sets(session).get(feature_set.name) != feature_set:
         _insert(session, [feature_set], built_in=False)
 
 
 def remove(session: Session, name: str) -> str:
-    """Remove a user's set, unfinished selection or template, and say which it was. Models keep their own copies."""
-    sets, templates = _own_sets(session), [each.name for each in catalogue(session).values() if not each.built_in]
+    """Remove a user-defined set, unfinished selection or template, and return its kind. Models keep their copies."""
+    sets, templates = (
+        _user_defined_sets(session),
+        [each.name for each in catalogue(session).values() if not each.built_in],
+    )
     removable = {*sets, *session.column(sa.select(tables.selections.c.feature_set))}
     if name in removable:
         session.delete(tables.feature_sets, tables.feature_sets.c.name == name)
@@ -97,7 +104,7 @@ def remove(session: Session, name: str) -> str:
         instances.forget(session, tables.materializations.c.feature_set == name)
         return "feature set"
     if name not in templates:
-        raise UnknownNameError.among("template or feature set of your own called", name, [*removable, *templates])
+        raise UnknownNameError.among("user-defined template or feature set", name, [*removable, *templates])
     if users := [each.name for each in sets.values() if name in each.parts()]:
         raise SrldbError(f"The template {name} is in the feature sets {', '.join(users)}. Remove those first.")
     session.delete(tables.templates, tables.templates.c.name == name)

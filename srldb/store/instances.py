@@ -18,6 +18,8 @@ from .session import Session
 
 
 class Content(NamedTuple):
+    """Identifies the data that columns were extracted from: a corpus fingerprint and a layer."""
+
     fingerprint: str
     layer: LayerName
 
@@ -26,7 +28,7 @@ class Content(NamedTuple):
 
 
 def column_ids(session: Session, content: Content) -> dict[str, int]:
-    """The stored columns of this content, by digest."""
+    """Return the ids of the columns stored for this content, by template digest."""
     return {
         row["digest"]: row["id"]
         for row in session.rows(sa.select(tables.columns).where(content.rows_of(tables.columns)))
@@ -44,7 +46,7 @@ def _first_rows(instances: Instances, template: Template) -> Ints:
 
 
 def read(session: Session, content: Content, instances: Instances) -> dict[str, Column]:
-    """The stored columns among those of the instances' templates."""
+    """Return the stored column of each of the instances' templates that has one."""
     stored, columns = column_ids(session, content), {}
     for template in instances.templates.values():
         if number := stored.get(template.digest):

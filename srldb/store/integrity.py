@@ -1,4 +1,4 @@
-"""What `db check` verifies. The tables declare no keys, so this is where their rules are written down."""
+"""The checks behind `db check`. The tables declare no keys, so their constraints are listed here."""
 
 import hashlib
 import json
@@ -18,9 +18,9 @@ from .._util.progress import Progress
 from . import corpora, models, tables, views
 from .database import Database
 from .session import Session, quoted
-from .staging import BESIDE_THE_LINES, Staged
+from .staging import NOT_FROM_SOURCE, Staged
 
-# Columns that no two rows of a table share.
+# Unique keys.
 KEYS = [
     "counters(name)", "settings(name)", "corpora(id)", "corpora(name)", "sentences(corpus_id, sentence)",
     "lexicons(name)", "rolesets(lexicon, roleset)", "templates(name)", "feature_sets(name)", "selections(feature_set)",
@@ -28,7 +28,7 @@ KEYS = [
     "models(id)", "models(name, version)", "aliases(name, alias)", "runs(id)",
 ]  # fmt: skip
 
-# A row on the left needs one on the right, unless a column of it is NULL.
+# Foreign keys: each row on the left needs a matching row on the right, unless one of its columns is NULL.
 REFERENCES = [
     ("sentences(corpus_id)", "corpora(id)"),
     ("tokens(corpus_id, sentence)", "sentences(corpus_id, sentence)"),
@@ -53,27 +53,27 @@ REFERENCES = [
     ("pools(run_id)", "runs(id)"),
 ]
 
-# Queries that give a message for each fault.
+# Queries that return one message for each problem.
 _RULES = [
     """WITH given AS (
         SELECT 'corpus' AS name, id FROM stored_corpora UNION ALL SELECT 'model', id FROM stored_models
         UNION ALL SELECT 'model:' || name, version FROM stored_models UNION ALL SELECT 'run', id FROM stored_runs
         UNION ALL SELECT 'column', id FROM stored_columns)
-    SELECT DISTINCT format('The counter {} is behind, and would give a number again.', name)
+    SELECT DISTINCT format('The counter {} is behind, and would reuse a number.', name)
     FROM given LEFT JOIN stored_counters USING (name) WHERE id > coalesce(value, 0)""",
     """WITH codes AS (
         SELECT column_id AS id, count(*) AS sentences, max(list_max(codes)) AS last
         FROM stored_column_codes GROUP BY ALL
     ), known AS (SELECT column_id AS id, count(*) AS size, max(code) AS last FROM stored_column_values GROUP BY ALL)
     SELECT DISTINCT format('The stored instances of the corpus ''{}'' are incomplete.', corpus.name)
-    FROM stored_columns AS own JOIN stored_corpora AS corpus USING (fingerprint)
-    LEFT JOIN codes ON codes.id = own.id LEFT JOIN known ON known.id = own.id
+    FROM stored_columns AS col JOIN stored_corpora AS corpus USING (fingerprint)
+    LEFT JOIN codes ON codes.id = col.id LEFT JOIN known ON known.id = col.id
     WHERE codes.sentences IS DISTINCT FROM corpus.sentences OR codes.last >= coalesce(size, 0)
         OR known.last + 1 <> size""",
     """SELECT DISTINCT format('Run {} has outcomes on words that its corpus lacks.', run.id)
     FROM stored_outcomes AS outcome JOIN stored_runs AS run ON run.id = outcome.run_id
-    LEFT JOIN stored_sentences AS own ON own.corpus_id = run.corpus_id AND own.sentence = outcome.sentence
-    WHERE greatest(outcome.predicate, outcome.argument) > coalesce(own.length, 0)""",
+    LEFT JOIN stored_sentences AS s ON s.corpus_id = run.corpus_id AND s.sentence = outcome.sentence
+    WHERE greatest(outcome.predicate, outcome.argument) > coalesce(s.length, 0)""",
 ]
 
 
@@ -90,7 +90,7 @@ class Columns(NamedTuple):
 @dataclass(frozen=True)
 class Checked:
     problems: list[str]
-    leftovers: list[Path]  # the scratch of killed commands, which is no damage
+    leftovers: list[Path]  # temporary files left by killed commands, which do not count as damage
 
     @property
     def ok(self) -> bool:
@@ -102,7 +102,7 @@ def check(database: Database, progress: Progress) -> Checked:
 
 
 def _problems(database: Database, progress: Progress) -> list[str]:
-    """Each model and corpus is verified in turns of its own, so that writers need not wait for the whole check."""
+    """Return all problems. Each model and corpus is checked in separate sessions, so writers can run in between."""
     found: list[str] = []
     try:
         with database.reading() as session:
@@ -124,7 +124,7 @@ def _problems(database: Database, progress: Progress) -> list[str]:
                 faults = verify()
             except (StoreError, MemoryError):
                 raise
-            except Exception as error:  # damaged rows can fail a reader in any way
+            except Exception as error:  # reading damaged rows can raise anything
                 faults = [f"cannot be read: {str(error).rstrip('.')}"]
             found += [f"{subject} {fault}." for fault in faults]
         progress("Checking corpora and models", len(records), len(records))
@@ -142,7 +142,7 @@ def _missing_parts(session: Session) -> Iterator[str]:
         elif lacking := [column.name for column in table.c if column.name not in stored[name]]:
             yield f"The table {name} lacks {', '.join(lacking)}."
     for name in sorted(views.definitions().keys() - stored.keys()):
-        yield f"The view {name} is missing. `srldb db upgrade` brings it back."
+        yield f"The view {name} is missing. `srldb db upgrade` restores it."
 
 
 def _repeated_keys(session: Session) -> Iterator[str]:
@@ -154,13 +154,13 @@ def _repeated_keys(session: Session) -> Iterator[str]:
 
 def _broken_references(session: Session) -> Iterator[str]:
     for reference in REFERENCES:
-        own, other = map(Columns.of, reference)
-        same = " AND ".join(f"own.{a} = other.{b}" for a, b in zip(own.names, other.names, strict=True))
-        filled = " AND ".join(f"own.{name} IS NOT NULL" for name in own.names)
-        orphans = f"(SELECT 1 FROM {own.table} AS own ANTI JOIN {other.table} AS other ON {same} WHERE {filled})"
+        child, parent = map(Columns.of, reference)
+        same = " AND ".join(f"child.{a} = parent.{b}" for a, b in zip(child.names, parent.names, strict=True))
+        filled = " AND ".join(f"child.{name} IS NOT NULL" for name in child.names)
+        orphans = f"(SELECT 1 FROM {child.table} AS child ANTI JOIN {parent.table} AS parent ON {same} WHERE {filled})"
         if count := session.summary(orphans)[0]:
             rows = count_of(count, "row")
-            yield f"In {own.table}, ({', '.join(own.names)}) refers to no row of {other.table} in {rows}."
+            yield f"In {child.table}, ({', '.join(child.names)}) refers to no row of {parent.table} in {rows}."
 
 
 def _miscounted_runs(session: Session) -> Iterator[str]:
@@ -182,20 +182,20 @@ def _miscounted_runs(session: Session) -> Iterator[str]:
 
 
 def _corpus_faults(database: Database, corpus: corpora.Corpus) -> list[str]:
-    """The sentences' own lines are read again, and must give the fingerprint, the counts and the rows."""
+    """Parse the stored source lines again, and check them against the fingerprint, the counts and the rows."""
     with database.reading() as session:
         if not _exists(session, tables.corpora, corpus.id):
             return []
         sentences = corpora.sentences(session, corpus)
     staged = Staged.of(sentences)
     parts = {name: getattr(staged, name) for name in ("sentences", "tokens", "predicates", "arguments")}
-    faults = [] if staged.fingerprint == corpus.fingerprint else ["does not have its fingerprint"]
+    faults = [] if staged.fingerprint == corpus.fingerprint else ["does not match its fingerprint"]
     for name, rows in parts.items():
         if len(rows) != getattr(corpus, name):
             faults.append(f"should have {count_of(getattr(corpus, name), name[:-1])}, and has {len(rows)}")
     expected = {
         getattr(tables, name): rows.drop_columns(
-            [each for each in rows.column_names if f"{name}.{each}" in BESIDE_THE_LINES]
+            [each for each in rows.column_names if f"{name}.{each}" in NOT_FROM_SOURCE]
         )
         for name, rows in parts.items()
     }
@@ -215,7 +215,7 @@ def _model_faults(database: Database, row: Mapping[str, Any]) -> list[str]:
 
 
 def _exists(session: Session, table: sa.Table, number: int) -> bool:
-    """Another process may have removed the record since the check began."""
+    """Return whether the record still exists. Another process may have removed it since the check began."""
     return bool(session.column(sa.select(table.c.id).where(table.c.id == number)))
 
 

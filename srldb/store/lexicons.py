@@ -1,4 +1,4 @@
-"""Lexicons as records."""
+"""Storing, loading and removing lexicons."""
 
 import pyarrow as pa
 import sqlalchemy as sa

@@ -1,4 +1,4 @@
-"""The model registry: immutable numbered versions, and aliases that move."""
+"""The model registry: immutable numbered versions, and movable aliases."""
 
 import io
 import json
@@ -18,7 +18,7 @@ from ..systems.protocol import HasWeights
 from . import corpora, runs, tables
 from .session import Session, now
 
-# Inserting rewrites the last row group. In pieces this small, that is at most 30 MB however many models there are.
+# An insert rewrites the last row group. With chunks this small, that is at most 30 MB however many models there are.
 CHUNK = 256
 _SLICE = 2**16  # chunks that are read at once
 BLOB_MEMORY = "200MB"  # while a model is read, so that DuckDB does not cache a copy of it
@@ -41,7 +41,9 @@ def is_path(reference: str) -> bool:
 
 def check_name(name: str, kind: str = "a model") -> None:
     if not name.strip() or is_path(name) or ":" in name or "@" in name:
-        raise SrldbError(f"'{name}' cannot name {kind}: it must not be empty, hold : @ / or \\, or end in .srlmodel.")
+        raise SrldbError(
+            f"'{name}' cannot name {kind}: it must not be empty, contain : @ / or \\, or end in .srlmodel."
+        )
 
 
 def _versions(session: Session) -> list[Version]:
@@ -53,7 +55,7 @@ def _versions(session: Session) -> list[Version]:
 
 
 def resolve(session: Session, reference: str) -> Version:
-    """name (its newest version), name:3 or name@alias."""
+    """Return the version that a reference means: name (the newest version), name:3 or name@alias."""
     versions = _versions(session)
     known = {str(each): each for each in versions} | {each.name: each for each in versions}
     by_id = {each.id: each for each in versions}
@@ -73,7 +75,7 @@ def holds(session: Session, model: Model) -> bool:
 
 
 def read(session: Session, version: Version) -> bytes:
-    """A slice at a time, so that the result is the only whole copy in memory."""
+    """Return the model's bytes. They are read in slices, so that only one full copy is held in memory."""
     query = "SELECT data FROM stored_model_chunks WHERE model_id = ? AND chunk >= ? AND chunk < ? ORDER BY chunk"
     blob = io.BytesIO()
     for first in count(0, _SLICE):
@@ -94,10 +96,10 @@ def load(blob: bytes, version: Version) -> Model:
 
 @dataclass(frozen=True)
 class StagedModel:
-    """A model made ready for the tables, before any lock is taken."""
+    """A model converted to table rows. This is done before the store is locked."""
 
     model: Model
-    rows: dict[sa.Table, pa.Table]  # of its features and weights, if its system shows them
+    rows: dict[sa.Table, pa.Table]  # its features and weights, if its system exposes them
 
     @classmethod
     def of(cls, model: Model) -> "StagedModel":

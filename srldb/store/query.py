@@ -1,4 +1,4 @@
-"""Users' own SQL."""
+"""Runs SQL queries written by users, and wraps their results."""
 
 import html
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +20,7 @@ SHOWN_ROWS = 100  # in a notebook
 
 
 class Row(tuple[Any, ...]):
-    """A tuple whose cells also answer to their column's name, as row["label"] or row.label."""
+    """A tuple whose values can also be accessed by column name, as row["label"] or row.label."""
 
     __slots__ = ()
     _fields: tuple[str, ...] = ()
@@ -50,6 +50,7 @@ class Result(list[Row]):
         super().__init__(map(row_type, rows))
 
     def to_pandas(self) -> Any:
+        """Return the rows as a pandas data frame. Requires pandas."""
         try:
             import pandas
         except ModuleNotFoundError as error:
@@ -68,12 +69,13 @@ class Result(list[Row]):
         return "<table>" + "\n".join(rows) + "</table>" + more
 
     def dicts(self) -> list[dict[str, Any]]:
+        """Return the rows as dictionaries keyed by column name."""
         names = _distinct(self.columns)
         return [dict(zip(names, row, strict=True)) for row in self]
 
 
 def _distinct(columns: Sequence[str]) -> list[str]:
-    """A name that the query repeats gets a number, so that no cell is lost."""
+    """Make column names unique by numbering the repeated ones, so that no value is lost."""
     names: list[str] = []
     for column in columns:
         name, number = column, 0
@@ -97,7 +99,7 @@ def run_as_arrow(session: Session, sql: str, parameters: Parameters = ()) -> "pa
 
 @contextmanager
 def _executed(session: Session, sql: str, parameters: Parameters) -> Iterator[duckdb.DuckDBPyConnection]:
-    """`session` must be a reading one, which is contained."""
+    """Run a query. `session` must come from `Database.reading`, which blocks writes and access to other files."""
     require_query(sql)
     try:
         if isinstance(parameters, Mapping):
@@ -105,17 +107,17 @@ def _executed(session: Session, sql: str, parameters: Parameters) -> Iterator[du
         else:
             yield session.duckdb.execute(sql, [_plain(value) for value in parameters])
     except duckdb.PermissionException as error:
-        raise SrldbError("SQL here can read the store alone: no other file, and no extension.") from error
+        raise SrldbError("A query can only read the store. It cannot access other files or load extensions.") from error
     except duckdb.CatalogException as error:
         raise SrldbError(
-            f"{error}\nThe views: SELECT view_name, comment FROM duckdb_views() WHERE NOT internal"
+            f"{error}\nTo list the views: SELECT view_name, comment FROM duckdb_views() WHERE NOT internal"
         ) from error
     except duckdb.Error as error:
         raise SrldbError(scratch.without_names(str(error))) from error
 
 
 def _plain(value: Any) -> object:
-    """DuckDB does not take NumPy's numbers and arrays, which data frames give."""
+    """Convert NumPy numbers and arrays, which often come from data frames, to values that DuckDB accepts."""
     if isinstance(value, list):
         return [_plain(member) for member in value]
     return value.tolist() if type(value).__module__ == "numpy" else value

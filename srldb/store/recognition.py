@@ -10,7 +10,7 @@ _MAGIC = b"DUCK"  # after the checksum with which a DuckDB file begins
 
 
 def check_output(output: PathLike, store: Path, *, force: bool) -> None:
-    """Refuse the store that is in use and, without `force`, any other."""
+    """Raise an error if `output` is the store in use or, unless `force` is true, any other store."""
     place = Path(output).resolve()
     if place in (store, log_of(store)):
         raise SrldbError(f"{output} is the store itself, and would be overwritten. Name another file.")

@@ -1,4 +1,4 @@
-"""Evaluation runs as records."""
+"""Storing and removing evaluation runs."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -36,6 +36,8 @@ class Settings:
 
 @dataclass(frozen=True)
 class Run:
+    """A stored evaluation: the corpus, the settings and the scores."""
+
     id: int
     corpus: str
     settings: Settings
@@ -77,11 +79,11 @@ def add(
 def release(
     session: Session, dependent: sa.ColumnElement[bool], subject: str, *, force: bool, aliases: list[str] | None = None
 ) -> None:
-    """Delete the runs that depend on a record which is about to go; without `force`, refuse if anything does."""
+    """Delete the runs that depend on a record being removed. Without `force`, fail if it has runs or aliases."""
     numbers = session.column(sa.select(tables.runs.c.id).where(dependent).order_by("id"))
     holders = [*(f"run {number}" for number in numbers), *(f"the alias {alias}" for alias in aliases or [])]
     if holders and not force:
-        raise SrldbError(f"{subject} is needed by {', '.join(holders)}. --force removes them with it.")
+        raise SrldbError(f"{subject} is needed by {', '.join(holders)}. Use --force to remove them too.")
     session.delete(tables.runs, tables.runs.c.id.in_(numbers))
     for table in (tables.outcomes, tables.pools):
         session.delete(table, table.c.run_id.in_(numbers))

@@ -1,4 +1,4 @@
-"""Feature selections as records, a round at a time, so that one that was stopped can go on."""
+"""Stores feature selections one round at a time, so that an interrupted selection can be resumed."""
 
 import json
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from .session import Session
 
 
 def steps(session: Session, name: str, settings: dict[str, Any]) -> list[Step]:
-    """What a selection of this name and these settings has tried so far."""
+    """Return the trials made so far by the selection with this name and these settings."""
     stored = session.column(sa.select(tables.selections.c.settings).where(tables.selections.c.feature_set == name))
     same = stored == [json.dumps(settings)]
     if not same and name in feature_sets.all_sets(session):
@@ -25,7 +25,7 @@ def steps(session: Session, name: str, settings: dict[str, Any]) -> list[Step]:
         changed = [key for key, value in json.loads(stored[0]).items() if value != settings.get(key)]
         raise SrldbError(
             f"An unfinished selection is called '{name}', and differs in: {', '.join(changed)}. Repeat its command "
-            "to go on, choose another name, or remove it with `srldb features remove`."
+            "to resume it, choose another name, or remove it with `srldb features remove`."
         )
     table = tables.selection_steps
     query = sa.select(*(table.c[field.name] for field in fields(Step))).where(table.c.feature_set == name)
@@ -34,7 +34,7 @@ def steps(session: Session, name: str, settings: dict[str, Any]) -> list[Step]:
 
 
 def require_none_unfinished(session: Session, name: str) -> None:
-    """Another set under its name would pass for the selection's result."""
+    """Raise an error if an unfinished selection has this name. A set stored under it would look like its result."""
     begun = session.column(sa.select(tables.selections.c.feature_set))
     if name in begun and name not in feature_sets.all_sets(session):
         raise SrldbError(
@@ -46,7 +46,7 @@ def require_none_unfinished(session: Session, name: str) -> None:
 def add_round(session: Session, name: str, corpus: str, settings: dict[str, Any], trials: Sequence[Step]) -> None:
     earlier = steps(session, name, settings)
     if any((step.stage, step.step) == (trials[0].stage, trials[0].step) for step in earlier):
-        raise SrldbError(f"Another process is selecting '{name}' too, and is further on. Let it finish.")
+        raise SrldbError(f"Another process is selecting '{name}' too, and is further ahead. Let it finish.")
     if not earlier:
         record = {"corpus": corpus, "method": settings["method"], "settings": json.dumps(settings)}
         session.insert(tables.selections, feature_set=name, **record)

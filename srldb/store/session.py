@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Session:
-    """SQLAlchemy for ordinary statements, and DuckDB itself for bulk data, in the same transaction."""
+    """A transaction that uses SQLAlchemy for ordinary statements and DuckDB directly for bulk data."""
 
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
@@ -48,7 +48,7 @@ class Session:
         self.duckdb.unregister("incoming")
 
     def revision(self) -> str | None:
-        """The schema's revision. They are numbered with four digits, so they sort by age."""
+        """Return the schema revision. Revisions have four digits, so they sort by age as strings."""
         try:
             found = self.duckdb.execute(f"SELECT version_num FROM {tables.VERSION_TABLE}").fetchone()
         except duckdb.CatalogException:
@@ -56,11 +56,11 @@ class Session:
         return str(found[0]) if found else None
 
     def checkpoint(self) -> None:
-        """Commit, and empty the log into the file. Closing does that too, but says nothing if it fails."""
+        """Commit, and flush the write-ahead log to the file. Closing does this too, but ignores failures."""
         self.duckdb.execute("COMMIT; CHECKPOINT; BEGIN")
 
     def contents(self, catalog: str | None = None) -> dict[str, tuple[int, int]]:
-        """Each table's number of rows and a hash of them. Reading every cell makes DuckDB verify every block."""
+        """Return each table's row count and hash. Reading every value makes DuckDB verify every block."""
         query = """SELECT database_name, schema_name, table_name FROM duckdb_tables()
             WHERE database_name = coalesce(?, current_database()) ORDER BY ALL"""
         return {
@@ -75,10 +75,10 @@ class Session:
         return count, digest
 
     def next_number(self, counter: str, count: int = 1) -> int:
-        """The first of `count` numbers that this counter has never given."""
-        own = tables.counters.c.name == counter
-        last = int(self.connection.scalar(sa.select(tables.counters.c.value).where(own)) or 0)
-        self.delete(tables.counters, own)
+        """Reserve `count` unused numbers from a counter, and return the first."""
+        is_counter = tables.counters.c.name == counter
+        last = int(self.connection.scalar(sa.select(tables.counters.c.value).where(is_counter)) or 0)
+        self.delete(tables.counters, is_counter)
         self.insert(tables.counters, name=counter, value=last + count)
         return last + 1
 
@@ -88,10 +88,10 @@ def quoted(*names: str) -> str:
 
 
 def literal(text: str) -> str:
-    """For the statements that take no parameter."""
+    """Quote text as a SQL string literal, for statements that do not accept parameters."""
     return "'" + text.replace("'", "''") + "'"
 
 
 def now() -> datetime:
-    """In UTC, with no zone: reading a zoned timestamp from DuckDB takes another library."""
+    """Return the UTC time without a time zone, because reading zoned timestamps from DuckDB needs another library."""
     return datetime.now(UTC).replace(tzinfo=None, microsecond=0)

@@ -1,4 +1,4 @@
-"""Single values that a store remembers."""
+"""Key-value settings kept in the store."""
 
 import sqlalchemy as sa
 

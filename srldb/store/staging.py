@@ -1,4 +1,4 @@
-"""Sentences made ready for the corpus tables, before any lock is taken."""
+"""Converts sentences to rows of the corpus tables, and back. Rows are prepared before the store is locked."""
 
 import hashlib
 import json
@@ -33,12 +33,15 @@ _ARGUMENTS = pa.schema(
     {"sentence": _INT, "predicate": _INT, "place": _INT, "argument": _INT, "label": _TEXT, "probability": _FLOAT}
     | {"span_first": _INT, "span_last": _INT, "text": _TEXT, "start_char": _BIG, "end_char": _BIG}
 )
-# What is stored beside a sentence's lines, and need not follow from them under a later release's rules for spans.
-BESIDE_THE_LINES = ["predicates.probability", *(f"arguments.{name}" for name in _ARGUMENTS.names[5:])]
+# Columns that cannot be checked against a sentence's source lines: probabilities are not in the lines, and a later
+# release may compute spans differently.
+NOT_FROM_SOURCE = ["predicates.probability", *(f"arguments.{name}" for name in _ARGUMENTS.names[5:])]
 
 
 @dataclass(frozen=True)
 class Staged:
+    """A corpus converted to table rows, ready to be stored."""
+
     layout: Layout
     fingerprint: str
     parser: Parser | None
@@ -62,7 +65,8 @@ class Staged:
                 if (needed := layout_for(sentence)) not in (layout, narrow):
                     raise SrldbError(
                         f"{sentence.place}: this is {needed.name}, and the corpus is {layout.name}. "
-                        "One corpus has one format: import them apart, or convert one with `srldb export --format`."
+                        "A corpus must have a single format: import them separately, or convert one with `srldb "
+                        "export --format`."
                     )
             batch = [_as_stored(sentence, layout, losses) for sentence in given]
             for sentence in batch:
@@ -71,8 +75,8 @@ class Staged:
             if len(parsers) > 1:
                 names = " and ".join(sorted(str(each or "a file") for each in parsers))
                 raise SrldbError(
-                    f"One corpus has one source of syntax, and this would have that of {names}. "
-                    "Join the corpora first, and annotate the whole."
+                    f"A corpus must have a single source of syntax, but this one would mix {names}. "
+                    "Join the corpora first, and then annotate the result."
                 )
             parts.append(_tables(batch, first))
             first += len(batch)
@@ -92,14 +96,21 @@ def restored(
     tokens: pa.Table | None,
     parser: Parser | None,
 ) -> Iterator[Sentence]:
-    """Sentences from their sources. Ordered rows add what no file holds: probabilities, and a parser's layer."""
+    """Rebuild sentences from their source lines.
+
+    The other tables, which must be sorted, add what the lines lack: probabilities and a parser's predicted layer.
+    """
     found: dict[int, list[Predicate]] = {}
     if predicates["probability"].null_count < len(predicates) or arguments["probability"].null_count < len(arguments):
-        own: dict[tuple[int, int], list[Argument]] = {}
+        arguments_of: dict[tuple[int, int], list[Argument]] = {}
         for number, token, _, head, label, probability, first, last, *phrase in _rows(arguments, _ARGUMENTS):
-            own.setdefault((number, token), []).append(Argument(head, label, probability, (first, last), *phrase))
+            arguments_of.setdefault((number, token), []).append(
+                Argument(head, label, probability, (first, last), *phrase)
+            )
         for number, token, sense, probability in _rows(predicates, _PREDICATES):
-            found.setdefault(number, []).append(Predicate(token, sense, own.get((number, token), []), probability))
+            found.setdefault(number, []).append(
+                Predicate(token, sense, arguments_of.get((number, token), []), probability)
+            )
     done = 0
     for number, (source, reading, annotated) in enumerate(_lines(sentences), 1):
         sentence, predicted = reread(source, layout, reading), None
@@ -116,7 +127,10 @@ def _lines(sentences: pa.Table) -> Iterator[tuple[Any, ...]]:
 
 
 def _as_stored(sentence: Sentence, layout: Layout, losses: Losses) -> Sentence:
-    """What the store will give back. An edited sentence is written and read, so that its rows agree with its lines."""
+    """Return the sentence as the store will return it.
+
+    An edited sentence is written out and read back, so that its rows agree with its source lines.
+    """
     if sentence.fault:
         raise SrldbError(f"A corpus cannot hold a faulty sentence. {sentence.fault}")
     if sentence.source is not None and sentence.layout == layout.name:
@@ -133,14 +147,14 @@ def _as_stored(sentence: Sentence, layout: Layout, losses: Losses) -> Sentence:
 def _completed(
     sentence: Sentence, annotated: bool, labelled: Sequence[Predicate], predicted: Layer | None, parser: Parser | None
 ) -> Sentence:
-    """A sentence from its lines, with what a store keeps beside them. `labelled` has a model's probabilities."""
+    """Add the data stored alongside a sentence's source lines. `labelled` supplies a model's probabilities."""
     if annotated == sentence.annotated and not (labelled or parser):
         return sentence
     senses = {each.token: each.probability for each in labelled}
     arguments = {(each.token, *a[:2]): a for each in labelled for a in each.arguments if a.probability is not None}
     predicates = [
-        Predicate(token, sense, [arguments.get((token, *a[:2]), a) for a in own], senses.get(token))
-        for token, sense, own, _ in sentence.predicates
+        Predicate(token, sense, [arguments.get((token, *a[:2]), a) for a in as_read], senses.get(token))
+        for token, sense, as_read, _ in sentence.predicates
     ]
     assert sentence.as_read
     whole = replace(
@@ -158,10 +172,13 @@ def _rows(table: pa.Table, schema: pa.Schema) -> Iterator[tuple[Any, ...]]:
 
 
 def _content(sentence: Sentence, layout: Layout) -> bytes:
-    """What the fingerprint covers. Changing this would part stored corpora from their files and models."""
+    """Return the bytes that the fingerprint covers.
+
+    If this changed, stored corpora would no longer match their files and the models trained on them.
+    """
     spans = layout.format == "up2"
     semantics = [
-        (each.token, each.sense, [(*own[:2], *((spans and own.span) or ())) for own in each.arguments])
+        (each.token, each.sense, [(*argument[:2], *((spans and argument.span) or ())) for argument in each.arguments])
         for each in sentence.predicates
     ]
     predicted = sentence.predicted._replace(xpos=sentence.predicted.pos)  # as it is stored
@@ -185,8 +202,8 @@ def _tables(batch: Sequence[Sentence], first: int) -> tuple[pa.Table, ...]:
         sentences.append((number, sentence.sent_id, sentence.text, *counts, sentence.source, *place, *state))
         for each in with_phrases(sentence).predicates:
             predicates.append((number, each.token, each.sense, each.probability))
-            for at, own in enumerate(each.arguments):
-                arguments.append((number, each.token, at, *own[:3], *(own.span or ()), own.text, own.start, own.end))
+            for at, arg in enumerate(each.arguments):
+                arguments.append((number, each.token, at, *arg[:3], *(arg.span or ()), arg.text, arg.start, arg.end))
     gold = Syntax(layer_columns(batch, "gold"), np.array([len(sentence) for sentence in batch]))
     predicted = layer_columns(batch, "predicted").drop_columns("form")
     tokens = pa.table(

@@ -1,4 +1,4 @@
-"""A corpus in figures, as in the thesis's Table 3.1."""
+"""Corpus statistics, as in Table 3.1 of the thesis."""
 
 from typing import Any
 
@@ -47,7 +47,7 @@ def of(session: Session, corpus: Corpus) -> dict[str, Any]:
 
 
 def overlap(session: Session, corpus: Corpus, other: Corpus) -> list[int]:
-    """The sentences with a predicate whose words are also those of a sentence of the other corpus."""
+    """Return the numbers of the sentences that have a predicate and also occur, word for word, in `other`."""
     query = """
         WITH texts AS (
             SELECT corpus_id, sentence, list(form ORDER BY token) AS forms

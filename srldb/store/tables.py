@@ -1,4 +1,4 @@
-"""The tables. Users query the views instead, so these may change, through a migration.
+"""The table definitions. Users query the views instead, so the tables may be changed by a migration.
 
 There are no keys or indexes: in DuckDB they block ALTER, some deletes and COPY FROM DATABASE.
 """
@@ -51,19 +51,19 @@ arguments = _table(
 )  # fmt: skip
 
 lexicons = _table("lexicons", name=_TEXT, fingerprint=_TEXT)
-# `aliases` are the lemmas that can have the roleset, its own among them.
+# `aliases` are the lemmas that can have the roleset, including `lemma`.
 rolesets = _table("rolesets", lexicon=_TEXT, roleset=_TEXT, lemma=_TEXT, name=_TEXT, aliases=sa.ARRAY(_TEXT))
 roles = _table("roles", lexicon=_TEXT, roleset=_TEXT, label=_TEXT, description=_TEXT)
 
 templates = _table(
     "templates", name=_TEXT, scope=_TEXT, kind=_TEXT, expression=_TEXT, description=_TEXT, built_in=_FLAG
 )
-# `templates` is JSON. The entries spell it out for the views.
+# `templates` is JSON. `set_entries` has the same data as rows, for the views.
 feature_sets = _table(
     "feature_sets", name=_TEXT, templates=_TEXT, pruning=_TEXT, reranker=_TEXT, core_labels=_TEXT, built_in=_FLAG
 )
 set_entries = _table("set_entries", feature_set=_TEXT, stage=_TEXT, predicate_pos=_TEXT, template=_TEXT)
-# `settings` is JSON of all that decides a selection's result.
+# `settings` is JSON, and holds everything that affects a selection's result.
 selections = _table("selections", feature_set=_TEXT, corpus=_TEXT, method=_TEXT, settings=_TEXT)
 selection_steps = _table(
     "selection_steps",
@@ -74,8 +74,8 @@ selection_steps = _table(
 # The instance cache. A column is one template's values over one layer of one corpus's content.
 columns = _table("columns", id=_INT, fingerprint=_TEXT, layer=_TEXT, digest=_TEXT, scope=_TEXT, kind=_TEXT)
 column_values = _table("column_values", column_id=_INT, code=_INT, value=_TEXT)
-# A sentence's rows are its tokens, or its predicates each with every token. `rows`, from 1, is the row of
-# each code of a set template; a single-valued one has a code per row, and no `rows`.
+# A sentence has one row per token, or one per pair of predicate and token. For a set-valued template, `rows`
+# gives the row (from 1) of each code. A single-valued template has one code per row, and no `rows`.
 column_codes = _table("column_codes", column_id=_INT, sentence=_INT, codes=sa.ARRAY(_INT), rows=sa.ARRAY(_INT))
 materializations = _table(
     "materializations", fingerprint=_TEXT, layer=_TEXT, feature_set=_TEXT, part=_TEXT, column_id=_INT

@@ -1,4 +1,7 @@
-"""The views that users query. A view's comment is its file's first lines; a column's follows its alias."""
+"""Builds the views that users query from the files in views/.
+
+The comment at the top of a file describes the view, and the comment after a column's alias describes that column.
+"""
 
 import re
 from functools import cache
@@ -15,16 +18,16 @@ _COMMON = {
     "token": "The position of the token in its sentence, from 1.",
     "predicate": "The position of the predicate in its sentence, from 1.",
     "argument": "The position of the head of the argument in its sentence, from 1.",
-    "layer": "The syntax that was read: gold or predicted.",
+    "layer": "The syntax layer that was read: gold or predicted.",
     "feature_set": "The name of the feature set.",
-    "stage": "pi (predicate or not), pd (sense), ai (argument or not), ac (label), reranker or crf.",
+    "stage": "The stage: pi (predicate identification), pd (predicate disambiguation), ai (argument identification), ac (argument classification), reranker or crf.",
     "template": "A template, or a conjunction such as ArgPOS+Sense.",
-    "value": "The value of the template; NULL if there is no such token. A conjunction joins its parts with &, "
-    "writes \\N for no such token, and puts \\ before an & or \\ of their own.",
+    "value": "The value of the template; NULL if its token does not exist. A conjunction joins its parts with &, "
+    "writes \\N for a missing token, and escapes any & or \\ inside a part with \\.",
     "model": "The name of the model.",
     "version": "The version of the model, from 1.",
     "lexicon": "The name of the lexicon.",
-    "roleset": "A sense as the lexicon spells it, such as give.01.",
+    "roleset": "A sense as written in the lexicon, such as give.01.",
     "run": "The number of the run.",
     "created_at": "When it was stored, in UTC.",
 }
@@ -43,7 +46,7 @@ def definitions() -> dict[str, View]:
     folder = files(__package__) / "views"
     texts = {path.name.removesuffix(".sql"): path.read_text("utf-8") for path in folder.iterdir()}
     frame = texts.pop("scope_features")
-    # A view comes after the one that it reads.
+    # `outcomes` is created first, because other views read it.
     views = {"outcomes": _parse(texts.pop("outcomes"))}
     for name, text in sorted(texts.items()):
         view = _parse(text)
@@ -54,11 +57,11 @@ def definitions() -> dict[str, View]:
 def _parse(text: str) -> View:
     comment = " ".join(line[3:] for line in text[: text.index("\n\n")].splitlines())
     outermost = text[text.rindex("\nSELECT") :].partition("\nFROM")[0]
-    return View(text, comment, {name: own or _COMMON[name] for name, own in _ALIAS.findall(outermost)})
+    return View(text, comment, {name: description or _COMMON[name] for name, description in _ALIAS.findall(outermost)})
 
 
 def _scope_view(scope: Scope, frame: str) -> View:
-    """The templates' own SQL, over the stored corpora in place of a batch."""
+    """Build a view that runs the built-in templates of one scope on the stored corpora instead of a batch."""
     templates = [each for each in built_in_templates().values() if each.scope == scope]
     rows = scope_query(context(), [each for each in templates if each.name != SENSE])
     columns = {name: _COMMON[name] for name in ["corpus", "layer", "sentence", *_KEYS[scope]]}
@@ -71,7 +74,9 @@ def _scope_view(scope: Scope, frame: str) -> View:
         position=_KEYS[scope][0],
     )
     return View(
-        query, f"The built-in {scope} templates over each layer of each corpus, a column per template.", columns
+        query,
+        f"The built-in {scope} templates, evaluated on each layer of each corpus, with one column per template.",
+        columns,
     )
 
 

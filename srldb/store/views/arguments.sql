@@ -1,13 +1,13 @@
--- The arguments of all corpora, one row per label: ACT|PAT is two.
+-- The arguments of all corpora, with one row per label. A composite label such as ACT|PAT has two rows.
 
 SELECT
     c.name AS corpus,
     a.sentence AS sentence,
     a.predicate AS predicate,
     a.argument AS argument,
-    a.label AS label, -- As the file spells it.
+    a.label AS label, -- The argument label, as written in the file.
     a.probability AS probability, -- In model output, the probability that the argument is right.
-    a.span_first AS span_first, -- The first token of the argument's span: the annotated one, or else from the tree.
+    a.span_first AS span_first, -- The first token of the argument's span. The span is derived from the tree unless it was annotated.
     a.span_last AS span_last -- The last token of that span.
 FROM stored_arguments AS a
 JOIN stored_corpora AS c ON c.id = a.corpus_id

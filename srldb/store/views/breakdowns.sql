@@ -1,4 +1,4 @@
--- The argument scores of each run by group, as percentages. The groups of one dimension add up to the scores of the run.
+-- The argument scores of each run by group, as percentages. Within one dimension, the counts of the groups add up to those of the run.
 
 WITH sides AS (
     SELECT *, unnest(['gold', 'predicted']) AS side, unnest([gold, predicted]) AS label
@@ -34,13 +34,13 @@ counts AS (
 )
 SELECT
     run AS run,
-    dimension AS dimension, -- label, predicate_pos, lemma, path, distance, sentence_length, lemma_frequency or path_correct.
-    value AS value, -- The group.
-    row_number() OVER (PARTITION BY run, dimension ORDER BY place, gold DESC, predicted DESC, value) AS rank, -- Its place in the natural order of the groups, or else by size.
-    gold AS gold, -- The gold arguments in it: its support.
-    predicted AS predicted, -- The predicted arguments in it.
-    correct AS correct, -- Those that are both.
-    100 * correct / greatest(predicted, 1) AS "precision", -- correct of predicted.
-    100 * correct / greatest(gold, 1) AS recall, -- correct of gold.
+    dimension AS dimension, -- What the arguments are grouped by: label, predicate_pos, lemma, path, distance, sentence_length, lemma_frequency or path_correct.
+    value AS value, -- The value that defines the group.
+    row_number() OVER (PARTITION BY run, dimension ORDER BY place, gold DESC, predicted DESC, value) AS rank, -- The position of the group: in natural order if the dimension has one, otherwise largest first.
+    gold AS gold, -- The number of gold arguments in the group (its support).
+    predicted AS predicted, -- The number of predicted arguments in the group.
+    correct AS correct, -- The number of correctly predicted arguments in the group.
+    100 * correct / greatest(predicted, 1) AS "precision", -- correct as a percentage of predicted.
+    100 * correct / greatest(gold, 1) AS recall, -- correct as a percentage of gold.
     200 * correct / (gold + predicted) AS f1 -- The harmonic mean of precision and recall.
 FROM counts

@@ -1,3 +1,3 @@
--- The rows of outcomes that are not correct. The errors of a run add up to its scores.
+-- The rows of outcomes that are not correct. They account for every error in a run's scores.
 
 SELECT * FROM outcomes WHERE kind <> 'correct'

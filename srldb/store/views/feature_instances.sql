@@ -1,15 +1,15 @@
 -- The features of each training example, for the feature sets that have been materialized on a corpus.
--- The ai stage has every candidate, before pruning. A predicate with no sense is an example of pi alone.
--- Conjunctions are spelt out on demand, so filter by stage, template or sentence where you can.
+-- The ai stage includes every candidate, before pruning. A predicate with no sense is an example for the pi stage only.
+-- Conjunctions are computed at query time, so filter by stage, template or sentence where you can.
 
 WITH entries AS NOT MATERIALIZED (
     SELECT DISTINCT c.id AS corpus_id, c.name AS corpus, c.fingerprint, m.layer, m.feature_set, e.stage, e.template,
-        e.own_groups, e.all_groups
+        e.template_groups, e.all_groups
     FROM stored_corpora AS c
     JOIN stored_materializations AS m ON m.fingerprint = c.fingerprint
     JOIN (
-        SELECT feature_set, stage, template, own_groups, all_groups
-        FROM (SELECT feature_set, stage, template, list(predicate_pos) AS own_groups FROM stored_set_entries GROUP BY ALL)
+        SELECT feature_set, stage, template, template_groups, all_groups
+        FROM (SELECT feature_set, stage, template, list(predicate_pos) AS template_groups FROM stored_set_entries GROUP BY ALL)
         JOIN (SELECT feature_set, stage, list(DISTINCT predicate_pos) AS all_groups FROM stored_set_entries GROUP BY ALL)
             USING (feature_set, stage)
     ) AS e ON e.feature_set = m.feature_set
@@ -62,7 +62,7 @@ examples AS (
     UNION ALL
     SELECT corpus_id, 'ac', sentence, predicate, argument, pair, label FROM pairs WHERE label IS NOT NULL
 ),
--- A predicate has the templates of its longest POS prefix, or of *; with neither, it has them all.
+-- A predicate uses the templates of its longest matching POS prefix, or else of *. If neither exists, it uses all of them.
 applied AS (
     SELECT corpus, layer, feature_set, stage, template, place, kind, sentence, predicate, argument, label,
         CASE scope WHEN 'token' THEN argument WHEN 'predicate' THEN predicate ELSE pair END AS row
@@ -73,7 +73,7 @@ applied AS (
         JOIN examples AS x USING (corpus_id, stage)
         JOIN stored_tokens AS t ON t.corpus_id = x.corpus_id AND t.sentence = x.sentence AND t.token = x.predicate
     )
-    WHERE list_contains(own_groups, coalesce(pos_group, '*')) OR (pos_group IS NULL AND NOT list_contains(all_groups, '*'))
+    WHERE list_contains(template_groups, coalesce(pos_group, '*')) OR (pos_group IS NULL AND NOT list_contains(all_groups, '*'))
 ),
 factors AS (
     SELECT corpus, layer, feature_set, stage, template, sentence, predicate, argument, label,
@@ -108,5 +108,5 @@ SELECT
     argument AS argument, -- The position of the candidate, from 1; NULL in pi and pd.
     template AS template,
     unnest(list_filter(all_values, lambda v, i: list_position(all_values, v) = i)) AS value,
-    label AS label -- What the stage should answer: yes or no in pi and ai, the sense in pd, the label in ac.
+    label AS label -- The gold answer for the stage: yes or no in pi and ai, the sense in pd, the label in ac.
 FROM products

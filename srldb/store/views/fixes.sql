@@ -3,7 +3,7 @@
 WITH steps (step, fix) AS (
     VALUES (0, 'nothing'), (1, 'labels'), (2, 'neighbours'), (3, 'spurious arguments'), (4, 'missed arguments'), (5, 'senses')
 ),
--- The step that corrects each outcome, and what that does to the counts. A near miss is two rows, and one argument.
+-- The step that corrects each outcome, and what that does to the counts. A near miss is two rows for one argument.
 changes AS (
     SELECT run_id, argument IS NOT NULL AS is_argument, kind, gold IS NOT NULL AS is_gold, predicted IS NOT NULL AS is_predicted,
         CASE WHEN kind = 'correct' THEN 0 WHEN argument IS NULL THEN 5 WHEN kind = 'label' THEN 1 WHEN near_miss THEN 2
@@ -26,12 +26,12 @@ scores AS (
 )
 SELECT
     run_id AS run,
-    step AS step, -- From 0, the run as it is. Each step keeps the corrections before it.
-    fix AS fix, -- nothing, labels, neighbours (the near misses), spurious arguments, missed arguments, or senses (with the predicates).
-    errors AS errors, -- The rows of the errors view that it corrects.
-    arg_f1 AS arg_f1, -- ArgF1 after it.
-    arg_f1 - lag(arg_f1) OVER earlier AS arg_gain, -- The ArgF1 that it adds.
-    sem_f1 AS sem_f1, -- SemF1 after it.
-    sem_f1 - lag(sem_f1) OVER earlier AS sem_gain -- The SemF1 that it adds.
+    step AS step, -- The number of the step. Step 0 is the uncorrected run, and each step includes the corrections before it.
+    fix AS fix, -- What the step corrects: nothing, labels, neighbours (the near misses), spurious arguments, missed arguments, or senses (including missed and spurious predicates).
+    errors AS errors, -- The number of rows of the errors view that the step corrects.
+    arg_f1 AS arg_f1, -- ArgF1 after the step.
+    arg_f1 - lag(arg_f1) OVER earlier AS arg_gain, -- The ArgF1 gained by the step.
+    sem_f1 AS sem_f1, -- SemF1 after the step.
+    sem_f1 - lag(sem_f1) OVER earlier AS sem_gain -- The SemF1 gained by the step.
 FROM scores
 WINDOW earlier AS (PARTITION BY run_id ORDER BY step)

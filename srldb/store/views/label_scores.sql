@@ -10,10 +10,10 @@ WITH counts AS (
 SELECT
     run_id AS run,
     label AS label, -- The argument label.
-    gold AS gold, -- How often the corpus has it.
-    predicted AS predicted, -- How often the system gave it.
-    correct AS correct, -- How often both did, on the same argument.
-    100 * correct / greatest(predicted, 1) AS "precision", -- correct of predicted.
-    100 * correct / greatest(gold, 1) AS recall, -- correct of gold.
+    gold AS gold, -- The number of gold arguments with this label.
+    predicted AS predicted, -- The number of predicted arguments with this label.
+    correct AS correct, -- The number of those predictions that are correct.
+    100 * correct / greatest(predicted, 1) AS "precision", -- correct as a percentage of predicted.
+    100 * correct / greatest(gold, 1) AS recall, -- correct as a percentage of gold.
     200 * correct / (gold + predicted) AS f1 -- The harmonic mean of precision and recall.
 FROM counts

@@ -1,12 +1,12 @@
--- The model registry: every stored version, with its lineage.
+-- The model registry: every stored version, with what it was trained on and how.
 
 SELECT
     m.name AS model,
     m.version AS version,
     m.system AS system, -- The kind of labeller.
-    m.corpus AS corpus, -- The name that its training corpus had; NULL if this store never held that corpus.
+    m.corpus AS corpus, -- The name of its training corpus when the model was stored; NULL if that corpus was not in this store.
     m.feature_set AS feature_set,
-    m.parameters AS parameters, -- The training options, the seed among them, as JSON.
+    m.parameters AS parameters, -- The training options, including the seed, as JSON.
     m.size_bytes AS size_bytes, -- The size of the exported file.
     m.sha256 AS sha256, -- The checksum of the exported file.
     m.created_at AS created_at,
@@ -14,7 +14,7 @@ SELECT
     m.corpus_fingerprint AS corpus_fingerprint, -- The fingerprint of its training corpus.
     m.lexicon_fingerprint AS lexicon_fingerprint, -- The fingerprint of the lexicon that it was trained with, if any.
     m.layer AS layer,
-    m.parser AS parser, -- The spaCy pipeline that made the syntax that it learnt from, if one did.
+    m.parser AS parser, -- The spaCy pipeline that parsed its training corpus, if any.
     m.parser_version AS parser_version, -- The version of that pipeline.
     m.libraries AS libraries -- The versions of the libraries that trained it, as JSON.
 FROM stored_models AS m

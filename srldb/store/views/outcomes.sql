@@ -1,5 +1,5 @@
 -- Every gold or predicted dependency of every run, right or wrong: a row for each sense and for each argument label.
--- On one token equal labels match first, and the rest pair up as label errors, so that the rows add up to the scores.
+-- On each token, equal labels are matched first and the rest are paired as label errors, so the rows add up to the scores.
 -- Lemmas, tags and relations are those of the layer that was read.
 
 SELECT
@@ -9,8 +9,8 @@ SELECT
     c.name AS corpus,
     o.sentence AS sentence,
     o.predicate AS predicate,
-    o.argument AS argument, -- The position of the head of the argument, from 1; NULL in the row of a sense.
-    o.kind AS kind, -- correct; sense, missed, spurious or label; or missed_predicate or spurious_predicate.
+    o.argument AS argument, -- The position of the head of the argument, from 1; NULL in rows for senses.
+    o.kind AS kind, -- correct, or the kind of error: missed, spurious or label for an argument; sense, missed_predicate or spurious_predicate for a predicate.
     o.gold AS gold, -- The gold sense or label.
     o.predicted AS predicted, -- The predicted sense or label.
     if(r.layer = 'gold', p.lemma, p.plemma) AS pred_lemma, -- The lemma of the predicate.
@@ -23,11 +23,11 @@ SELECT
     if(r.layer = 'gold', p.pos, p.ppos) AS pred_pos, -- The POS tag of the predicate.
     senses.gold AS gold_sense, -- The gold sense of the predicate.
     senses.predicted AS predicted_sense, -- The predicted sense of the predicate.
-    s.length AS sentence_length, -- In tokens.
-    o.lemma_frequency AS lemma_frequency, -- How often training saw the lemma as a predicate; NULL for another system.
+    s.length AS sentence_length, -- The number of tokens in the sentence.
+    o.lemma_frequency AS lemma_frequency, -- How often the lemma was a predicate in the training data; NULL for another system's output.
     o.path_correct AS path_correct, -- Whether the gold tree has the same DeprelPath; NULL without a gold tree.
-    o.near_miss AS near_miss, -- Whether this is one of a missed and a spurious argument with one label, on neighbours in the tree or the text.
-    o.lost_at AS lost_at -- The step that lost the right answer: pi, pd, pruning, beam or reranker, or classifier in a run without a pool. NULL for another system.
+    o.near_miss AS near_miss, -- Whether this is half of a near miss: a missed and a spurious argument with the same label, on tokens that are adjacent in the tree or the text.
+    o.lost_at AS lost_at -- The step at which the correct answer was lost: pi, pd, pruning, beam or reranker, or classifier if the run had no pool of candidates. NULL for another system's output.
 FROM stored_outcomes AS o
 JOIN stored_runs AS r ON r.id = o.run_id
 JOIN stored_corpora AS c ON c.id = r.corpus_id

@@ -1,4 +1,4 @@
--- The candidate propositions of each predicate, for the runs that kept them (eval --store-pool).
+-- The candidate propositions of each predicate, for the runs that stored them (eval --store-pool).
 
 SELECT
     run_id AS run,

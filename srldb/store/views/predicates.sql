@@ -5,7 +5,7 @@ SELECT
     p.sentence AS sentence,
     p.predicate AS predicate,
     coalesce(t.lemma, t.plemma) AS lemma, -- The gold lemma, or else the predicted one.
-    p.sense AS sense, -- NULL if the file only marks the predicate.
+    p.sense AS sense, -- The sense; NULL if the file marks the predicate without giving one.
     p.probability AS probability -- In model output, the probability that the sense is right.
 FROM stored_predicates AS p
 JOIN stored_corpora AS c ON c.id = p.corpus_id

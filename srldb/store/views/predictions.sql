@@ -1,4 +1,4 @@
--- What the system said in each run: a row per argument label, and one row for a predicate with no argument.
+-- The predictions of each run: one row per argument label, and one row for a predicate with no argument.
 
 SELECT
     p.run_id AS run,

@@ -11,19 +11,19 @@ SELECT
     r.las AS las, -- Labelled attachment score of the layer that was read, against the gold layer.
     r.layer AS layer,
     r.reranker AS reranker, -- Whether a reranker chose the propositions.
-    r.oracle AS oracle, -- Whether the gold answer chose from the pool: an upper bound, not a result.
-    r.gold_senses AS gold_senses, -- Whether the senses were given.
-    r.predicates AS predicates, -- given, or find if the model had to find them.
+    r.oracle AS oracle, -- Whether the gold answer was used to pick the best candidate. If so, the scores are an upper bound, not a result.
+    r.gold_senses AS gold_senses, -- Whether the gold senses were used instead of predicted ones.
+    r.predicates AS predicates, -- given if the gold predicates were used, or find if the model had to identify them.
     r.protocol AS protocol, -- The restricted protocol that was followed; NULL for the full task.
     r.on_training_data AS on_training_data, -- Whether the corpus is exactly the one that the model was trained on. See also training_overlap.
     r.folds AS folds, -- For cross-validation, the number of folds; else NULL.
     r.roleset_f1 AS roleset_f1, -- F1 of the senses, compared as whole strings.
-    r.unlabeled_arg_f1 AS unlabeled_arg_f1, -- F1 of the arguments, whatever their labels.
-    r.pruned AS pruned, -- The number of gold arguments that pruning kept from the classifiers.
+    r.unlabeled_arg_f1 AS unlabeled_arg_f1, -- F1 of the arguments, ignoring their labels.
+    r.pruned AS pruned, -- The number of gold arguments that were pruned before they reached the classifiers.
     r.sha256 AS sha256, -- The checksum of the model.
     r.scores AS scores, -- All scores and counts, as JSON.
     r.created_at AS created_at,
     r.training_overlap AS training_overlap, -- How many sentences of the corpus have the same words as one that the model was trained on; NULL if that is not known.
-    c.labelled_by AS labelled_by -- The model that wrote the labels that were taken as gold, if one did.
+    c.labelled_by AS labelled_by -- The model that produced the labels used as gold, if any.
 FROM stored_runs AS r
 JOIN stored_corpora AS c ON c.id = r.corpus_id

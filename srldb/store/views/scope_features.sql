@@ -1,5 +1,5 @@
--- The frame of token_features, predicate_features and path_features.
--- The lateral join lets a filter on corpus, layer or sentence spare the work for all others.
+-- The query skeleton shared by token_features, predicate_features and path_features.
+-- The lateral join lets a filter on corpus, layer or sentence skip the computation for all other rows.
 SELECT {columns}
 FROM (
     SELECT c.id, c.name AS corpus, l.layer, s.sentence

@@ -4,11 +4,11 @@ SELECT
     c.name AS corpus,
     s.sentence AS sentence,
     s.sent_id AS sent_id, -- The identifier in the comments of the file.
-    s.text AS text, -- The text in the comments of the file, or else the forms with spaces between.
+    s.text AS text, -- The text in the comments of the file, or else the forms joined by spaces.
     s.length AS tokens, -- The number of tokens.
     s.predicates AS predicates, -- The number of predicates.
     s.document AS document, -- For raw text, the file that it came from.
     s.start_char AS start_char, -- Where the text begins in that document, in characters from 0.
-    s.annotated AS annotated -- False if nobody has looked for its predicates. Training and scoring leave it out.
+    s.annotated AS annotated -- False if the sentence was never annotated for predicates. Training and scoring skip such sentences.
 FROM stored_sentences AS s
 JOIN stored_corpora AS c ON c.id = s.corpus_id

@@ -1,3 +1,3 @@
--- The errors in which a model was at least 90% sure of its own answer: the corpus may be the one that is wrong.
+-- The errors to which the model gave a probability of at least 90%. These may be annotation mistakes in the corpus.
 
 SELECT * FROM outcomes WHERE kind <> 'correct' AND probability >= 0.9

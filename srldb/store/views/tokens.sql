@@ -4,7 +4,7 @@ SELECT
     c.name AS corpus,
     t.sentence AS sentence,
     t.token AS token,
-    t.form AS form, -- The word as written. The form _ is a word.
+    t.form AS form, -- The word as written. A form of _ is kept as a word, not turned into NULL.
     t.lemma AS lemma, -- The gold lemma.
     t.pos AS pos, -- The gold POS tag: XPOS where the file has it, else UPOS.
     t.upos AS upos, -- The gold universal POS tag.

@@ -1,11 +1,11 @@
--- The weights of every stored model. Those near zero are not in the model, nor here.
+-- The weights of every stored model. Weights near zero are dropped from models, so they are not listed.
 
 SELECT
     m.name AS model,
     m.version AS version,
     f.stage AS stage,
-    f.classifier AS classifier, -- A POS prefix, or * for the fallback; in pd the lemma, or lemma/prefix; in the reranker ai, ac or global.
-    w.label AS label, -- What the weight speaks for. Of two labels only the second has weights: the first scores 0.
+    f.classifier AS classifier, -- The classifier within the stage: a POS prefix, or * for the fallback. In pd it is the lemma or lemma/prefix, and in the reranker it is ai, ac or global.
+    w.label AS label, -- The label that the weight belongs to. In a binary classifier only the second label has weights, and the first scores 0.
     f.template AS template,
     f.value AS value,
     w.weight AS weight -- What the feature adds to the score of the label.
