@@ -1,1 +1,1 @@
-"""What runs, models and corpora have to say about why a score is what it is."""
+"""Analysis of runs, models and corpora, to explain the scores."""

@@ -1,4 +1,4 @@
-"""Two runs on one corpus: is the difference real, and where does it come from?"""
+"""Compares two runs on the same corpus: whether the difference is significant, and where it comes from."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -26,15 +26,17 @@ FROM (FROM label_scores WHERE run = {a}) AS a FULL JOIN (FROM label_scores WHERE
 ORDER BY gold DESC, label"""
 # The errors of one run at places where the other is right.
 _ONLY = """SELECT sentence, predicate, argument, kind, gold, predicted, pred_lemma, arg_form, probability
-FROM errors AS own WHERE run = ? AND NOT EXISTS (
+FROM errors AS this WHERE run = ? AND NOT EXISTS (
     FROM errors AS other
-    WHERE other.run = ? AND other.sentence = own.sentence AND other.predicate = own.predicate
-        AND other.argument IS NOT DISTINCT FROM own.argument AND other.gold IS NOT DISTINCT FROM own.gold
+    WHERE other.run = ? AND other.sentence = this.sentence AND other.predicate = this.predicate
+        AND other.argument IS NOT DISTINCT FROM this.argument AND other.gold IS NOT DISTINCT FROM this.gold
 ) ORDER BY sentence, predicate, argument"""
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """The differences between runs A and B in scores, errors, options and templates."""
+
     a: Record  # rows of the `runs` view
     b: Record
     arg_f1: Difference
@@ -42,14 +44,14 @@ class Comparison:
     sem_f1: Difference
     labels: list[Record]
     fixed: int  # errors of A that B does not make
-    broken: int
+    broken: int  # errors of B that A does not make
     fixed_examples: list[Record]  # with the answer of A
     broken_examples: list[Record]  # with the answer of B
     options: dict[str, list[Any]]  # those that differ, with the values of A and B
     templates: dict[str, Any] | None  # added, dropped and redefined; None unless both models are stored
 
     def as_dict(self) -> dict[str, Any]:
-        return {name: own._asdict() if isinstance(own, Difference) else own for name, own in vars(self).items()}
+        return {name: value._asdict() if isinstance(value, Difference) else value for name, value in vars(self).items()}
 
 
 def comparable(session: Session, first: int, second: int) -> tuple[Record, Record]:
@@ -57,10 +59,12 @@ def comparable(session: Session, first: int, second: int) -> tuple[Record, Recor
     if a["fingerprint"] != b["fingerprint"]:
         raise SrldbError(
             f"Run {first} is on '{a['corpus']}' and run {second} on '{b['corpus']}', which are different corpora. "
-            "Score both models on one with `srldb eval`."
+            "Score both models on the same corpus with `srldb eval`."
         )
     if a["protocol"] != b["protocol"]:
-        raise SrldbError(f"Only one of runs {first} and {second} follows a protocol, so they score different answers.")
+        raise SrldbError(
+            f"Only one of runs {first} and {second} follows a protocol, so their scores are not comparable."
+        )
     return a, b
 
 
@@ -77,9 +81,9 @@ def compare(
     settings = [{name: each[name] for name in _CONDITIONS} for each in (a, b)]
     templates = None
     if len(models) == 2:
-        for own, model in zip(settings, models, strict=True):
+        for setting, model in zip(settings, models, strict=True):
             options = {_RENAMED.get(name, name): value for name, value in model.parameters.items()}
-            own |= {name: model.as_dict()[name] for name in _LINEAGE} | options
+            setting |= {name: model.as_dict()[name] for name in _LINEAGE} | options
         if models[0].features and models[1].features:
             templates = _template_changes(models[0].features, models[1].features)
     values = {name: [each.get(name) for each in settings] for name in settings[0] | settings[1]}
@@ -100,12 +104,12 @@ def compare(
 
 
 def _examples(session: Session, corpus: str, errors: list[Record], limit: int) -> list[Record]:
-    """From all through the corpus."""
+    """Return up to `limit` examples, spread evenly over the errors."""
     return marked(session, corpus, errors[:: max(len(errors) // max(limit, 1), 1)][:limit])
 
 
 def _counts(session: Session, first: int, second: int) -> Ints:
-    """A row per sentence: the gold, predicted and correct arguments of A and of B, and then the same of senses."""
+    """Return one row per sentence: the gold, predicted and correct argument counts of A and B, then those for senses."""
     columns = [
         f"count(*) FILTER (run_id = {run} AND argument IS {level} AND {counted})"
         for level in ("NOT NULL", "NULL")

@@ -1,4 +1,4 @@
-"""A review of a corpus's annotation: what is allowed in a file, and yet often a slip."""
+"""Finds annotation that is valid in the file format but is often a mistake."""
 
 import re
 import unicodedata
@@ -12,9 +12,9 @@ from ..corpus.sentence import Predicate, Sentence
 FAR = 6  # steps through the tree
 
 ADVICE = {
-    "repeated_core_role": "A predicate has one argument of each core role. Relabel one, or mark it with C- or R-.",
-    "label_spelling": "These labels differ only in spelling, and are learnt and scored apart. Keep one.",
-    "sense_spelling": "These senses differ only in spelling, and are learnt apart. Keep one.",
+    "repeated_core_role": "A predicate should have at most one argument of each core role. Relabel one, or mark it with C- or R-.",
+    "label_spelling": "These labels differ only in spelling, and are learnt and scored separately. Keep one.",
+    "sense_spelling": "These senses differ only in spelling, and are learnt separately. Keep one.",
     "label_seen_once": "Check for a typing error. A model cannot learn a label from one example.",
     "sense_seen_once": "Check for a typing error, or annotate more sentences with this sense.",
     "sense_not_in_lexicon": "Correct the sense, or add its roleset to the frame files.",
@@ -22,13 +22,15 @@ ADVICE = {
     "far_argument": f"It is over {FAR} steps from its predicate in the tree. Check the tree and the label's column.",
     "duplicate_sentence": "Remove the copies, which count twice in training and scoring.",
     "conflicting_duplicate": "The same words are annotated differently. Make them agree.",
-    "overlap": "Scores on these sentences flatter a model trained on the other corpus. Remove them from one.",
-    "unseen_label": "A model trained on the other corpus can never give this label. Check that they share a scheme.",
+    "overlap": "These sentences inflate the scores of a model trained on the other corpus. Remove them from one corpus.",
+    "unseen_label": "A model trained on the other corpus can never predict this label. Check that both corpora use the same labels.",
 }
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One likely mistake: the check that found it, the label, sense or text concerned, and where it occurs."""
+
     check: str  # a key of ADVICE
     subject: str
     corpus: str
@@ -56,13 +58,13 @@ def review(sentences: Sequence[Sentence], lexicon: Lexicon | None) -> Iterator[H
             for check, subject in _proposition(sentence, predicate, lexicon):
                 yield check, subject, number
     for kind, places, key in (("label", labels(sentences), _label_key), ("sense", _senses(sentences), _sense_key)):
-        yield from ((f"{kind}_seen_once", name, own[0]) for name, own in places.items() if len(own) == 1)
+        yield from ((f"{kind}_seen_once", name, numbers[0]) for name, numbers in places.items() if len(numbers) == 1)
         yield from _spellings(f"{kind}_spelling", places, key)
     yield from _duplicates(sentences)
 
 
-def unseen_labels(own: Places, other: Places) -> Iterator[Hit]:
-    return (("unseen_label", label, number) for label in own.keys() - other.keys() for number in own[label])
+def unseen_labels(places: Places, other: Places) -> Iterator[Hit]:
+    return (("unseen_label", label, number) for label in places.keys() - other.keys() for number in places[label])
 
 
 def labels(sentences: Sequence[Sentence]) -> Places:
@@ -108,7 +110,7 @@ def _ancestors(heads: Sequence[int | None], token: int | None) -> set[int]:
 
 
 def _folded(name: str) -> str:
-    """Without case, accents, punctuation, or the zeros that pad a number."""
+    """Return the name without case, accents, punctuation or leading zeros."""
     letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
     return re.sub(r"(?<!\d)0+(?=\d)", "", letters)
 
@@ -118,7 +120,7 @@ def _label_key(label: str) -> str:
 
 
 def _sense_key(sense: str) -> str:
-    # Accents tell words apart, so only their encoding is folded.
+    # Accents distinguish words, so they are normalised but not removed.
     return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"[\s_.,-]+", ".", unicodedata.normalize("NFKC", sense.casefold())))
 
 

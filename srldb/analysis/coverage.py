@@ -1,4 +1,4 @@
-"""Signs that a corpus has sentences which nobody annotated, in a format that cannot mark them."""
+"""Detects sentences that were probably never annotated, in formats that cannot mark them as such."""
 
 import numpy as np
 
@@ -6,13 +6,16 @@ from .._util.arrays import Mask
 from ..corpus.columns import Semantics, Syntax
 from ..features.column import Column
 
-# The sentences that lack a predicate against all expectation must be this share of the corpus, and this many.
+# Suspect sentences are reported only if they make up at least this share of the annotated ones, and this number.
 _SUSPICIOUS_SHARE, _SUSPICIOUS_COUNT = 0.1, 5
 _UNLIKELY = 0.1
 
 
 def likely_unannotated(syntax: Syntax, gold: Semantics, annotated: Mask) -> Mask:
-    """The sentences with no predicate whose POS tags promise one, if there are too many of them to be slips."""
+    """Return a mask of the sentences that have no predicate although their POS tags suggest one.
+
+    The mask is all false if there are few enough of them to be occasional mistakes.
+    """
     count = len(syntax.lengths)
     has_predicate = np.bincount(syntax.sentence[gold.predicate], minlength=count) > 0
     tags = Column.encode(syntax.words["pos"].combine_chunks())

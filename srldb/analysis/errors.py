@@ -1,4 +1,4 @@
-"""From a run's score to its causes. Every figure is a query over the views, which users can run themselves."""
+"""Summarises and breaks down a run's errors. Every figure comes from a query that users can run on the views."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +17,7 @@ _SHORT_NAMES = {"pos": "predicate_pos", "length": "sentence_length", "frequency"
 _COLUMN_NAMES = {"pred_pos": "predicate_pos", "pred_lemma": "lemma", "deprel_path": "path", "parser": "path_correct"}
 _CONTEXT = 8  # tokens shown on each side of an example
 
-# Each reads `{errors}`, and the report shows them as they are.
+# The HTML report shows these queries verbatim. `{errors}` is replaced by a table name with a WHERE clause.
 BY_KIND = "SELECT kind, count(*) AS errors FROM {errors} GROUP BY kind ORDER BY errors DESC, kind"
 CONFUSIONS = """SELECT kind, gold, predicted, count(*) AS errors FROM {errors}
 GROUP BY ALL ORDER BY errors DESC, kind, gold, predicted"""
@@ -38,7 +38,7 @@ def run_record(session: Session, run: int) -> Record:
         if row["run"] == run:
             return row
     latest = ", ".join(str(row["run"]) for row in rows[-5:])
-    advice = f"The latest are {latest}, and `srldb runs` lists them all." if rows else "`srldb eval` makes one."
+    advice = f"The latest are {latest}, and `srldb runs` lists them all." if rows else "Create one with `srldb eval`."
     raise UnknownNameError(f"There is no run {run}. {advice}")
 
 
@@ -63,7 +63,7 @@ class Filter:
             raise UnknownNameError.among("kind of error", str(self.kind), KINDS)
 
     def ask(self, session: Session, run: int, sql: str) -> Result:
-        """The rows of a query that reads the run's outcomes which pass, as `chosen`."""
+        """Run `sql`, in which the table `chosen` holds the run's outcomes that match this filter."""
         chosen = f"""FROM (FROM outcomes WHERE run = $1) AS errors
             WHERE ($2 IS NULL OR kind = $2) AND ($3 IS NULL OR $3 IN (gold, predicted))
                 AND ($4 IS NULL OR pred_lemma = $4) AND ($5 IS NULL OR probability >= $5)
@@ -74,7 +74,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class ErrorSummary:
-    """`fixes` is of the whole run, and the rest is of the errors that pass the filter."""
+    """A summary of a run's errors. `fixes` covers the whole run; the rest covers the errors that match the filter."""
 
     run: int
     errors: int
@@ -83,13 +83,16 @@ class ErrorSummary:
     losses: list[Record]
     fixes: list[Record]
     examples: list[Record]
-    explainable: bool  # whether `explain` can look into the run's model as it is stored
+    explainable: bool  # whether `explain` works on this run with a stored model
 
 
 def summary(
     session: Session, run: int, chosen: Filter, limit: int, roles: dict[str, dict[str, str]], *, surest: bool
 ) -> ErrorSummary:
-    """The examples take one from each of the commonest confusions in turn, or else the surest errors first."""
+    """Summarise the errors that match the filter.
+
+    Examples are taken from each of the most common confusions in turn or, with `surest`, in order of probability.
+    """
     errors, record = "chosen WHERE kind <> 'correct'", run_record(session, run)
     kinds, confusions, losses = (
         chosen.ask(session, run, sql.format(errors=errors)).dicts() for sql in (BY_KIND, CONFUSIONS, LOSSES)
@@ -103,8 +106,8 @@ def summary(
     ).dicts()
     for example in examples:
         for side in ("gold", "predicted"):
-            own = roles.get(example[f"{side}_sense"], {}) if example["argument"] else {}
-            example[f"{side}_role"] = own.get(role_label(example[side] or ""))
+            descriptions = roles.get(example[f"{side}_sense"], {}) if example["argument"] else {}
+            example[f"{side}_role"] = descriptions.get(role_label(example[side] or ""))
     fixes = query.run(session, FIXES.format(run=run)).dicts()
     total = sum(each["errors"] for each in kinds)
     explainable = bool(record["version"]) and not (record["folds"] or record["oracle"])
@@ -113,7 +116,7 @@ def summary(
 
 
 def breakdown(session: Session, run: int, dimension: str, chosen: Filter) -> Result:
-    # Under a label filter, the other label of a confusion is no part of the scores.
+    # When filtering by label, the other label of a confusion must not count towards the scores.
     sides = ", ".join(f"if({side} = coalesce($3, {side}), {side}, NULL) AS {side}" for side in ("gold", "predicted"))
     view = views.definitions()["breakdowns"].query
     groups = f"WITH outcomes AS (SELECT * REPLACE ({sides}) FROM chosen) FROM ({view})"
@@ -122,7 +125,7 @@ def breakdown(session: Session, run: int, dimension: str, chosen: Filter) -> Res
 
 
 def marked(session: Session, corpus: str, examples: list[Record]) -> list[Record]:
-    """The examples, each with the words around it: *the predicate* and [the argument]."""
+    """Add a `marked` excerpt of the sentence to each example, showing *the predicate* and [the argument]."""
     sql = """SELECT sentence, list(form ORDER BY token) FROM tokens
         WHERE corpus = ? AND sentence IN (SELECT unnest(?::INTEGER[])) GROUP BY sentence"""
     sentences = {row[0]: row[1] for row in query.run(session, sql, [corpus, [each["sentence"] for each in examples]])}

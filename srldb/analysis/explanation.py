@@ -1,4 +1,4 @@
-"""Why a model said what it did of one predicate or argument."""
+"""Explains a model's prediction for one predicate or argument."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,8 @@ from .errors import mark
 
 @dataclass(frozen=True)
 class Explanation:
+    """The gold and predicted answer for a predicate or argument, and the decisions that led to the prediction."""
+
     marked: str
     gold: str | None  # the sense, or the label
     predicted: str | None
@@ -30,7 +32,7 @@ def explain(
     *,
     find: bool,
 ) -> Explanation:
-    """`find` says that the model had to find the predicates."""
+    """Label the sentence again and return the model's decisions. If `find` is true, it also identifies predicates."""
     if not isinstance(model.system, Explains):
         raise SrldbError(
             f"{model.reference} is a {model.description.system} model, which cannot explain its decisions."
@@ -42,7 +44,7 @@ def explain(
     gold = Semantics.of([[each for each in sentence.predicates if each.token == predicate]], syntax)
     if not find and not len(gold.predicate):
         known = ", ".join(f"{each.token} ({sentence.forms[each.token - 1]})" for each in sentence.predicates)
-        raise SrldbError(f"Token {predicate} is no predicate. The sentence has {known or 'none'}.")
+        raise SrldbError(f"Token {predicate} is not a predicate. The sentence's predicates: {known or 'none'}.")
 
     def answer(semantics: Semantics) -> str | None:
         return next(iter(semantics.sense), None) if argument is None else semantics.label_of(argument - 1)

@@ -1,4 +1,4 @@
-"""What a system said of a whole corpus, gathered a batch or a fold at a time, and set against the gold answers."""
+"""Collects a system's predictions for a corpus, by batch or by fold, and aligns them with the gold annotation."""
 
 from collections import defaultdict
 from itertools import groupby
@@ -36,10 +36,10 @@ class Output:
         self._pools: list[pa.Table] = []
 
     def add(self, labelling: Labelling, part: Syntax, start: int = 0) -> None:
-        """The labelling of a part that begins at this word of the corpus."""
+        """Add the labelling of `part`, which begins at word index `start` of the corpus."""
         syntax = self.syntax
-        for number, own in enumerate(labelling.semantics.by_sentence(part), int(syntax.sentence[start])):
-            self.predicates[number] += own
+        for number, predicates in enumerate(labelling.semantics.by_sentence(part), int(syntax.sentence[start])):
+            self.predicates[number] += predicates
         gold = self.gold.within(start, start + len(part))
         wanted = Rows(gold.predicate[gold.owner], gold.argument)
         wanted = wanted[np.isin(wanted.predicate, labelling.semantics.predicate)]
@@ -64,7 +64,7 @@ class Output:
         return list(zip(*(each.tolist() for each in columns), strict=True))
 
     def count_lemmas(self, counts: dict[str, int], words: Mask | None = None) -> None:
-        """How often the model that labelled these words saw each lemma in training."""
+        """Record, for these words, how often the model that labelled them saw their lemma in training."""
         lemmas = pc.coalesce(self.syntax.words["lemma"], self.syntax.words["form"])
         at = pc.index_in(lemmas, pa.array(list(counts), _TEXT)).fill_null(-1).to_numpy()
         np.copyto(self._frequency, np.array([*counts.values(), 0])[at], where=True if words is None else words)
@@ -80,10 +80,10 @@ class Output:
         return pa.concat_tables(self._pools) if self._pools else None
 
     def table(self, outcomes: list[Outcome], gold_syntax: Syntax | None) -> pa.Table:
-        """The outcomes as a run stores them."""
+        """Return the outcomes as the table that is stored with a run."""
         probabilities: dict[tuple[object, ...], float | None] = {}
-        for sentence, own in enumerate(self.predicates, 1):
-            for predicate in own:
+        for sentence, predicates in enumerate(self.predicates, 1):
+            for predicate in predicates:
                 probabilities[sentence, predicate.token, None, predicate.sense] = predicate.probability
                 for each in predicate.arguments:
                     probabilities[sentence, predicate.token, each.head, each.label] = each.probability
@@ -95,7 +95,7 @@ class Output:
         else:
             same = gold_syntax.words.equals(self.parsed.words)
             path_correct = pc.equal(paths, paths if same else deprel_paths(gold_syntax, table))
-        propositions = [[*own] for _, own in groupby(outcomes, lambda outcome: outcome[:2])]
+        propositions = [[*group] for _, group in groupby(outcomes, lambda outcome: outcome[:2])]
         heads = self.parsed.words["head"].to_pylist()
         columns = {
             "probability": pa.array(
@@ -104,13 +104,15 @@ class Output:
             "deprel_path": paths,
             "path_correct": path_correct,
             "lemma_frequency": pa.array(frequency, mask=frequency < 0),
-            "lost_at": pa.array([self._lost_at(each, own[0]) for own in propositions for each in own], _TEXT),
-            "near_miss": pa.array([flag for own in propositions for flag in self._near_misses(own, heads)], pa.bool_()),
+            "lost_at": pa.array([self._lost_at(each, group[0]) for group in propositions for each in group], _TEXT),
+            "near_miss": pa.array(
+                [flag for group in propositions for flag in self._near_misses(group, heads)], pa.bool_()
+            ),
         }
         return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
 
     def _lost_at(self, outcome: Outcome, sense: Outcome) -> str | None:
-        """The first step after which the right answer could not be given."""
+        """Return the first step after which the correct answer could no longer be predicted."""
         if outcome.kind == "correct" or not self._is_model:
             return None
         if sense.kind.endswith("_predicate"):
@@ -126,7 +128,7 @@ class Output:
         return "reranker" if offered else "beam"
 
     def _near_misses(self, proposition: list[Outcome], heads: list[int]) -> list[bool]:
-        """Pairs off missed and spurious arguments of one label that are neighbours in the tree or in the text."""
+        """Flag pairs of a missed and a spurious argument with the same label that are adjacent in the tree or text."""
         flags, before = [False] * len(proposition), int(self.syntax.starts[proposition[0].sentence - 1]) - 1
         spurious = [(at, each) for at, each in enumerate(proposition) if each.kind == "spurious"]
         for at, missed in enumerate(proposition):

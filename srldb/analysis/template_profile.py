@@ -1,4 +1,4 @@
-"""Is this template any good? Its commonest values, the answers that they go with, and their weights."""
+"""Profiles a feature template: its most common values, the labels that they occur with, and their weights."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from ..systems.linear.training.training_set import TrainingSet
 from ..systems.protocol import HasWeights, System
 from ..systems.training import TrainingData
 
-_SHOWN = 3  # labels and weights of each value
+_SHOWN = 3  # the number of labels and weights kept for each value
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Value:
 
 @dataclass(frozen=True)
 class Profile:
+    """How often a template has a value in one stage's examples, and its most common values."""
+
     template: str
     parts: list[Template]
     corpus: str
@@ -56,7 +58,9 @@ def profile(
     if stage not in LOCAL_STAGES:
         raise UnknownNameError.among("stage", stage, LOCAL_STAGES)
     if not all(part.fits(stage) for part in parts):
-        raise SrldbError(f"{stage} cannot use {name}: that stage has no argument or sense to look at.")
+        raise SrldbError(
+            f"{stage} cannot use {name}: the template needs an argument or a sense, which that stage does not have."
+        )
     data = TrainingSet.combining(TrainingData.of(instances.syntax, gold, 0), instances)
     rows, answers = _examples(data, stage)
     space, matrix = FeatureSpace.fit([name], data.instances.source(rows))
@@ -104,8 +108,11 @@ def _weights(system: HasWeights, stage: str, name: str, values: list[str | None]
         wanted = pc.is_in(block.features["value"], pa.array(values, pa.string()))
         rows = np.flatnonzero(pc.and_(pc.equal(block.features["template"], name), wanted).to_numpy())
         for row, feature in zip(rows, block.features.take(rows).to_pylist(), strict=True):
-            own = block.matrix[row]
+            weights = block.matrix[row]
             prefix = "" if feature["classifier"] == "*" or stage == "pd" else f"{feature['classifier']}/"
-            for label, weight in zip(own.indices, own.data.tolist(), strict=True):
+            for label, weight in zip(weights.indices, weights.data.tolist(), strict=True):
                 found.setdefault(feature["value"], {})[f"{prefix}{block.labels[label]}"] = round(weight, 3)
-    return {value: dict(sorted(own.items(), key=lambda each: -abs(each[1]))[:_SHOWN]) for value, own in found.items()}
+    return {
+        value: dict(sorted(weights.items(), key=lambda each: -abs(each[1]))[:_SHOWN])
+        for value, weights in found.items()
+    }

@@ -1,1 +1,1 @@
-"""Sentences and runs drawn for people, in a terminal, a notebook or an HTML report."""
+"""Displays sentences and runs in a terminal, a notebook or an HTML report."""

@@ -1,6 +1,6 @@
-"""A sentence as HTML: syntax arcs above its words, and lanes of roles below.
+"""Draws a sentence as HTML, with syntax arcs above the words and rows of semantic roles below.
 
-It is laid out by a CSS grid, two columns to a word, so the browser does the measuring in any script and font.
+The layout is a CSS grid with two columns per word, so the browser measures the text in any script and font.
 """
 
 from collections.abc import Iterable, Sequence
@@ -24,12 +24,12 @@ class Arc(NamedTuple):
 class Role(NamedTuple):
     token: int
     text: str
-    style: str = ""  # missed (gold, and not given) or wrong
+    style: str = ""  # missed (gold but not predicted) or wrong
     title: str = ""
 
 
 class Lane(NamedTuple):
-    """One account of one predicate."""
+    """One row of the drawing: the gold or predicted roles of one predicate."""
 
     name: str
     predicate: int
@@ -48,9 +48,9 @@ def pages() -> jinja2.Environment:
 
 
 def arcs(layer: Layer) -> list[Arc]:
-    """Each one step above the highest that it spans."""
+    """Return the dependency arcs, each one level above the highest arc that it spans."""
     links = [(head, token) for token, head in enumerate(layer.head, 1) if head]
-    heights, drawn = [0] * len(layer.head), []  # over the gap after each token
+    heights, drawn = [0] * len(layer.head), []  # the height above the gap after each token
     for head, token in sorted(links, key=lambda link: abs(link[0] - link[1])):
         gaps = slice(min(head, token), max(head, token))
         height = max(heights[gaps]) + 1
@@ -60,7 +60,7 @@ def arcs(layer: Layer) -> list[Arc]:
 
 
 def room(drawn: Iterable[Arc]) -> dict[int, int]:
-    """The letters that a word must be wide, if the arc to its neighbour has a long name."""
+    """Return the minimum width, in letters, of each word whose arc to a neighbouring word has a long label."""
     letters: dict[int, int] = {}
     for arc in drawn:
         if abs(arc.head - arc.dependent) == 1 and len(arc.deprel) > _SHORT:
@@ -76,7 +76,7 @@ def by_token(roles: Iterable[Role]) -> list[list[Role]]:
 
 
 def draw(forms: Sequence[str], layer: Layer, lanes: Sequence[Lane]) -> str:
-    """It needs sentence.css."""
+    """Return the drawing as HTML. The page must include sentence.css."""
     drawn, template = arcs(layer), pages().get_template("sentence.html")
     return template.render(forms=forms, arcs=drawn, room=room(drawn), lanes=lanes, by_token=by_token)
 

@@ -1,4 +1,4 @@
-"""One self-contained HTML page on a run, or on two."""
+"""Renders a self-contained HTML report on one run, or comparing two."""
 
 import json
 from collections import Counter
@@ -19,7 +19,7 @@ from .drawing import Lane, Role, draw, pages
 from .run_names import conditions, las_of, model_name, spelt
 
 _BARS = 12  # groups in a chart
-_LABELS = 14  # of the heat map
+_LABELS = 14  # labels in the heat map
 _TITLES = {
     "label": "Label",
     "path": "Dependency path",
@@ -59,7 +59,7 @@ def render(session: Session, numbers: list[int], comparison: Comparison | None, 
 
     runs: list[Record] = []
     for number in dict.fromkeys(numbers):
-        record, own = errors.run_record(session, number), f"errors WHERE run = {number}"
+        record, run_errors = errors.run_record(session, number), f"errors WHERE run = {number}"
         matrix, curve = shown(_MATRIX.format(run=number)), shown(_CURVE.format(run=number))
         runs.append(
             record
@@ -69,8 +69,8 @@ def render(session: Session, numbers: list[int], comparison: Comparison | None, 
                 "name": model_name(record),
                 "conditions": conditions(record),
                 "lineage": _lineage(session, record),
-                "kinds": shown(errors.BY_KIND.format(errors=own)),
-                "losses": shown(errors.LOSSES.format(errors=own)),
+                "kinds": shown(errors.BY_KIND.format(errors=run_errors)),
+                "losses": shown(errors.LOSSES.format(errors=run_errors)),
                 "fixes": shown(errors.FIXES.format(run=number)),
                 "matrix": matrix,
                 "heat": _heat_map(matrix.rows),
@@ -109,7 +109,7 @@ def _lineage(session: Session, run: Record) -> Record:
 
 
 def _heat_map(rows: Result) -> Record:
-    """The labels that take part in most errors, in the order of their names. None is no argument."""
+    """Return the confusion counts of the labels involved in most errors, sorted by name. None means no argument."""
     confused: Counter[str] = Counter()
     for gold, predicted, count in rows:
         confused.update({label: count for label in (gold, predicted) if label and gold != predicted})

@@ -1,4 +1,4 @@
-"""How runs and their settings are named to people."""
+"""Formats runs and their settings for display."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +11,7 @@ def model_name(run: Mapping[str, Any]) -> str:
 
 
 def las_of(run: Mapping[str, Any]) -> float | None:
-    """None where a model read the gold trees: its LAS of 100 measures nothing."""
+    """Return the run's LAS, or None if a model read the gold trees, where a LAS of 100 would mean nothing."""
     return None if run["sha256"] and run["layer"] == "gold" else run["las"]
 
 
@@ -22,7 +22,7 @@ def spelt(setting: object) -> str:
 
 
 def conditions(run: Mapping[str, Any]) -> list[str]:
-    """Whatever makes a run's scores unlike those of another."""
+    """Return notes on the conditions that affect whether this run's scores are comparable with another's."""
     overlap = run["training_overlap"] or 0
     notes = {
         "ORACLE": run["oracle"],

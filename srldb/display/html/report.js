@@ -22,11 +22,11 @@ function update() {
   for (const card of visible) if (!card.placed) place(card);
   document.getElementById("count").textContent = matching.length
     ? `${matching.length.toLocaleString("en")} of ${cards.length.toLocaleString("en")} proposition${cards.length === 1 ? "" : "s"}`
-    : cards.length ? "No error matches." : "There is no error to draw.";
+    : cards.length ? "No error matches." : "There are no errors to show.";
   more.hidden = matching.length <= shown;
 }
 
-// A sentence that is too wide is spelt out above its drawing, which is scrolled to its first error.
+// A sentence that is too wide is repeated as plain text above its drawing, which is scrolled to the first error.
 function place(card) {
   const drawing = card.element.querySelector(".srl");
   const width = drawing.firstElementChild.offsetWidth + 2;
