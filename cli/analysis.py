@@ -152,9 +152,9 @@ def compare(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Test whether run B differs significantly from run A, and show where.
+    """Compare two runs on the same corpus.
 
-    Each difference is B minus A.
+    Tests whether run B differs significantly from run A, and shows where. Each difference is B minus A.
     """
     found = open_store(db).compare(a, b, resamples=resamples, seed=seed, limit=limit)
     if json:
@@ -248,7 +248,10 @@ def report(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Write a run's scores, charts and errors to one HTML file that works offline."""
+    """Write an HTML report of a run's scores, charts and errors.
+
+    The report is a single file that works offline.
+    """
     open_store(db).report(run, other, output=output, limit=limit, force=force)
     warn_of_suffix(output, suffix_of(output), [".html", ".htm"], "HTML")
     show_json({"report": output}) if json else show(f"Wrote {output}.")

@@ -57,7 +57,7 @@ def import_(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Import corpus files into the store, creating the store if necessary."""
+    """Import corpus files, creating the store if necessary."""
     from srldb.api.corpora import name_of
 
     if replace and append:

@@ -13,7 +13,10 @@ from .train import show_trained
 
 
 def demo(json: Json = False, db: Db = None) -> None:
-    """Import, train, evaluate and query a bundled sample corpus in srldb-demo.duckdb."""
+    """Try srldb on a bundled sample corpus.
+
+    Imports the sample into srldb-demo.duckdb, then trains a model, evaluates it and queries its errors.
+    """
     from srldb import demo
 
     store = open_store(named_store(db) or Path(demo.STORE))

@@ -60,7 +60,10 @@ def evaluate(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Evaluate a model on a corpus, and store the run with its predictions."""
+    """Evaluate a model on a corpus.
+
+    The result is stored as a run, with its predictions.
+    """
     run = open_store(db).evaluate(
         model,
         corpus,
@@ -98,9 +101,9 @@ def score(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Score a system's output against a gold file, as the CoNLL-2009 scorer does.
+    """Score a system's output against a gold file.
 
-    No store is needed unless you use --save.
+    The scores are computed as the CoNLL-2009 scorer does. No store is needed unless you use --save.
     """
     import srldb
 

@@ -130,7 +130,11 @@ def select(
     ] = None,
     budget: Annotated[
         float | None,
-        Option(min=0, metavar="SECONDS", help="Stop after this many seconds, and keep the templates chosen so far."),
+        Option(
+            min=0,
+            metavar="SECONDS",
+            help="An approximate time limit for the search. The templates chosen by then are kept.",
+        ),
     ] = None,
     seed: Seed = 0,
     layer: Layer = None,

@@ -13,7 +13,7 @@ from .printing import show, show_fields, show_json, show_table
 if TYPE_CHECKING:
     from srldb.analysis.template_profile import Profile
 
-app = group("Manage feature templates, feature sets and stored feature instances.")
+app = group("Manage feature templates, sets and instances.")
 
 
 @app.command("list")

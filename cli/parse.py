@@ -100,7 +100,7 @@ def parse(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Label the predicates, senses and arguments of the input with a trained model."""
+    """Label predicates, senses and arguments with a trained model."""
     to_stdout = str(output) == "-" or (output is None and save_as is None)
     if json and to_stdout:
         raise typer.BadParameter("--json prints a summary, so use -o FILE or --save-as for the labelled sentences.")

@@ -109,7 +109,7 @@ def _examples(session: Session, corpus: str, errors: list[Record], limit: int) -
 
 
 def _counts(session: Session, first: int, second: int) -> Ints:
-    """Return one row per sentence: the gold, predicted and correct argument counts of A and B, then those for senses."""
+    """Return a row per sentence: the gold, predicted and correct argument counts of A and B, then the sense counts."""
     columns = [
         f"count(*) FILTER (run_id = {run} AND argument IS {level} AND {counted})"
         for level in ("NOT NULL", "NULL")

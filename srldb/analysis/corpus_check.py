@@ -12,7 +12,8 @@ from ..corpus.sentence import Predicate, Sentence
 FAR = 6  # steps through the tree
 
 ADVICE = {
-    "repeated_core_role": "A predicate should have at most one argument of each core role. Relabel one, or mark it with C- or R-.",
+    "repeated_core_role": "A predicate should have at most one argument of each core role. "
+    "Relabel one, or mark it with C- or R-.",
     "label_spelling": "These labels differ only in spelling, and are learnt and scored separately. Keep one.",
     "sense_spelling": "These senses differ only in spelling, and are learnt separately. Keep one.",
     "label_seen_once": "Check for a typing error. A model cannot learn a label from one example.",
@@ -22,8 +23,10 @@ ADVICE = {
     "far_argument": f"It is over {FAR} steps from its predicate in the tree. Check the tree and the label's column.",
     "duplicate_sentence": "Remove the copies, which count twice in training and scoring.",
     "conflicting_duplicate": "The same words are annotated differently. Make them agree.",
-    "overlap": "These sentences inflate the scores of a model trained on the other corpus. Remove them from one corpus.",
-    "unseen_label": "A model trained on the other corpus can never predict this label. Check that both corpora use the same labels.",
+    "overlap": "These sentences inflate the scores of a model trained on the other corpus. "
+    "Remove them from one corpus.",
+    "unseen_label": "A model trained on the other corpus can never predict this label. "
+    "Check that both corpora use the same labels.",
 }
 
 

@@ -22,7 +22,10 @@ SUSPECT_PROBABILITY = 0.9  # the minimum probability of an error in the suspects
 
 
 def _as_int(number: float) -> int:
-    """Convert to int. Data frames give NumPy integers, or floats if values are missing; DuckDB and JSON take neither."""
+    """Convert a number to a plain int.
+
+    Data frames give NumPy integers, or floats in a column with missing values. DuckDB and JSON accept neither.
+    """
     if not isinstance(number, Real) or number % 1:
         raise SrldbError(f"Runs, sentences and tokens are identified by whole numbers, not {number!r}.")
     return int(number)

@@ -18,7 +18,7 @@ def found(store, *corpora, **options):
 
 def test_a_clean_corpus_has_no_finding(cli, store):
     store.import_corpus(conll09("clean", SLEEPS, SLEEPS.replace("Ann", "Bo")))
-    assert cli("corpus", "check").out == "No check found anything.\n"
+    assert cli("corpus", "check").out == "The checks found no likely mistakes.\n"
 
 
 def test_each_slip_is_found_with_its_sentences(cli, store):

@@ -31,19 +31,23 @@ def assert_adds_up(store, run):
 
     groups = store.sql("FROM breakdowns WHERE run = ?", [run.id])
     for dimension in DIMENSIONS:
-        own = [row for row in groups if row.dimension == dimension]
-        sums = [sum(row[name] for row in own) for name in ("gold", "predicted", "correct")]
+        of_dimension = [row for row in groups if row.dimension == dimension]
+        sums = [sum(row[name] for row in of_dimension) for name in ("gold", "predicted", "correct")]
         assert sums == [arguments.gold, arguments.predicted, arguments.correct], dimension
     labels = {row.value: row[1:] for row in store.breakdown(run.id, "label")}
-    assert labels == {label: pytest.approx((*own.as_dict().values(),)) for label, own in run.scores.labels.items()}
+    assert labels == {
+        label: pytest.approx((*counts.as_dict().values(),)) for label, counts in run.scores.labels.items()
+    }
 
 
 @settings(max_examples=15)
 @given(corpora("conll09"), st.data())
 def test_the_errors_and_breakdowns_of_any_output_add_up_to_its_scores(gold, data):
     def relabelled(sentence):
-        own = {each.token: each for each in (*sentence.predicates, *data.draw(predicates(len(sentence))))}
-        return sentence.with_predicates([own[token] for token in sorted(own) if data.draw(st.integers(0, 5)) < 5])
+        by_token = {each.token: each for each in (*sentence.predicates, *data.draw(predicates(len(sentence))))}
+        return sentence.with_predicates(
+            [by_token[token] for token in sorted(by_token) if data.draw(st.integers(0, 5)) < 5]
+        )
 
     srldb.write(gold, "gold.txt")
     srldb.write(map(relabelled, gold), "system.txt")

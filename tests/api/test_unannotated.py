@@ -1,4 +1,4 @@
-"""A sentence that nobody annotated is no example of a sentence without predicates."""
+"""A sentence that was never annotated must not be treated as a sentence without predicates."""
 
 import lzma
 from pathlib import Path

@@ -29,7 +29,7 @@ def test_the_weights_that_explain_prints_add_up_to_each_score(trained, cli):
 def test_explain_is_not_offered_where_it_would_be_refused(trained, cli):
     trained.evaluate("m", "sample-dev", oracle=True)
     assert cli("errors", 2).out.endswith("Next: srldb errors 2 --by path\n")
-    assert "gold answers chose" in cli("explain", 2, 1, 3, status=1).err
+    assert "chosen using the gold answers" in cli("explain", 2, 1, 3, status=1).err
 
 
 def test_by_gives_a_table_of_groups(trained, cli):
@@ -37,7 +37,7 @@ def test_by_gives_a_table_of_groups(trained, cli):
     lines = cli("errors", 1, "--by", "label", "--limit", 2).out.splitlines()
     assert lines[0].split() == ["label", "support", "predicted", "correct", "precision", "recall", "F1"]
     assert lines[2].split()[:2] == [groups[0]["value"], str(groups[0]["gold"])]
-    assert lines[-1] == f"These are the first 2 of {len(groups)} groups. --limit shows more."
+    assert lines[-1] == f"These are the first 2 of {len(groups)} groups. Use --limit to show more."
 
 
 def test_compare_and_report(trained, cli):
@@ -62,9 +62,9 @@ def test_an_unknown_run_gets_a_plain_message(trained, cli, command):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("errors 1 --lemma nothing", "No error of run 1 passes the filter."),
-        ("errors 1 --suspects --min-probability 1", "No error of run 1 passes the filter."),
-        ("errors 1 --by path --where false", "No argument passes the filter."),
+        ("errors 1 --lemma nothing", "No error of run 1 matches the filter."),
+        ("errors 1 --suspects --min-probability 1", "No error of run 1 matches the filter."),
+        ("errors 1 --by path --where false", "No argument matches the filter."),
         ("runs --where arg_f1>100", "There is no such run."),
     ],
 )
@@ -76,7 +76,7 @@ def test_another_systems_perfect_output_has_no_errors_and_no_model(cli):
     cli("score", conll09("gold.txt", SLEEPS), "gold.txt", "--save")
     assert cli("errors", 1).out == "Run 1 has no errors.\n"
     assert "no probabilities" in cli("errors", 1, "--suspects", status=1).err
-    assert "no model to look into" in cli("explain", 1, 1, 2, status=1).err
+    assert "no model to explain" in cli("explain", 1, 1, 2, status=1).err
 
 
 @pytest.mark.parametrize(
@@ -84,9 +84,9 @@ def test_another_systems_perfect_output_has_no_errors_and_no_model(cli):
     [
         ("errors 1 --kind mised", 1, "Did you mean missed"),
         ("errors 1 --by lema", 1, "Did you mean lemma"),
-        ("errors 1 --by path --kind label", 2, "--by takes only"),
+        ("errors 1 --by path --kind label", 2, "can only be filtered with"),
         ("errors 1 --where nothing", 1, '"nothing" not found'),
-        ("explain 1 1 1", 1, "Token 1 is no predicate. The sentence has 3 (gave)."),
+        ("explain 1 1 1", 1, "Token 1 is not a predicate. The sentence's predicates: 3 (gave)."),
         ("explain 1 1 3 0", 1, "There is no token 0"),
         ("explain 1 999 1", 1, "999"),
         ("runs --sort argf1", 1, "Did you mean arg_f1"),

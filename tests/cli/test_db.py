@@ -19,7 +19,7 @@ def test_check_exits_with_1_on_damage_and_passes_once_the_record_is_removed(cli,
         connection.execute("DELETE FROM stored_model_chunks WHERE chunk = 3")
     assert "m:1" in cli("db", "check", "--json", status=1).json["problems"][0]
     cli("model", "remove", "m:1", "--force")
-    assert "is sound" in cli("db", "check").out
+    assert "is intact" in cli("db", "check").out
 
 
 @pytest.mark.parametrize("command", ["info", "check", "upgrade", "backup", "compact"])

@@ -6,9 +6,9 @@ def test_a_derived_set_differs_by_what_was_asked_and_never_changes(cli):
         "dropped": [{"stage": "ai", "predicate_pos": "*", "template": "POSPath"}],
         "recipe": {"pruning": ["none", "learnt"]},
     }
-    assert "a set never changes" in cli(*derive, status=1).err
+    assert "feature sets cannot be modified" in cli(*derive, status=1).err
     assert "no template in ai of thesis-de" in cli(*derive, "--drop", "ai:Voice", status=1).err
-    assert "of your own" in cli("features", "remove", "thesis-de", status=1).err
+    assert "no user-defined template or feature set" in cli("features", "remove", "thesis-de", status=1).err
 
 
 def test_a_folder_with_a_users_template_is_imported_where_that_is_defined(cli, tmp_path):

@@ -135,7 +135,7 @@ def test_a_given_format_beats_the_suffix(cli, name):
         ([QUERY, "-o", "x.parquet.gz"], "Leave out .gz"),
         ([QUERY, "--format", "parquet"], "Name one with -o"),
         (["SELECT INTERVAL 1 DAY", "-o", "x.parquet"], "Cast that column"),
-        (["FROM read_text('other.txt')", "-o", "x.parquet"], "no other file"),
+        (["FROM read_text('other.txt')", "-o", "x.parquet"], "cannot access other files"),
     ],
 )
 def test_what_cannot_be_written_is_explained(cli, arguments, cause):

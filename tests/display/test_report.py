@@ -127,7 +127,7 @@ def test_a_long_chinese_sentence_in_a_narrow_window(store, report, page):
     page.set_viewport_size({"width": 900, "height": 800})
     overflow = "drawing => drawing.scrollWidth - drawing.clientWidth"
     assert drawing.evaluate(overflow) > 100
-    page.get_by_label("fit long sentences").check()
+    page.get_by_label("Shrink long sentences to the page width").check()
     assert drawing.evaluate(overflow) <= 2
 
 

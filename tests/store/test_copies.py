@@ -85,7 +85,7 @@ def test_compacting_gives_back_the_space_of_removed_records(trained):
 
 
 @pytest.mark.parametrize("operation", ["backup", "compact"])
-def test_a_copy_has_the_log_the_comments_and_a_user_s_own_objects(trained, operation):
+def test_a_copy_has_the_log_the_comments_and_user_created_objects(trained, operation):
     comments = "SELECT table_name, column_name, comment FROM duckdb_columns() WHERE comment NOT NULL ORDER BY ALL"
     before = trained.sql(comments)
     leave_in_the_log(trained.path, "CREATE TABLE notes AS SELECT 'mine' AS note; CREATE VIEW mine AS FROM notes")

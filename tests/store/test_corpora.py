@@ -136,10 +136,12 @@ def test_a_part_left_from_an_earlier_split_gets_a_warning(filled, caplog):
     filled.split_corpus("c", dev=0.2, test=0.2)
     filled.split_corpus("c", dev=0.2, test=0, replace=True)
     assert set(members(filled, "c-test")) < set(members(filled, "c-train"))
-    assert "'c-test' is not of this split" in caplog.text
+    assert "'c-test' was not created by this split" in caplog.text
 
 
-@pytest.mark.parametrize(("dev", "test", "message"), [(0.5, 0.5, "shares"), (0, 0, "shares"), (1e-9, 0, "dev part")])
+@pytest.mark.parametrize(
+    ("dev", "test", "message"), [(0.5, 0.5, "fractions"), (0, 0, "fractions"), (1e-9, 0, "dev part")]
+)
 def test_impossible_shares_are_refused(filled, dev, test, message):
     with pytest.raises(srldb.SrldbError, match=message):
         filled.split_corpus("c", dev=dev, test=test)

@@ -108,7 +108,7 @@ def test_another_reader_blocks_writing_alone(filled):
 
 
 def test_a_connection_of_the_same_program_is_named(filled):
-    with duckdb.connect(filled.path), pytest.raises(srldb.StoreLockedError, match="connection of its own"):
+    with duckdb.connect(filled.path), pytest.raises(srldb.StoreLockedError, match="another DuckDB connection"):
         filled.corpora()
 
 

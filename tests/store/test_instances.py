@@ -70,7 +70,7 @@ def test_stored_instances_train_the_same_model_as_fresh_ones(trained):
     assert trained.train("sample-train", jobs=1).model.blob == trained.model("m:1").blob
 
 
-def test_each_layer_has_instances_of_its_own(store, data):
+def test_each_layer_has_separate_instances(store, data):
     store.import_corpus(data / "conll09/es-trial.txt", "es")
     done = [store.materialize("es", "thesis-es", layer=layer) for layer in ("gold", None)]
     assert [(each.layer, each.extracted > 0) for each in done] == [("gold", True), ("predicted", True)]

@@ -28,7 +28,7 @@ def test_a_store_in_use_is_sound(trained):
         ("UPDATE stored_corpora SET tokens = 5 WHERE name = 'sample'", "'sample' should have 5 tokens"),
         ("UPDATE stored_tokens SET lemma = 'x' WHERE rowid = 3", "'sample' differs from its rows in stored_tokens"),
         ("DELETE FROM stored_arguments WHERE rowid = 3", "'sample' differs from its rows in stored_arguments"),
-        ("UPDATE stored_sentences SET source = replace(source, 'ARG0', 'ARG1')", "does not have its fingerprint"),
+        ("UPDATE stored_sentences SET source = replace(source, 'ARG0', 'ARG1')", "does not match its fingerprint"),
         ("UPDATE stored_sentences SET source = 'x' WHERE rowid = 0", "'sample' cannot be read"),
         ("UPDATE stored_sentences SET source = NULL WHERE rowid = 0", "'sample' cannot be read"),
         ("UPDATE stored_model_chunks SET data = 'x' WHERE chunk = 9", "m:1 does not have the checksum"),
@@ -63,9 +63,9 @@ def test_a_changed_byte_in_any_block_is_found(store):
 
 def test_every_column_that_names_a_record_is_checked():
     checked = {
-        (own.table, name)
-        for own, _ in (map(integrity.Columns.of, r) for r in integrity.REFERENCES)
-        for name in own.names
+        (child.table, name)
+        for child, _ in (map(integrity.Columns.of, r) for r in integrity.REFERENCES)
+        for name in child.names
     }
     naming = {
         (name, c.name) for name, table in tables.metadata.tables.items() for c in table.c if c.name.endswith("_id")

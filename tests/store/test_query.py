@@ -76,7 +76,7 @@ def test_a_faulty_query_is_explained(trained, sql, message):
 def test_sql_cannot_write_read_files_or_change_settings(trained, sql):
     saved("a\n1\n", "private.csv")
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    with pytest.raises(srldb.SrldbError, match=r"read-only|store alone|exactly one"):
+    with pytest.raises(srldb.SrldbError, match=r"read-only|only read the store|exactly one"):
         trained.sql(sql)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
