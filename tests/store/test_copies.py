@@ -110,7 +110,7 @@ def test_a_backup_replaces_nothing(trained):
     saved("mine", "taken.db")
     saved("log", "other.db.wal")
     for name in ("taken.db", "other.db", "srl.duckdb", "srl.duckdb.wal", "absent/new.db"):
-        with pytest.raises(srldb.SrldbError, match=r"replaces nothing|store itself|does not exist"):
+        with pytest.raises(srldb.SrldbError, match=r"never overwrites|store itself|does not exist"):
             trained.backup(name)
     assert names() == ["other.db.wal", "srl.duckdb", "taken.db"] and Path("taken.db").read_text() == "mine"
     assert trained.backup() != trained.backup()
