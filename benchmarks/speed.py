@@ -115,7 +115,9 @@ def repeated(corpus: Corpus, small: dict[str, Measured], folder: Path) -> None:
         rate = f"{corpus.sentences / seconds:,.0f}"
         rows.append([job, f"{seconds:.1f}", peak / 1e9, rate, f"{seconds / small[name].seconds:.1f}"])
         say(str(rows[-1]))
-    show_table([f"{corpus.sentences:,} sentences", "Time, s", "Memory, GB", "Sentences/s", "Time relative to one copy"], rows)
+    show_table(
+        [f"{corpus.sentences:,} sentences", "Time, s", "Memory, GB", "Sentences/s", "Time relative to one copy"], rows
+    )
     store = folder / "local.duckdb"
     model = srldb.open(store).model("corpus")
     print(f"That model has {len(model.blob) / 1e6:.1f} MB, and its store {store.stat().st_size / 1e6:.0f} MB.\n")

@@ -41,7 +41,11 @@ def speed(options: argparse.Namespace, parse: list[object], path: Path) -> None:
     rounds = [[run().seconds for run in runs.values()] for _ in range(options.repeats)]
     times = list(map(median, zip(*rounds, strict=True)))
     show_table(
-        [f"{path.stat().st_size / 1e6:.2f} MB of text, median of {options.repeats}", "Time, s", "srldb's time / this time"],
+        [
+            f"{path.stat().st_size / 1e6:.2f} MB of text, median of {options.repeats}",
+            "Time, s",
+            "srldb's time / this time",
+        ],
         [(name, time, times[-1] / time) for name, time in zip(runs, times, strict=True)],
     )
 

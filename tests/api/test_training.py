@@ -81,7 +81,7 @@ def test_a_cross_validation_whose_folds_had_no_reranker_does_not_claim_one(store
 def test_adding_to_a_stage_that_a_set_leaves_out_keeps_the_templates_it_would_get(store):
     store.import_corpus(conll09("one.txt", SLEEPS))
     plain, wider = (
-        store.train(features="thesis-en", add=add, jobs=1).model.description.feature_set.union("pi")
+        store.train(features="thesis-en", add=add, jobs=1).model.features.feature_set.union("pi")
         for add in ([], ["pi:PredParentFeats"])
     )
     assert set(wider) == {*plain, "PredParentFeats"}

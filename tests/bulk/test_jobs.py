@@ -4,7 +4,6 @@ import pytest
 from pyarrow import parquet
 
 import srldb
-from srldb.parallel.processes import Processes
 from srldb.sample import SAMPLE
 
 
@@ -43,10 +42,3 @@ def test_a_fault_that_a_worker_meets_names_its_line(trained, small_parts):
         trained.parse("in.conllu", "m", "out.conllu", jobs=2)
     assert raised.value.line == text.count("\n") + 1
     assert not Path("out.conllu").exists()
-
-
-def test_only_a_few_tasks_are_taken_ahead():
-    taken = []
-    with Processes(2).sharing("abc") as run:
-        assert next(run(taken.append(number) or len for number in range(1000))) == 3
-    assert len(taken) < 10

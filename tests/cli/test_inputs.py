@@ -27,7 +27,8 @@ def syntax_cells(content):
 @pytest.mark.parametrize("cause", FAULTY)
 def test_a_faulty_sentence_is_refused_or_skipped_and_reported(cli, trained, cause):
     path, whole = around(FAULTY[cause]), saved(numbered(1, 1) + GOOD + numbered(2, 2), "whole.txt")
-    commands = [["import", path], ["score", whole, path], ["parse", path, "--model", "m", "-o", "out.txt"]]
+    sides = [path, whole] if cause == "cycle" else [whole, path]  # a system's heads need not form a tree
+    commands = [["import", path], ["score", *sides], ["parse", path, "--model", "m", "-o", "out.txt"]]
     for command in commands:
         assert cause in cli(*command, status=1).err
     assert not Path("out.txt").exists() and len(trained.corpora()) == 3

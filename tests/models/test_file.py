@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import srldb
+from srldb.models import archive
 from srldb.models import file as model_file
 from srldb.models.model import Model
 
@@ -25,7 +26,11 @@ def load(blob):
 
 
 def repacked(model, **changes):
-    return model_file.pack({"description": replace(model.description, **changes), "system": model.system})
+    return model_file.to_bytes(replace(model.description, **changes), model.system)
+
+
+def with_features(model, **changes):
+    return model_file.to_bytes(model.description, replace(model.system, features=replace(model.features, **changes)))
 
 
 def test_a_loaded_model_packs_to_the_bytes_that_it_came_from(model):
@@ -51,7 +56,7 @@ def test_a_file_that_was_cut_short_is_reported_as_damaged(model, length):
 
 def test_a_newer_format_asks_for_an_upgrade(model, monkeypatch):
     with monkeypatch.context() as newer:
-        newer.setattr(model_file, "FORMAT", model_file.FORMAT + 1)
+        newer.setattr(archive, "FORMAT", archive.FORMAT + 1)
         blob = repacked(model)
     with pytest.raises(srldb.ModelFileError, match=r"newer srldb.*Upgrade"):
         load(blob)
@@ -63,16 +68,16 @@ def test_an_unknown_system_asks_for_an_upgrade(model):
 
 
 def test_a_model_that_would_unpack_beyond_the_limit_is_refused(model, monkeypatch):
-    monkeypatch.setattr(model_file, "MAX_UNPACKED", len(model.blob))
+    monkeypatch.setattr(archive, "MAX_UNPACKED", len(model.blob))
     with pytest.raises(srldb.ModelFileError, match="limit for a model"):
         load(model.blob)
 
 
 def test_files_that_are_not_models_are_refused():
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as other:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as other:
         other.writestr("notes.txt", "notes")
-    for blob in (b"", b"1\tword\n", archive.getvalue()):
+    for blob in (b"", b"1\tword\n", packed.getvalue()):
         with pytest.raises(srldb.ModelFileError, match="not a srldb model"):
             load(blob)
 
@@ -80,9 +85,9 @@ def test_files_that_are_not_models_are_refused():
 def test_the_sql_in_a_model_cannot_read_files(model):
     Path("private.txt").write_text("private")
     reading = "(SELECT content FROM read_text('private.txt'))"
-    templates = [replace(each, expression=reading, kind="single") for each in model.description.templates]
+    templates = [replace(each, expression=reading, kind="single") for each in model.features.templates]
     with pytest.raises(srldb.SrldbError, match="disabled"):
-        load(repacked(model, templates=templates)).label(srldb.read(srldb.sample.SAMPLE))
+        load(with_features(model, templates=templates)).label(srldb.read(srldb.sample.SAMPLE))
 
 
 def forged(model, change=lambda document: None, method=zipfile.ZIP_DEFLATED):
@@ -125,21 +130,34 @@ def test_an_array_that_claims_more_than_the_file_holds_is_refused(model, claim):
 @pytest.mark.parametrize("claim", [{"templates": None}, {"context": {"nodes": 1}}, {"tagsets": {"pos": [[]]}}], ids=str)
 def test_a_value_of_the_wrong_type_is_refused(model, claim):
     with pytest.raises(srldb.ModelFileError, match="damaged"):
-        load(forged(model, lambda document: document["description"].update(claim)))
+        load(
+            forged(
+                model,
+                lambda document: (
+                    document["description"] if "tagsets" in claim else document["system"]["features"]
+                ).update(claim),
+            )
+        )
 
 
 def test_a_compression_method_with_unbounded_output_is_refused(model):
-    assert load(forged(model)).description == model.description
+    assert load(forged(model)).features == model.features
     with pytest.raises(srldb.ModelFileError, match="damaged"):
         load(forged(model, method=zipfile.ZIP_BZIP2))
 
 
-def test_arrays_that_share_their_bytes_count_towards_the_limit(monkeypatch):
-    monkeypatch.setattr(model_file, "MAX_UNPACKED", 20_000)
-    archive = model_file.Archive(model_file.pack({"zeros": np.zeros(2_000, np.int64)}), "m")
-    assert len(archive.restore("zeros", np.ndarray)) == 2_000
+def test_arrays_count_towards_the_limit_at_their_size_in_memory(model, monkeypatch):
+    blob = repacked(model, sentences=np.zeros(10_000_000, np.int64))  # which are stored as one byte each
+    assert len(load(blob).description.sentences) == 10_000_000
+    monkeypatch.setattr(archive, "MAX_UNPACKED", 50_000_000)
     with pytest.raises(srldb.ModelFileError, match="limit for a model"):
-        archive.restore("zeros", np.ndarray)
+        load(blob)
+
+
+def test_a_file_member_is_read_without_a_copy():
+    blob = archive.pack({archive.DOCUMENT: b"{}", "files/graph": b"abc" * 100})
+    content = archive.Archive(blob, "m").read("files/graph")
+    assert content == b"abc" * 100 and content.obj is blob
 
 
 @pytest.mark.parametrize("relation", ["nodes", "path"])
@@ -155,7 +173,7 @@ def test_arrays_that_share_their_bytes_count_towards_the_limit(monkeypatch):
     ],
 )
 def test_the_context_in_a_model_cannot_write_read_files_or_load_extensions(model, relation, sql):
-    altered = load(repacked(model, context=model.description.context | {relation: sql}))
+    altered = load(with_features(model, context=model.features.context | {relation: sql}))
     with pytest.raises(srldb.SrldbError, match=r"read-only|exactly one|disabled"):
         altered.label(list(srldb.read(srldb.sample.SAMPLE))[:2])
     assert [path.name for path in Path().iterdir()] == ["m.srlmodel"]

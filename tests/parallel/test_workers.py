@@ -8,18 +8,20 @@ from pathlib import Path
 from processes import PATIENCE
 
 PRELUDE = """
-import os, resource, signal, sys
+import resource, sys
 from functools import partial
-from multiprocessing.connection import Connection
 import numpy as np
 from srldb import SrldbError
 from srldb.parallel.workers import executor_for
 
-def die_while_answering(*_):
-    def send(self, data):
-        os.write(self.fileno(), data[:-1])
-        os.kill(os.getpid(), signal.SIGKILL)
-    Connection._send = send
+DIE_WHILE_ANSWERING = '''
+import os, signal
+from multiprocessing.connection import Connection
+def send(self, data):
+    os.write(self.fileno(), data[:-1])
+    os.kill(os.getpid(), signal.SIGKILL)
+Connection._send = send
+'''
 
 def share(value, task):
     with executor_for(2) as executor, executor.sharing(value) as shared:
@@ -37,7 +39,7 @@ def failure_of(statement, **environment):
 
 
 def test_a_worker_killed_while_it_sends_a_result_is_reported():
-    assert "worker process was killed" in failure_of("share(0, die_while_answering)")
+    assert "worker process was killed" in failure_of("share({}, partial(exec, DIE_WHILE_ANSWERING))")
 
 
 def test_a_worker_killed_before_it_has_read_the_shared_value_is_reported():
@@ -49,4 +51,4 @@ def test_a_worker_killed_before_it_has_read_the_shared_value_is_reported():
 def test_no_room_for_the_arrays_of_a_task_is_explained():
     limit = "resource.setrlimit(resource.RLIMIT_FSIZE, (10**5, 10**5))"
     message = failure_of(f"{limit}; share(np.ones(10**6), len)")
-    assert "File too large. Set JOBLIB_TEMP_FOLDER" in message
+    assert "File too large. Set TMPDIR" in message

@@ -15,6 +15,7 @@ from srldb.systems.linear.stage import pos_groups
 from srldb.systems.linear.training import predicate_identification
 from srldb.systems.linear.training.fitting import Examples
 from srldb.systems.linear.training.training_set import TrainingSet
+from srldb.systems.training import TrainingData
 
 AWKWARD = r"""
     a&b  a&b  NN  x|x|y 2 SBJ  _      A0|A1 _  _
@@ -29,7 +30,9 @@ def features_of_training(path, feature_set):
     sentences = list(srldb.read(path))
     syntax = Syntax.of(sentences, sentences[0].default_layer)
     gold = Semantics.of([each.predicates for each in sentences], syntax)
-    data = TrainingSet.of(Extractor(built_in_templates().values()).corpus(syntax, gold.predicate), gold, 0)
+    data = TrainingSet.combining(
+        TrainingData.of(syntax, gold, 0), Extractor(built_in_templates().values()).corpus(syntax, gold.predicate)
+    )
     words = predicate_identification.examples(data)
     senses, targets = np.unique(data.gold.sense, return_inverse=True)
     stages = [

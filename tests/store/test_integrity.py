@@ -22,7 +22,10 @@ def test_a_store_in_use_is_sound(trained):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        ("DELETE FROM stored_corpora WHERE name = 'sample-dev'", "stored_runs, 1 rows refer by (corpus_id)"),
+        (
+            "DELETE FROM stored_corpora WHERE name = 'sample-dev'",
+            "stored_runs, (corpus_id) refers to no row of stored_corpora",
+        ),
         ("INSERT INTO stored_aliases VALUES ('m', 'best', 7)", "stored_aliases, 1 rows"),
         ("INSERT INTO stored_runs FROM stored_runs", "stored_runs, 1 values of (id)"),
         ("UPDATE stored_corpora SET tokens = 5 WHERE name = 'sample'", "'sample' should have 5 tokens"),

@@ -11,6 +11,7 @@ from srldb.sample import SAMPLE
 from srldb.systems.linear.pruning import RELATION, SHAPE, Pruner, candidates
 from srldb.systems.linear.training.training_set import TrainingSet
 from srldb.systems.protocol import Decoding
+from srldb.systems.training import TrainingData
 
 SMALL = [
     *(f"up1/{language}-up-dev.conllu" for language in ("en_ewt", "de", "es", "fi", "fr", "it", "zh")),
@@ -24,7 +25,7 @@ def training_set(path):
     syntax = Syntax.of(sentences, sentences[0].default_layer)
     gold = Semantics.of([each.predicates for each in sentences], syntax)
     extractor = Extractor(built_in_templates()[name] for name in (SHAPE, RELATION))
-    return TrainingSet.of(extractor.corpus(syntax, gold.predicate), gold, seed=0)
+    return TrainingSet.combining(TrainingData.of(syntax, gold, seed=0), extractor.corpus(syntax, gold.predicate))
 
 
 def kept(training, unseen):
@@ -55,11 +56,14 @@ def test_labels_are_the_same_when_sql_drops_the_pruned_pairs(trained, share, fin
     # The sample is too small to learn a pruner from. This one has never seen the last shape or relation.
     shapes, relations = (corpus.instances.columns[name].values[:-1] for name in (SHAPE, RELATION))
     pruner = Pruner(shapes, relations, np.random.default_rng(0).random((len(shapes) + 1, len(relations) + 1)) < share)
-    system, syntax, decoding = replace(model.system, pruner=pruner), corpus.instances.syntax, Decoding(finding, True)
-    whole, pruned = (
-        model.instances(syntax, corpus.gold.predicate, decoding, dropped) for dropped in (None, pruner.dropped)
-    )
+    system, syntax, predicates = replace(model.system, pruner=pruner), corpus.syntax, corpus.gold.predicate
+
+    def extracted(dropped):
+        with model.features.extractor.holding(syntax) as extraction:
+            return extraction.with_pairs(extraction.of_words(None if finding else predicates), predicates, dropped)
+
+    whole, pruned = extracted(None), extracted(pruner.dropped)
     assert len(pruned.pairs(pruned.predicates)) < len(whole.pairs(whole.predicates))
-    wanted, found = (system.label(each, each.predicates, decoding, None).semantics for each in (whole, pruned))
+    wanted, found = (system.label_instances(each, Decoding()).semantics for each in (whole, pruned))
     assert bool(len(wanted.argument)) == bool(share)
     assert found.by_sentence(syntax) == wanted.by_sentence(syntax)

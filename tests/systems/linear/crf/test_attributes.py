@@ -6,7 +6,6 @@ from srldb.corpus.columns import Syntax
 from srldb.features.sets import built_in_sets
 from srldb.features.space import FeatureSpace
 from srldb.systems.linear.crf.trainer import attributes
-from srldb.systems.protocol import Decoding
 
 SENTENCE = """
     The   the  DT  Def=Y         2 NMOD _       _
@@ -35,7 +34,7 @@ def source(tmp_path_factory):
     model = store.train(system="crf", features="tosik-5", jobs=1).model
     syntax = Syntax.of(sentences, "gold")
     predicates = syntax.starts[:1] + 2
-    instances = model.instances(syntax, predicates, Decoding()).with_senses(predicates, ["bark.01"])
+    instances = model.features.extractor.batch(syntax, predicates).with_senses(predicates, ["bark.01"])
     return instances.source(model.system.chains(instances, predicates)[0])
 
 

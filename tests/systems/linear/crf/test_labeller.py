@@ -7,6 +7,7 @@ import pytest
 from small_corpora import NO_PREDICATE, SLEEPS, conll09, czech_like, propositions, stored_propositions
 
 import srldb
+from srldb.corpus.batch import Batch
 from srldb.corpus.columns import Semantics, Syntax
 from srldb.systems.linear.pruning import Pruner
 from srldb.systems.protocol import Decoding
@@ -98,17 +99,17 @@ def test_a_chain_that_pruning_empties_leaves_the_others_as_they_were(crf):
     model, sentences = crf.model("crf"), list(crf.sentences("sample-dev"))
     syntax = Syntax.of(sentences, "gold")
     predicates = Semantics.of([each.predicates for each in sentences], syntax).predicate
-    instances = model.instances(syntax, predicates, Decoding())
+    instances = model.features.extractor.batch(syntax, predicates)
     rows = instances.pairs(predicates)
     shapes, relations = (instances.column(name, rows).values for name in ("PathShape", "ArgDeprel"))
     kept = np.tile([each in ("obj", "iobj") for each in [*relations.to_pylist(), None]], (len(shapes) + 1, 1))
     system = replace(model.system, pruner=Pruner(shapes, relations, kept))
 
     def labelled(chosen_predicates):
-        semantics = system.label(instances, chosen_predicates, Decoding(), None).semantics
+        semantics = system.label(Batch(syntax, chosen_predicates), Decoding()).semantics
         return list(zip(semantics.predicate[semantics.owner], semantics.argument, semantics.label, strict=True))
 
-    chained = np.unique(system.label(instances, predicates, Decoding(), None).candidates.predicate)
+    chained = np.unique(system.label(Batch(syntax, predicates), Decoding()).candidates.predicate)
     assert 0 < len(chained) < len(predicates)
     assert labelled(predicates) == labelled(chained) != []
 

@@ -27,13 +27,13 @@ def model(request, tmp_path_factory):
 def corpus(model):
     syntax = Syntax.of(SENTENCES, "gold")
     gold = Semantics.of([each.predicates for each in SENTENCES], syntax)
-    return model.instances(syntax, gold.predicate, Decoding()), gold
+    return model.features.extractor.batch(syntax, gold.predicate), gold
 
 
 def label(model, corpus, decoding, **options):
     instances, gold = corpus
     system = replace(model.system, options=replace(model.system.options, **options))
-    return system.label(instances, gold.predicate, decoding, gold)
+    return system.label_instances(instances, decoding, gold)
 
 
 def arguments(semantics):

@@ -3,13 +3,14 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from srldb.api.features import StoredFeatures
 from srldb.features.templates import built_in_templates
-from srldb.store.instances import Content
 from srldb.systems.linear.options import Options, default_cost
 from srldb.systems.linear.pipeline import argument_classification
 from srldb.systems.linear.selection.candidates import candidates, pool_names
 from srldb.systems.linear.training import folds
 from srldb.systems.linear.training.training_set import TrainingSet
+from srldb.systems.training import TrainingData
 
 POOL = ["ArgDeprel", "ArgPOS", "Position", "PredLemma"]
 
@@ -17,8 +18,8 @@ POOL = ["ArgDeprel", "ArgPOS", "Position", "PredLemma"]
 def reference_search(store, count):
     """Algorithm 1 of the thesis for ac, as (round, template, score, chosen) of each trial."""
     corpus = store.corpus("sample-train")
-    instances, gold, _ = store._instances(corpus, Content(corpus.fingerprint, "gold"), [*POOL, "PredPOS"])
-    data = TrainingSet.of(instances, gold, 0)
+    instances, _ = StoredFeatures(store._workspace, corpus, "gold").read_or_extract([*POOL, "PredPOS"])
+    data = TrainingSet.combining(TrainingData.of(*store._workspace.columns(corpus, "gold"), 0), instances)
     examples = argument_classification.examples(data)
 
     def score(templates):

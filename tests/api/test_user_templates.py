@@ -74,7 +74,7 @@ def test_a_template_stays_while_a_set_needs_it(custom):
         custom.define_template("Children", "arg.form")
     with pytest.raises(SrldbError, match="Remove those first"):
         custom.remove_features("Children")
-    custom.remove_features(custom.model("own").description.feature_set.name)
+    custom.remove_features(custom.model("own").features.feature_set.name)
     assert custom.remove_features("Children") == "template"
     assert "Children" not in custom.templates()
     assert custom.evaluate("own", "sample-dev").scores.arg_f1 > 90
