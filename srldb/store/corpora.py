@@ -115,7 +115,9 @@ def check_name(name: str) -> None:
 
 
 def taken(name: str) -> SrldbError:
-    return SrldbError(f"The corpus '{name}' exists with other content. Use --replace or --append, or another name.")
+    return SrldbError(
+        f"The corpus '{name}' exists with other content. Use --replace or another name. `srldb import` also has --append."
+    )
 
 
 def put(

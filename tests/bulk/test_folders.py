@@ -34,7 +34,7 @@ def test_a_killed_job_resumes_where_it_stopped(cli):
     assert resumed == whole | {"resumed": 2}
     assert contents("out") == contents("whole")
     assert done == {path: path.stat().st_ino for path in done}
-    assert "done already: 4 of 4" in cli(*arguments, "out").err
+    assert "finished by an earlier run: 4 of 4" in cli(*arguments, "out").err
 
 
 def test_files_are_done_again_when_the_model_the_options_the_input_or_the_output_changed(trained):

@@ -37,7 +37,7 @@ def test_by_gives_a_table_of_groups(trained, cli):
     lines = cli("errors", 1, "--by", "label", "--limit", 2).out.splitlines()
     assert lines[0].split() == ["label", "support", "predicted", "correct", "precision", "recall", "F1"]
     assert lines[2].split()[:2] == [groups[0]["value"], str(groups[0]["gold"])]
-    assert lines[-1] == f"These are the first 2 of {len(groups)} groups. Use --limit to show more."
+    assert lines[-1] == f"Showing 2 of {len(groups)} groups. Use --limit to show more."
 
 
 def test_compare_and_report(trained, cli):

@@ -5,9 +5,7 @@ def test_eval_prints_the_scores_and_a_row_per_label(cli, trained):
     scores = cli("eval", "m", "sample-dev", "--json").json
     finished = cli("eval", "m", "sample-dev")
     assert scores["run"] == 2
-    assert (
-        "LAS 100.00   PredF1 {pred_f1:.2f}   ArgF1 {arg_f1:.2f}   SemF1 {sem_f1:.2f}".format(**scores) in finished.out
-    )
+    assert "LAS n/a   PredF1 {pred_f1:.2f}   ArgF1 {arg_f1:.2f}   SemF1 {sem_f1:.2f}".format(**scores) in finished.out
     assert all(f"\n{label} " in finished.out for label in scores["labels"])
     assert "Pruning lost no gold argument" in finished.out
     assert scores["sha256"] in finished.err

@@ -69,7 +69,9 @@ def test_the_protocol_is_recorded_on_the_model_and_on_each_of_its_runs(store, cl
     assert [row[0] for row in store.sql("SELECT sum(gold) FROM label_scores GROUP BY run")] == [2] * 3
     learnt = store.sql("SELECT DISTINCT value FROM weights WHERE template = 'PredLemma' AND stage <> 'pi'")
     assert {row.value for row in learnt} == {"sleep", "end"}
-    assert "cannot be found" in cli("eval", "mixed", "mixed", "--predicates", "find", status=1).err
+    assert (
+        "cannot be used with --predicates find" in cli("eval", "mixed", "mixed", "--predicates", "find", status=1).err
+    )
 
 
 def test_a_full_model_can_be_scored_under_the_protocol(trained):

@@ -52,7 +52,7 @@ def test_only_conll09_exports_both_layers(cli, annotated):
 
 
 def test_syntax_of_two_sources_cannot_be_joined(annotated):
-    with pytest.raises(srldb.SrldbError, match="annotate the whole"):
+    with pytest.raises(srldb.SrldbError, match="annotate the result"):
         annotated.add_corpus(annotated.sentences("sample-dev"), "parsed", append=True)
 
 

@@ -90,7 +90,7 @@ def test_a_model_trained_on_other_syntax_says_so_and_names_the_remedy(cli, annot
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(["--text", "--predicates", "given"], "Text has no marks"), (["--spacy", "x"], "goes with --text")],
+    [(["--text", "--predicates", "given"], "Raw text has no predicate marks"), (["--spacy", "x"], "goes with --text")],
 )
 def test_options_that_do_not_go_together(cli, trained, options, message):
     assert message in cli("parse", "-", "--model", "m", *options, status=1).err

@@ -66,7 +66,7 @@ def test_a_users_template_is_in_the_whole_pool_and_the_printed_set_trains(select
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"name": "default"}, "exists, and a set never changes"),
+        ({"name": "default"}, "exists, and feature sets cannot be modified"),
         ({"stages": "acc"}, "Did you mean ac"),
         ({"method": "fast"}, "no method 'fast'"),
         ({"folds": 1}, "at least 2 folds"),
@@ -74,7 +74,7 @@ def test_a_users_template_is_in_the_whole_pool_and_the_printed_set_trains(select
         ({"budget": -1}, "number of seconds"),
         ({"pos": ["ZZ"]}, "too few predicates for ac/ZZ"),
         ({"pool": "ArgPoss"}, "Did you mean ArgPOS"),
-        ({"pool": "ArgPOS", "stages": "pd"}, "pd can use no template"),
+        ({"pool": "ArgPOS", "stages": "pd"}, "pd cannot use any template"),
         ({"pool": "CoreOrder+ArgPOS", "stages": "reranker"}, "joins a feature of the whole proposition"),
         ({"start": "tosik-1", "stages": "reranker"}, "has no reranker"),
     ],
