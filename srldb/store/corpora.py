@@ -116,7 +116,7 @@ def check_name(name: str) -> None:
 
 def taken(name: str) -> SrldbError:
     return SrldbError(
-        f"The corpus '{name}' exists with other content. Use --replace or another name. `srldb import` also has --append."
+        f"The corpus '{name}' exists with other content. Use --replace or another name (`import` can also --append)."
     )
 
 
