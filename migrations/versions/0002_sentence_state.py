@@ -1,4 +1,4 @@
-"""Record how each sentence is read and whether it was annotated, and how much of a run's corpus was training data."""
+"""Record how each sentence is read and whether it was annotated, where spans come from, and more about each run."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -22,9 +22,22 @@ UPDATE stored_sentences AS s SET reading = '0.1', annotated = s.predicates > 0 O
 FROM stored_corpora AS c WHERE c.id = s.corpus_id
 """
 
+# Only up2 had annotated spans, and its lines show which arguments have one.
+_SPAN_SOURCE = """
+UPDATE stored_arguments AS a SET span_source = CASE
+    WHEN c.format = 'up2' AND a.probability IS NULL
+        AND contains(s.source, concat(a.label, ':', a.span_first, '-', a.span_last)) THEN 'gold'
+    ELSE 'rule'
+END
+FROM stored_corpora AS c, stored_sentences AS s
+WHERE c.id = a.corpus_id AND s.corpus_id = a.corpus_id AND s.sentence = a.sentence
+"""
+
 
 def upgrade() -> None:
     op.add_column("stored_sentences", sa.Column("annotated", sa.Boolean))
     op.add_column("stored_sentences", sa.Column("reading", sa.String))
     op.get_bind().exec_driver_sql(_ANNOTATED)
+    op.add_column("stored_arguments", sa.Column("span_source", sa.String))
+    op.get_bind().exec_driver_sql(_SPAN_SOURCE)
     op.add_column("stored_runs", sa.Column("training_overlap", sa.BigInteger))

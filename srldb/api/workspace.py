@@ -59,6 +59,12 @@ class Workspace:
             log.info("Never annotated, and so not %s: %s of '%s'.", use, count_of(missing, "sentence"), corpus.name)
         return annotated
 
+    def with_gold_spans(self, corpus: Corpus) -> Mask:
+        """Return a mask of the sentences that take part in span training and span scores."""
+        with self.database.reading() as session:
+            corpora.require_unchanged(session, corpus)
+            return corpora.with_gold_spans(session, corpus)
+
     def model(self, reference: Reference, expect_sha256: str | None = None) -> Model:
         """Load a model. A stored name takes precedence over a file of the same name; ./name is always the file."""
         if isinstance(reference, Model):

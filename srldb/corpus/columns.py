@@ -178,6 +178,7 @@ class Semantics:
     label: Strings
     sense_probability: Floats | None = None
     probability: Floats | None = None
+    span: Ints | None = None  # a row per argument: its first and last token in the sentence, or two zeros if unknown
 
     @classmethod
     def of(cls, predicates: Sequence[Sequence[Predicate]], syntax: Syntax) -> "Semantics":
@@ -211,6 +212,7 @@ class Semantics:
             np.concatenate([part.label for part in parts]),
             _joined([part.sense_probability for part in parts]),
             _joined([part.probability for part in parts]),
+            _joined([part.span for part in parts]),
         )
 
     @classmethod
@@ -228,6 +230,7 @@ class Semantics:
             self.label[arguments],
             None if self.sense_probability is None else self.sense_probability[kept],
             None if self.probability is None else self.probability[arguments],
+            None if self.span is None else self.span[arguments],
         )
 
     def label_of(self, argument: int) -> str | None:
@@ -250,18 +253,22 @@ class Semantics:
             argument=self.argument[kept],
             label=self.label[kept],
             probability=None if self.probability is None else self.probability[kept],
+            span=None if self.span is None else self.span[kept],
         )
 
     def by_sentence(self, syntax: Syntax) -> list[list[Predicate]]:
         arguments: list[list[Argument]] = [[] for _ in self.predicate]
-        for owner, head, label, probability in zip(
+        spans = [[0, 0]] * len(self.label) if self.span is None else self.span.tolist()
+        for owner, head, label, probability, (first, last) in zip(
             self.owner.tolist(),
             syntax.token[self.argument].tolist(),
             self.label,
             _listed(self.probability, len(self.label)),
+            spans,
             strict=True,
         ):
-            arguments[owner] += [Argument(head, part, probability) for part in label.split("|")]
+            span = (first, last) if first else None
+            arguments[owner] += [Argument(head, part, probability, span) for part in label.split("|")]
         sentences: list[list[Predicate]] = [[] for _ in syntax.lengths]
         for sentence, token, sense, its_arguments, probability in zip(
             syntax.sentence[self.predicate].tolist(),
@@ -275,8 +282,8 @@ class Semantics:
         return sentences
 
 
-def _joined(probabilities: Sequence[Floats | None]) -> Floats | None:
-    known = [each for each in probabilities if each is not None]
+def _joined(columns: Sequence[Any]) -> Any:
+    known = [each for each in columns if each is not None]
     return np.concatenate(known) if known else None
 
 

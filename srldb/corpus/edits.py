@@ -10,7 +10,7 @@ from operator import index
 
 from .._util.errors import SrldbError
 from .._util.plurals import count_of
-from .rules import MAX_TOKENS, NO_SEMANTICS, NO_SENSE, NODE_ID, TOO_LONG, roles_in, token_on_cycle
+from .rules import MAX_TOKENS, NO_SEMANTICS, NO_SENSE, NODE_ID, TOO_LONG, holds_spans, roles_in, token_on_cycle
 from .sentence import Argument, AsRead, Layer, Predicate, Reading, Remark, Sentence
 from .spans import Tree
 from .surface import Surface
@@ -26,9 +26,9 @@ def snapshot(sentence: Sentence, reading: Reading = "usual", remarks: Sequence[R
     predicted = () if has_separate_layer or not any(map(any, sentence.predicted)) else sentence.predicted
     columns = (sentence.forms, *sentence.gold, *predicted, sentence.deps, sentence.misc)
     nodes = [(node.after, *node.cells) for node in sentence.nodes]
-    is_up2 = sentence.layout.startswith("up2")
+    has_spans = holds_spans(sentence.layout)
     predicates = [
-        (token, sense, [(a.head, a.label, a.span if is_up2 or a.probability is None else None) for a in arguments])
+        (token, sense, [(a.head, a.label, a.span if has_spans or a.probability is None else None) for a in arguments])
         for token, sense, arguments, _ in sentence.predicates
     ]
     syntax = sentence.layout, list(map(tuple, columns)), nodes
@@ -129,5 +129,5 @@ def _with_current_phrase(sentence: Sentence, surface: Surface, predicate: Predic
         return argument._replace(text=None, start=None, end=None)
     is_outside = not span[0] <= argument.head <= span[1]
     if is_outside and argument.probability is not None and surface.phrase(*span)[0] == argument.text:
-        span = Tree(sentence, sentence.default_layer).spans(predicate)[argument.head]
+        span = Tree.of(sentence, sentence.default_layer).spans(predicate)[argument.head]
     return Argument(*argument[:3], span, *surface.phrase(*span), argument.description)

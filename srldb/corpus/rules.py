@@ -12,6 +12,15 @@ NO_SENSE = NO_SEMANTICS | {"Y"}  # in a sense column, Y only marks the predicate
 NODE_ID = re.compile(r"\d+[-.]\d+")
 
 
+def is_bracketed(layout: str) -> bool:
+    """Return whether the layout of this name gives arguments as bracketed spans, without heads."""
+    return layout.startswith(("conll2012", "conll05"))
+
+
+def holds_spans(layout: str) -> bool:
+    return layout.startswith("up2") or is_bracketed(layout)
+
+
 def is_role(label: str) -> bool:
     """Return whether a label names a role. Empty values do not, and nor does V, which marks the predicate itself."""
     return label != "V" and label not in NO_SEMANTICS

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, get_args
 
 from .._util.errors import FormatError, UnknownNameError
+from .rules import holds_spans
 
 LayerName = Literal["gold", "predicted"]
 Cells = Sequence[str | None]
@@ -104,6 +105,11 @@ class Argument(NamedTuple):
     end: int | None = None
     description: str | None = None  # the role's description in the model's lexicon
 
+    @property
+    def has_gold_span(self) -> bool:
+        """Whether it has a span that does not come from a model."""
+        return self.span is not None and self.probability is None
+
 
 class Predicate(NamedTuple):
     """A predicate at a token position, counted from 1. Its sense is None if the token is only marked as a predicate."""
@@ -186,6 +192,10 @@ class Sentence:
     # True if the sentence was never annotated, so an empty `predicates` does not mean that it has none.
     unannotated: bool = field(default=False, compare=False, repr=False)
     as_read: AsRead | None = field(default=None, compare=False, repr=False)
+    # For a predicate that covers more than its token, such as a verb with its particle: the first and last token.
+    extents: Mapping[int, tuple[int, int]] = field(default_factory=dict, repr=False)
+    # True if a model chose the spans of the arguments, instead of the rules in spans.py.
+    learnt_spans: bool = field(default=False, compare=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -193,6 +203,12 @@ class Sentence:
     @property
     def annotated(self) -> bool:
         return bool(self.predicates) or not self.unannotated
+
+    @property
+    def has_gold_spans(self) -> bool:
+        """Whether the sentence was annotated with spans, so that it can take part in span training and scores."""
+        arguments = (argument for each in self.predicates for argument in each.arguments)
+        return holds_spans(self.layout) and self.annotated and all(each.has_gold_span for each in arguments)
 
     @property
     def sent_id(self) -> str | None:

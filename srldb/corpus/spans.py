@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from .sentence import Argument, LayerName, Predicate, Sentence
+from .sentence import Argument, Cells, LayerName, Predicate, Sentence
 from .surface import Surface
 
 _PUNCTUATION = frozenset(["punct", "p", "punc", "f"])
-_NEVER_AT_EDGE = _PUNCTUATION | {"cc"}  # a phrase never begins or ends with these
+NEVER_AT_EDGE = _PUNCTUATION | {"cc"}  # a phrase never begins or ends with these
 _COPULAS = frozenset(["cop", "aux", "auxpass"])
 # Relations whose dependents belong to the clause that a word heads, rather than to the word's phrase.
 _CLAUSAL = _COPULAS | {"nsubj", "nsubjpass", "csubj", "csubjpass", "expl", "mark", "advcl", "parataxis", "discourse"}
@@ -33,9 +33,10 @@ def with_phrases(sentence: Sentence, layer: LayerName | None = None) -> Sentence
 def phrased(sentence: Sentence, predicates: Sequence[Predicate], layer: LayerName) -> list[Predicate]:
     if not any(each.arguments for each in predicates):
         return list(predicates)
-    tree, surface, result = Tree(sentence, layer), Surface.of(sentence), []
+    tree, surface, result = Tree.of(sentence, layer), Surface.of(sentence), []
     for predicate in predicates:
-        spans, arguments = tree.spans(predicate), []
+        spans = {} if all(each.span for each in predicate.arguments) else tree.spans(predicate)
+        arguments = []
         for each in predicate.arguments:
             span = each.span or spans[each.head]
             arguments.append(Argument(*each[:3], span, *surface.phrase(*span), each.description))
@@ -44,22 +45,26 @@ def phrased(sentence: Sentence, predicates: Sequence[Predicate], layer: LayerNam
 
 
 @lru_cache(maxsize=1024)
-def _relation(deprel: str | None) -> str:
+def relation_of(deprel: str | None) -> str:
     return (deprel or "").partition(":")[0].lower()
 
 
 class Tree:
     """A dependency tree from which argument spans are computed. Its lists are indexed by token, with the root at 0."""
 
-    def __init__(self, sentence: Sentence, layer: LayerName) -> None:
-        columns = sentence.layer(layer)
-        self._forms = ["", *sentence.forms]
-        self._heads = [0, *(head or 0 for head in columns.head)]
-        self._relations = ["", *map(_relation, columns.deprel)]
-        self._upos = [None, *columns.upos]
+    def __init__(self, forms: Sequence[str], heads: Sequence[int | None], deprels: Cells, upos: Cells) -> None:
+        self._forms = ["", *forms]
+        self._heads = [0, *(head or 0 for head in heads)]
+        self._relations = ["", *map(relation_of, deprels)]
+        self._upos = [None, *upos]
         self._children: list[list[int]] = [[] for _ in self._heads]
         for token in range(1, len(self._heads)):
             self._children[self._heads[token]].append(token)
+
+    @classmethod
+    def of(cls, sentence: Sentence, layer: LayerName) -> "Tree":
+        columns = sentence.layer(layer)
+        return cls(sentence.forms, columns.head, columns.deprel, columns.upos)
 
     def spans(self, predicate: Predicate) -> dict[int, tuple[int, int]]:
         """Map each argument's head to the first and last token of its span. The spans never overlap."""
@@ -127,7 +132,7 @@ class Tree:
             while 0 < token < len(self._heads) and (
                 token in members or (self._relations[token] in _PUNCTUATION and token not in taken)
             ):
-                edge = edge if self._relations[token] in _NEVER_AT_EDGE else token
+                edge = edge if self._relations[token] in NEVER_AT_EDGE else token
                 token += step
             edges.append(edge)
         first, last = edges

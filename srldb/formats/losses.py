@@ -94,4 +94,4 @@ def _undeclared(sentence: Sentence, layout: Layout) -> Iterator[str]:
 
 def _has_annotated_spans(sentence: Sentence) -> bool:
     """Return whether any span comes from annotation. A model's spans can be recomputed, so they are never lost."""
-    return any(each.span and each.probability is None for p in sentence.predicates for each in p.arguments)
+    return any(each.has_gold_span for p in sentence.predicates for each in p.arguments)

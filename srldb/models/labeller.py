@@ -87,8 +87,10 @@ class Labeller:
         starts = syntax.starts.tolist()
         marked = [start + each.token - 1 for start, s in zip(starts, sentences, strict=False) for each in s.predicates]
         results: list[list[Predicate]] = []
+        learnt_spans = False
         for batch in batches(syntax, np.array(marked, dtype=np.int64), find=find):
             semantics = self.label_batch(batch, Decoding(request.reranker)).semantics
+            learnt_spans = semantics.span is not None
             results += semantics.above(request.min_probability).by_sentence(batch.syntax)
         if request.phrases:
             both = zip(sentences, results, strict=True)
@@ -97,7 +99,14 @@ class Labeller:
             ]
         # An unannotated sentence stays marked as such, unless the system searched it for predicates.
         labelled = (
-            replace(each, predicates=predicates, source=None, unannotated=each.unannotated and not find)
+            replace(
+                each,
+                predicates=predicates,
+                source=None,
+                unannotated=each.unannotated and not find,
+                extents={},
+                learnt_spans=learnt_spans,
+            )
             for each, predicates in zip(sentences, results, strict=True)
         )
         return [sentence if sentence.fault else next(labelled) for sentence in given], tags_of(syntax)

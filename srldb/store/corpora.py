@@ -255,7 +255,9 @@ def syntax(session: Session, corpus: Corpus, layer: LayerName) -> Syntax:
 def semantics(session: Session, corpus: Corpus, corpus_syntax: Syntax) -> Semantics:
     predicates = session.arrow("FROM stored_predicates WHERE corpus_id = ? ORDER BY sentence, predicate", corpus.id)
     arguments = session.arrow(
-        """SELECT sentence, predicate, argument, string_agg(label, '|' ORDER BY place) AS label
+        """SELECT sentence, predicate, argument, string_agg(label, '|' ORDER BY place) AS label,
+            coalesce(min(span_first) FILTER (span_source = 'gold'), 0) AS first,
+            coalesce(max(span_last) FILTER (span_source = 'gold'), 0) AS last
         FROM stored_arguments WHERE corpus_id = ? GROUP BY ALL ORDER BY ALL""",
         corpus.id,
     )
@@ -263,13 +265,25 @@ def semantics(session: Session, corpus: Corpus, corpus_syntax: Syntax) -> Semant
     def words(table: pa.Table, column: str) -> Any:
         return corpus_syntax.word(table["sentence"].to_numpy() - 1, table[column].to_numpy())
 
+    span = np.column_stack([arguments["first"].to_numpy(), arguments["last"].to_numpy()]).astype(np.int64)
     return Semantics(
         words(predicates, "predicate"),
         predicates["sense"].to_numpy(),
         np.searchsorted(words(predicates, "predicate"), words(arguments, "predicate")),
         words(arguments, "argument"),
         arguments["label"].to_numpy(),
+        span=span if span.any() else None,
     )
+
+
+def with_gold_spans(session: Session, corpus: Corpus) -> Mask:
+    """Return a mask of the sentences that have gold spans. It is all false if no argument of the corpus has one."""
+    query = """SELECT s.annotated AND count(*) FILTER (a.span_source <> 'gold') = 0 AS complete,
+            count(*) FILTER (a.span_source = 'gold') AS gold
+        FROM stored_sentences AS s LEFT JOIN stored_arguments AS a USING (corpus_id, sentence)
+        WHERE corpus_id = ? GROUP BY sentence, s.annotated ORDER BY sentence"""
+    rows = session.arrow(query, corpus.id)
+    return np.asarray(rows["complete"].to_numpy() & rows["gold"].to_numpy().any())
 
 
 def attachment_errors(session: Session, corpus: Corpus, layer: LayerName) -> Any:

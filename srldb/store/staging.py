@@ -13,6 +13,7 @@ import pyarrow as pa
 from .._util.errors import FormatError, SrldbError
 from ..corpus.columns import WORD_SCHEMA, Syntax, in_batches, layer_columns
 from ..corpus.edits import checked, snapshot
+from ..corpus.rules import holds_spans, is_bracketed
 from ..corpus.sentence import Argument, Layer, Parser, Predicate, Sentence
 from ..corpus.spans import with_phrases
 from ..formats.blocks import cell_of
@@ -32,6 +33,7 @@ _PREDICATES = pa.schema({"sentence": _INT, "predicate": _INT, "sense": _TEXT, "p
 _ARGUMENTS = pa.schema(
     {"sentence": _INT, "predicate": _INT, "place": _INT, "argument": _INT, "label": _TEXT, "probability": _FLOAT}
     | {"span_first": _INT, "span_last": _INT, "text": _TEXT, "start_char": _BIG, "end_char": _BIG}
+    | {"span_source": _TEXT}
 )
 # Columns that cannot be checked against a sentence's source lines: probabilities are not in the lines, and a later
 # release may compute spans differently.
@@ -98,12 +100,17 @@ def restored(
 ) -> Iterator[Sentence]:
     """Rebuild sentences from their source lines.
 
-    The other tables, which must be sorted, add what the lines lack: probabilities and a parser's predicted layer.
+    The other tables, which must be sorted, add what the lines lack: probabilities, a parser's predicted layer, and the
+    heads that bracketed spans have in that layer.
     """
     found: dict[int, list[Predicate]] = {}
-    if predicates["probability"].null_count < len(predicates) or arguments["probability"].null_count < len(arguments):
+    learnt: set[int] = set()
+    is_model_output = any(rows["probability"].null_count < len(rows) for rows in (predicates, arguments))
+    if is_model_output or (parser and is_bracketed(layout)):
         arguments_of: dict[tuple[int, int], list[Argument]] = {}
-        for number, token, _, head, label, probability, first, last, *phrase in _rows(arguments, _ARGUMENTS):
+        for number, token, _, head, label, probability, first, last, *phrase, source in _rows(arguments, _ARGUMENTS):
+            if source == "model":
+                learnt.add(number)
             arguments_of.setdefault((number, token), []).append(
                 Argument(head, label, probability, (first, last), *phrase)
             )
@@ -118,7 +125,7 @@ def restored(
             rows, done = tokens.slice(done, len(sentence)), done + len(sentence)
             columns = (rows[f"p{name}"].to_pylist() for name in ("lemma", "upos", "pos", "feats", "head", "deprel"))
             predicted = Layer(*columns)
-        yield _completed(sentence, annotated, found.get(number, ()), predicted, parser)
+        yield _completed(sentence, annotated, found.get(number, ()), predicted, parser, number in learnt)
 
 
 def _lines(sentences: pa.Table) -> Iterator[tuple[Any, ...]]:
@@ -141,19 +148,34 @@ def _as_stored(sentence: Sentence, layout: Layout, losses: Losses) -> Sentence:
     except FormatError as error:
         raise SrldbError(f"{sentence.place}: {error.cause}") from error
     predicted = sentence.predicted if sentence.parser and sentence.predicted.has_tree else None
-    return _completed(written, sentence.annotated, fitted.predicates, predicted, sentence.parser)
+    return _completed(written, sentence.annotated, fitted.predicates, predicted, sentence.parser, sentence.learnt_spans)
 
 
 def _completed(
-    sentence: Sentence, annotated: bool, labelled: Sequence[Predicate], predicted: Layer | None, parser: Parser | None
+    sentence: Sentence,
+    annotated: bool,
+    labelled: Sequence[Predicate],
+    predicted: Layer | None,
+    parser: Parser | None,
+    learnt_spans: bool,
 ) -> Sentence:
     """Add the data stored alongside a sentence's source lines. `labelled` supplies a model's probabilities."""
     if annotated == sentence.annotated and not (labelled or parser):
         return sentence
     senses = {each.token: each.probability for each in labelled}
-    arguments = {(each.token, *a[:2]): a for each in labelled for a in each.arguments if a.probability is not None}
+    by_span = is_bracketed(sentence.layout)
+
+    def key(token: int, argument: Argument) -> object:
+        return token, argument.label, argument.span if by_span else argument.head
+
+    arguments = {
+        key(each.token, a): a
+        for each in labelled
+        for a in each.arguments
+        if a.probability is not None or (by_span and parser)
+    }
     predicates = [
-        Predicate(token, sense, [arguments.get((token, *a[:2]), a) for a in as_read], senses.get(token))
+        Predicate(token, sense, [arguments.get(key(token, a), a) for a in as_read], senses.get(token))
         for token, sense, as_read, _ in sentence.predicates
     ]
     assert sentence.as_read
@@ -163,6 +185,7 @@ def _completed(
         predicted=predicted or sentence.predicted,
         parser=parser,
         unannotated=not annotated,
+        learnt_spans=learnt_spans,
     )
     return replace(whole, as_read=snapshot(whole, sentence.as_read.reading))
 
@@ -176,7 +199,7 @@ def _content(sentence: Sentence, layout: Layout) -> bytes:
 
     If this changed, stored corpora would no longer match their files and the models trained on them.
     """
-    spans = layout.format == "up2"
+    spans = holds_spans(layout.name)
     semantics = [
         (each.token, each.sense, [(*argument[:2], *((spans and argument.span) or ())) for argument in each.arguments])
         for each in sentence.predicates
@@ -189,7 +212,10 @@ def _content(sentence: Sentence, layout: Layout) -> bytes:
         columns += [[cell_of(row, at) for row in declared.rows] for at in foreign]
     filled = [column if any(column) or column[0] == 0 else None for column in columns]
     comments = [comment.rstrip() for comment in sentence.comments]
-    return json.dumps([filled, semantics, sentence.nodes, comments], check_circular=False).encode()
+    content = [filled, semantics, sentence.nodes, comments]
+    if is_bracketed(layout.name):  # its lines also have columns that no field holds, such as the parse bits
+        content.append((sentence.source or "").split())
+    return json.dumps(content, check_circular=False).encode()
 
 
 def _tables(batch: Sequence[Sentence], first: int) -> tuple[pa.Table, ...]:
@@ -200,10 +226,13 @@ def _tables(batch: Sequence[Sentence], first: int) -> tuple[pa.Table, ...]:
         place = (document, sentence.start) if document else (None, None)
         state = sentence.annotated, sentence.as_read.reading
         sentences.append((number, sentence.sent_id, sentence.text, *counts, sentence.source, *place, *state))
-        for each in with_phrases(sentence).predicates:
+        otherwise = "model" if sentence.learnt_spans else "rule"
+        for given, each in zip(sentence.predicates, with_phrases(sentence).predicates, strict=True):
             predicates.append((number, each.token, each.sense, each.probability))
             for at, arg in enumerate(each.arguments):
-                arguments.append((number, each.token, at, *arg[:3], *(arg.span or ()), arg.text, arg.start, arg.end))
+                phrase = *(arg.span or ()), arg.text, arg.start, arg.end
+                source = "gold" if given.arguments[at].has_gold_span else otherwise
+                arguments.append((number, each.token, at, *arg[:3], *phrase, source))
     gold = Syntax(layer_columns(batch, "gold"), np.array([len(sentence) for sentence in batch]))
     predicted = layer_columns(batch, "predicted").drop_columns("form")
     tokens = pa.table(

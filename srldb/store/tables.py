@@ -47,7 +47,7 @@ predicates = _table("predicates", corpus_id=_INT, sentence=_INT, predicate=_INT,
 arguments = _table(
     "arguments",
     corpus_id=_INT, sentence=_INT, predicate=_INT, place=_INT, argument=_INT, label=_TEXT, probability=_DOUBLE,
-    span_first=_INT, span_last=_INT, text=_TEXT, start_char=_BIG, end_char=_BIG,
+    span_first=_INT, span_last=_INT, text=_TEXT, start_char=_BIG, end_char=_BIG, span_source=_TEXT,
 )  # fmt: skip
 
 lexicons = _table("lexicons", name=_TEXT, fingerprint=_TEXT)

@@ -16,7 +16,8 @@ SELECT
     a.span_last AS span_last, -- Its last token.
     a.text AS text, -- The phrase.
     a.start_char AS start_char, -- The character offset (from 0) of the phrase in its document, or in its sentence if there is no document.
-    a.end_char AS end_char -- The offset at which it ends, so that the phrase is text[start_char:end_char].
+    a.end_char AS end_char, -- The offset at which it ends, so that the phrase is text[start_char:end_char].
+    a.span_source AS span_source -- `gold` if the span is annotated, `model` if a model chose it, or `rule` if it follows from the tree.
 FROM stored_predicates AS p
 JOIN stored_corpora AS c ON c.id = p.corpus_id
 JOIN stored_sentences AS s ON s.corpus_id = p.corpus_id AND s.sentence = p.sentence
