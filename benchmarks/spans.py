@@ -41,7 +41,7 @@ def main():
         )
         counts[part] = Counter()
         for sentence in srldb.read(next(files), syntax=next(files)):
-            tree = Tree(sentence, "gold")
+            tree = Tree.of(sentence, "gold")
             for predicate in sentence.predicates:
                 spans = tree.spans(predicate)
                 own = (each for each in predicate.arguments if each.span)

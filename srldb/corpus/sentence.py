@@ -248,6 +248,10 @@ class Sentence:
     def layer(self, name: LayerName) -> Layer:
         return self.gold if checked_layer(name) == "gold" else self.predicted
 
+    def span_source(self, argument: Argument) -> str:
+        """Return where an argument's span comes from: `gold`, `model`, or `rule` if it follows from the tree."""
+        return "gold" if argument.has_gold_span else "model" if self.learnt_spans else "rule"
+
     def tags(self, predicate: Predicate) -> list[str]:
         """Return a BIO tag for each token: B-V for the predicate, and B-ARG0, I-ARG0 and so on for its arguments."""
         tags, labels = ["O"] * len(self), predicate.labels_by_head()

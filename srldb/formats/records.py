@@ -16,6 +16,7 @@ ROWS = pa.schema(
     {"document": _TEXT, "sentence": _BIG, "predicate": _INT, "pred_form": _TEXT, "lemma": _TEXT, "sense": _TEXT}
     | {"sense_probability": _FLOAT, "argument": _INT, "label": _TEXT, "probability": _FLOAT}
     | {"span_first": _INT, "span_last": _INT, "text": _TEXT, "start_char": _BIG, "end_char": _BIG}
+    | {"span_source": _TEXT}
 )
 _JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 # JSON allows these in a string, but many readers would take them for the end of the line.
@@ -81,13 +82,17 @@ def as_rows(sentences: Iterable[Sentence]) -> pa.Table:
     Sentences are numbered from 1.
     """
     rows = []
-    for number, sentence in enumerate(map(with_phrases, sentences), 1):
+    for number, sentence in enumerate(sentences, 1):
         document = sentence.document or (sentence.origin.file if sentence.origin else None)
         lemmas = sentence.layer(sentence.default_layer).lemma
-        for token, sense, arguments, probability in sentence.predicates:
+        for given, predicate in zip(sentence.predicates, with_phrases(sentence).predicates, strict=True):
+            token, sense, arguments, probability = predicate
             shared = document, number, token, sentence.forms[token - 1], lemmas[token - 1], sense, probability
-            argument_cells = [(*each[:3], *(each.span or ()), each.text, each.start, each.end) for each in arguments]
-            rows += [(*shared, *each) for each in argument_cells or [(None,) * 8]]
+            argument_cells = [
+                (*each[:3], *(each.span or ()), each.text, each.start, each.end, source)
+                for each, source in zip(arguments, map(sentence.span_source, given.arguments), strict=True)
+            ]
+            rows += [(*shared, *each) for each in argument_cells or [(None,) * 9]]
     return from_rows(rows, ROWS)
 
 

@@ -226,12 +226,11 @@ def _tables(batch: Sequence[Sentence], first: int) -> tuple[pa.Table, ...]:
         place = (document, sentence.start) if document else (None, None)
         state = sentence.annotated, sentence.as_read.reading
         sentences.append((number, sentence.sent_id, sentence.text, *counts, sentence.source, *place, *state))
-        otherwise = "model" if sentence.learnt_spans else "rule"
         for given, each in zip(sentence.predicates, with_phrases(sentence).predicates, strict=True):
             predicates.append((number, each.token, each.sense, each.probability))
             for at, arg in enumerate(each.arguments):
                 phrase = *(arg.span or ()), arg.text, arg.start, arg.end
-                source = "gold" if given.arguments[at].has_gold_span else otherwise
+                source = sentence.span_source(given.arguments[at])
                 arguments.append((number, each.token, at, *arg[:3], *phrase, source))
     gold = Syntax(layer_columns(batch, "gold"), np.array([len(sentence) for sentence in batch]))
     predicted = layer_columns(batch, "predicted").drop_columns("form")

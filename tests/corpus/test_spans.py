@@ -111,7 +111,7 @@ def test_spans_hold_their_heads_and_overlap_neither_each_other_nor_the_predicate
     tokens = st.integers(1, length)
     predicate = Predicate(data.draw(tokens), None, [Argument(head, "A") for head in data.draw(st.sets(tokens))])
     own = sentence(column('w ( ) "'), data.draw(heads(length)), column(RELATIONS), column("VERB ADP AUX NOUN"))
-    spans = Tree(own, "gold").spans(predicate)
+    spans = Tree.of(own, "gold").spans(predicate)
     assert spans.keys() == {predicate.token, *(each.head for each in predicate.arguments)}
     assert all(1 <= first <= head <= last <= length for head, (first, last) in spans.items())
     covered = [token for first, last in spans.values() for token in range(first, last + 1)]
