@@ -1,7 +1,7 @@
 """The commands for corpora: `import`, `export`, `annotate` and `corpus list|show|split|subset|remove`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -101,6 +101,13 @@ def annotate(
     corpus: CorpusName,
     spacy: Annotated[str, Option(metavar="PIPELINE", help="The name or the folder of a spaCy pipeline.")],
     name: Annotated[str, Option(help="The name of the new, parsed corpus.")],
+    heads: Annotated[
+        Literal["parser", "gold"] | None,
+        Option(
+            help="parser moves each label to the parser's head of its phrase, which gives better phrases from raw "
+            "text. gold leaves the labels where they are. Default: parser for bracketed spans, otherwise gold."
+        ),
+    ] = None,
     replace: Replace = False,
     json: Json = False,
     db: Db = None,
@@ -109,7 +116,7 @@ def annotate(
 
     The pipeline's syntax becomes the predicted layer of the copy. A model trained on the copy can label raw text.
     """
-    show_corpora([open_store(db).annotate(corpus, spacy, name, replace=replace)], json)
+    show_corpora([open_store(db).annotate(corpus, spacy, name, heads=heads, replace=replace)], json)
 
 
 @app.command("list")

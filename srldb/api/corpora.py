@@ -6,10 +6,12 @@ from itertools import chain, compress
 from pathlib import Path
 from typing import Any
 
-from .._util.errors import SrldbError
+from .._util.errors import SrldbError, UnknownNameError
 from .._util.files import PathLike, without_gz
 from .._util.plurals import count_of
 from .._util.progress import counted
+from ..corpus.heads import with_heads_of
+from ..corpus.rules import holds_spans, is_bracketed
 from ..corpus.sentence import Parser, Sentence
 from ..corpus.splits import draws
 from ..formats.reader import Paths, Reader, listed
@@ -116,11 +118,22 @@ def _warn_of_repeated_ids(name: str, sent_ids: list[str | None], start: int = 0)
         )
 
 
-def annotate(workspace: Workspace, corpus: str, spacy: PathLike, name: str, *, replace: bool) -> Corpus:
+def annotate(
+    workspace: Workspace, corpus: str, spacy: PathLike, name: str, *, heads: str | None, replace: bool
+) -> Corpus:
+    if heads not in (None, "parser", "gold"):
+        raise UnknownNameError.among("choice of heads", str(heads), ["parser", "gold"])
     record = workspace.corpus(corpus)
+    heads = heads or ("parser" if is_bracketed(record.layout) else "gold")
+    if heads == "parser" and not (record.has_gold_layer or holds_spans(record.layout)):
+        raise SrldbError(
+            f"'{record.name}' has neither spans nor gold trees, so its phrases are unknown. Use --heads gold."
+        )
     folder = str(Path(spacy).resolve()) if Path(spacy).is_dir() else None
     pipeline = load_pipeline(folder or str(spacy))
     sentences = counted(pipeline.annotate(workspace.sentences(corpus)), "Parsing", workspace.progress, record.sentences)
+    if heads == "parser":
+        sentences = (with_heads_of(each, "predicted") for each in sentences)
     copy = add(workspace, sentences, name, language=record.language, labelled_by=record.labelled_by, replace=replace)
     with workspace.database.writing() as session:  # models do not record paths, so the store does
         settings.put(session, f"spacy:{pipeline.parser}", folder)

@@ -186,14 +186,17 @@ class Store:
             record = corpora.get(session, corpus)
             return record.as_dict() | statistics.of(session, record)
 
-    def annotate(self, corpus: str, spacy: PathLike, name: str, *, replace: bool = False) -> Corpus:
+    def annotate(
+        self, corpus: str, spacy: PathLike, name: str, *, heads: str | None = None, replace: bool = False
+    ) -> Corpus:
         """Parse a corpus with spaCy, and store a copy called `name` with that syntax as its predicted layer.
 
-        `spacy` is the name or the folder of a spaCy pipeline.
+        `spacy` is the name or the folder of a spaCy pipeline. `heads="parser"` moves each label to the parser's head of
+        its phrase, and `"gold"` leaves it. The default is `parser` for a corpus of bracketed spans, otherwise `gold`.
         """
         from .corpora import annotate
 
-        return annotate(self._workspace, corpus, spacy, name, replace=replace)
+        return annotate(self._workspace, corpus, spacy, name, heads=heads, replace=replace)
 
     def split_corpus(
         self, corpus: str, *, dev: float = 0.1, test: float = 0.1, seed: int = 0, replace: bool = False

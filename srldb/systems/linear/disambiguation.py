@@ -1,7 +1,8 @@
 """Predicate disambiguation (`pd`): one classifier for each lemma that has several senses."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy import sparse
 
 from ..._util.arrays import Floats, Ints, Strings, best_of_each, log_softmax_within, owners_of
 from ..._util.index import Index
-from ...corpus.columns import Rows, Semantics
+from ...corpus.columns import Rows, Semantics, Syntax
 from ...features.column import positions_in
 from ...features.instances import Instances
 from ...features.sets import ANY_POS
@@ -20,6 +21,7 @@ from ..decisions import Answer, Decision
 from ..protocol import Weights
 from .calibration import calibrated, fit_calibration, log_odds
 from .classifier import Classifier
+from .particles import has_particle
 from .stage import pos_groups
 from .unseen_lemmas import SenseGuesser
 
@@ -57,6 +59,8 @@ class Disambiguator:
     guesser: SenseGuesser
     scale: float
     calibration: list[float]
+    # The particle of each phrasal sense, such as `down` for tear_down.05. Without it, that sense is no candidate.
+    particles: dict[str, str] = field(default_factory=dict)
 
     def candidates(self, instances: Instances, predicates: Ints) -> Iterator[Candidates]:
         """Yield the scored candidate senses, by POS group. A predicate whose lemma was unseen in training has none."""
@@ -68,10 +72,11 @@ class Disambiguator:
             # The fallback comes last, and also takes lemmas that training saw only under other tags.
             at = np.flatnonzero((members | (group == ANY_POS)) & unassigned)
             classifiers = self.groups[group]
-            at = at[np.diff(classifiers.counts.indptr)[lemma[at]] > 0]
+            counts = self._possible(classifiers.counts[lemma[at]], instances.syntax, predicates[at])
+            has_senses = np.diff(counts.indptr) > 0
+            at, counts = at[has_senses], counts[has_senses]
             unassigned[at] = False
             if len(at):
-                counts = classifiers.counts[lemma[at]]
                 owners = owners_of(np.diff(counts.indptr))
                 product = (
                     classifiers.classifier.space.transform(instances.source(rows[at])) @ classifiers.classifier.weights
@@ -80,6 +85,20 @@ class Disambiguator:
                 scores += 1e-6 * np.log(counts.data)  # the commoner sense wins a tie
                 log_p = log_softmax_within(owners, self.scale * scores)
                 yield Candidates(group, at, owners, counts.indices, counts.data, scores, log_p)
+
+    def _possible(self, counts: sparse.csr_matrix, syntax: Syntax, predicates: Ints) -> sparse.csr_matrix:
+        """Return the counts of each predicate's senses, without the phrasal senses whose particle is absent."""
+        if not self.particles:
+            return counts
+        phrasal = np.flatnonzero(self._particle[counts.indices].astype(bool))
+        words = predicates[owners_of(np.diff(counts.indptr))[phrasal]]
+        counts.data[phrasal[~has_particle(syntax, words, self._particle[counts.indices[phrasal]])]] = 0
+        counts.eliminate_zeros()
+        return counts
+
+    @cached_property
+    def _particle(self) -> Strings:
+        return np.array([self.particles.get(sense) for sense in self.senses], dtype=object)
 
     def choose(self, instances: Instances, predicates: Ints) -> Choice:
         sense = np.full(len(predicates), -1)
@@ -121,7 +140,9 @@ class Disambiguator:
                 for sense, log_p, score, parts in zip(each.sense, each.log_probability, each.score, terms, strict=True)
             )
             return Decision.among("pd", "Which sense?", answers)
-        return Decision("pd", f"Training never saw this lemma, so {chosen} is a guess.", [])
+        return Decision(
+            "pd", f"Training never saw this lemma, or saw it only with a particle, so {chosen} is a guess.", []
+        )
 
     def lemma_counts(self) -> dict[str, int]:
         return dict(zip(self.lemmas.to_pylist(), self.groups[ANY_POS].counts.sum(axis=1).A1.tolist(), strict=True))

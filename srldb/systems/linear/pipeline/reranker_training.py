@@ -52,6 +52,14 @@ class Design:
     wholes: sparse.csr_matrix
     local: Floats
 
+    @classmethod
+    def of_choices(cls, owner: Ints, predicates: Ints, is_right: Mask, matrix: sparse.csr_matrix) -> "Design":
+        """Return the design of a plain softmax over the rows of each owner."""
+        size, empty = len(owner), sparse.csr_matrix((0, 0), dtype=np.float32)
+        membership, local = sparse.csr_matrix((size, 0), dtype=np.float32), np.zeros((size, 0), np.float32)
+        wholes = matrix.astype(np.float32)
+        return cls("softmax", owner, predicates, is_right * 1.0, np.zeros(size), membership, empty, wholes, local)
+
     def scores(self, weights: Floats) -> Floats:
         w, v, u = np.split(weights.astype(np.float32), np.cumsum([self.arguments.shape[1], self.wholes.shape[1]]))
         return np.asarray(self.membership @ (self.arguments @ w) + self.wholes @ v + self.local @ u, dtype=np.float64)

@@ -16,6 +16,7 @@ from ..calibration import calibrated, log_odds
 from ..pruning import candidates
 from ..stage import Stage
 from ..system import LinearSystem
+from .boundaries import Boundaries
 from .pool import Pool
 from .reranker import Reranker, choose, log_final, log_local
 
@@ -30,13 +31,14 @@ def reranked_evidence(pool: Pool, log_probabilities: Floats) -> list[Floats]:
 
 @dataclass(frozen=True)
 class Pipeline(LinearSystem):
-    gives: ClassVar[frozenset[Product]] = LinearSystem.gives | {"pool"}
+    gives: ClassVar[frozenset[Product]] = LinearSystem.gives | {"spans", "pool"}
 
     ai: Stage
     ac: Stage
     reranker: Reranker | None
     local_calibration: list[float]
     reranked_calibration: list[float]
+    boundaries: Boundaries | None = None  # trained only on a corpus with gold spans
 
     def label_arguments(
         self, instances: Instances, senses: Semantics, decoding: Decoding, gold: Semantics | None
@@ -67,6 +69,8 @@ class Pipeline(LinearSystem):
             senses.sense_probability,
             probabilities[entries],
         )
+        if self.boundaries:
+            semantics = self.boundaries.with_spans(instances.syntax, semantics)
         table = pool.table(instances.syntax.token, local, final, chosen) if decoding.keep_pool else None
         return Labelling(
             semantics,
@@ -116,3 +120,5 @@ class Pipeline(LinearSystem):
         yield from self.ac.weights("ac")
         if self.reranker:
             yield from self.reranker.weights(self.ac.labels)
+        if self.boundaries:
+            yield self.boundaries.weights()

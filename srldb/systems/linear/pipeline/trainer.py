@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ...._util.arrays import Floats, Ints, offsets_of
 from ....corpus.columns import Semantics
 from ....features.resolved import Features
 from ....features.sets import STAGES, FeatureSet
+from ....parallel.executor import on_one_thread
 from ....parallel.workers import Workers
 from ..calibration import fit_calibration
 from ..options import Options
@@ -19,7 +21,7 @@ from ..training.fitting import run_fits
 from ..training.folds import Fold
 from ..training.trainer import LinearTrainer
 from ..training.training_set import TrainingSet
-from . import argument_classification, argument_identification, tuning
+from . import argument_classification, argument_identification, boundary_training, tuning
 from .cross_training import CrossTrained, HeldOut, with_fitted_scale
 from .global_features import default_core_labels
 from .pool import Pool
@@ -43,7 +45,13 @@ class PipelineTrainer(LinearTrainer):
         return replace(feature_set, templates={stage: wanted.templates_or_default(stage) for stage in STAGES})
 
     def fit(self, data: TrainingSet, workers: Workers) -> Pipeline:
-        return _fit(data, self.feature_set, self.options, workers)
+        pipeline = _fit(data, self.feature_set, self.options, workers)
+        if data.gold.span is None:
+            return pipeline
+        workers.report("Learning span boundaries", 0, 1)
+        boundaries = on_one_thread(partial(boundary_training.fit, data))
+        workers.report("Learning span boundaries", 1, 1)
+        return replace(pipeline, boundaries=boundaries)
 
 
 def _fit(data: TrainingSet, features: FeatureSet, options: Options, workers: Workers) -> Pipeline:

@@ -17,6 +17,7 @@ from ....features.space import BIAS, FeatureSpace
 from ..classifier import Classifier
 from ..disambiguation import LEMMA, Disambiguator, LemmaClassifiers
 from ..options import Options
+from ..particles import required_particles
 from ..stage import SVM_SCALE
 from ..unseen_lemmas import SenseGuesser
 from . import liblinear
@@ -65,7 +66,8 @@ def fits(
             pairs = zip(lemma.values.take(seen.row).to_pylist(), sense.values.take(seen.col).to_pylist(), strict=True)
             guesser = SenseGuesser.learn(Counter(dict(zip(pairs, seen.data.tolist(), strict=True))), data.lexicon)
             scale = 1.0 if options.solver == "logistic" else SVM_SCALE
-            assembled.append(Disambiguator(lemma.values, sense.values.to_pylist(), classifiers, guesser, scale, []))
+            senses, particles = sense.values.to_pylist(), required_particles(variant.syntax, variant.gold)
+            assembled.append(Disambiguator(lemma.values, senses, classifiers, guesser, scale, [], particles))
         return assembled
 
     return Fits(calls, len(members) * len(variants), assemble)
