@@ -154,7 +154,8 @@ def compare(
 ) -> None:
     """Compare two runs on the same corpus.
 
-    Tests whether run B differs significantly from run A, and shows where. Each difference is B minus A.
+    Tests whether run B differs significantly from run A, and shows the errors that B fixed and introduced.
+    Each difference is B minus A.
     """
     found = open_store(db).compare(a, b, resamples=resamples, seed=seed, limit=limit)
     if json:

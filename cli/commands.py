@@ -78,5 +78,5 @@ def run() -> None:
 
 
 def _fail(message: str) -> None:
-    say(f"Error: {scratch.without_names(message)}")
+    say(f"Error: {scratch.hide_paths(message)}")
     sys.exit(1)

@@ -39,7 +39,7 @@ ExpectSha256 = Annotated[
 NoReranker = Annotated[
     bool, typer.Option("--no-reranker", help="Use only the local classifiers, without the reranker.")
 ]
-Replace = Annotated[bool, typer.Option("--replace", help="If the name is already in use, replace its content.")]
+Replace = Annotated[bool, typer.Option("--replace", help="Replace what is already stored under the same name.")]
 Force = Annotated[bool, typer.Option("--force", help="Write the output file even if that overwrites another store.")]
 Seed = Annotated[int, typer.Option(help="The random seed.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Number of processes to use. Default: one per core.")]
@@ -55,7 +55,7 @@ Add = Annotated[
 ]
 CoreLabels = Annotated[
     str | None,
-    typer.Option(help="A regular expression that matches the core argument labels. Overrides the feature set's."),
+    typer.Option(help="A regular expression that matches the core argument labels. Default: from the feature set."),
 ]
 Protocol = Annotated[
     Literal["tosik"] | None,

@@ -125,9 +125,9 @@ def show_(corpus: OnlyCorpus = None, json: Json = False, db: Db = None) -> None:
     if json:
         show_json(statistics)
         return
-    tallies = {"predicate POS": statistics.pop("predicate_pos"), "label": statistics.pop("labels")}
+    f1_terms = {"predicate POS": statistics.pop("predicate_pos"), "label": statistics.pop("labels")}
     show_fields({name.replace("_", " "): value for name, value in statistics.items()})
-    for name, tally in tallies.items():
+    for name, tally in f1_terms.items():
         if total := sum(tally.values()):
             show()
             show_table([name, "count", "%"], [(key, count, 100 * count / total) for key, count in tally.items()])

@@ -123,7 +123,9 @@ def select(
     start: Annotated[
         str | None, Option(help="Start from the templates of this feature set. Default: start with no templates.")
     ] = None,
-    pool: Annotated[str, Option(help="The candidate templates: thesis, all, or a comma-separated list.")] = "all",
+    pool: Annotated[
+        str, Option(help="The candidate templates: thesis, all, or a comma-separated list of template names.")
+    ] = "all",
     pos: Annotated[
         list[str] | None,
         Option(help="Run a separate search for the predicates whose POS tag has this prefix. Can be repeated."),

@@ -38,13 +38,19 @@ def train(
     system: Annotated[str, Option(help="The kind of labeller: pipeline or crf.")] = Options.system,
     no_reranker: NoReranker = False,
     reranker: Annotated[
-        Literal["thesis", "softmax"] | None, Option(help="Override the feature set's reranker.")
+        Literal["thesis", "softmax"] | None,
+        Option(
+            help="The kind of reranker: thesis scores each proposition separately, and softmax compares them. "
+            "Default: from the feature set."
+        ),
     ] = None,
-    pruning: Annotated[Pruning | None, Option(help="Override the feature set's argument pruning.")] = None,
+    pruning: Annotated[
+        Pruning | None, Option(help="How to prune candidate arguments. Default: from the feature set.")
+    ] = None,
     core_labels: CoreLabels = None,
     solver: Annotated[
         Solver,
-        Option(help="The solver for the linear classifiers. logistic is the one used in the thesis, and is slower."),
+        Option(help="The solver for the linear classifiers. logistic, as in Björkelund and Hafdell (2009), is slower."),
     ] = Options.solver,
     c_pi: Annotated[float | None, Option(help=_COST.format("predicate identification"))] = None,
     c_pd: Annotated[float | None, Option(help=_COST.format("predicate disambiguation"))] = None,
@@ -79,8 +85,8 @@ def train(
         bool,
         Option(
             "--tune",
-            help="Tune the C values, beam widths and alpha on folds of the training corpus. Values that you give are "
-            "kept.",
+            help="Tune the C values, beam widths and alpha on folds of the training corpus. Options that you set are "
+            "not tuned.",
         ),
     ] = False,
     c1: Annotated[float | None, Option(min=0, help="L1 regularisation coefficient of the CRF. Default: 0.")] = None,
@@ -98,7 +104,7 @@ def train(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Train a model, and store it as the next version of its name."""
+    """Train a model, and store it as a new version, such as demo:2."""
     if no_reranker and reranker:
         raise typer.BadParameter("Choose either --reranker or --no-reranker.")
     # Another system's trainer may not accept these options, so they are passed only if the user changed them.

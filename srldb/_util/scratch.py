@@ -61,7 +61,7 @@ def private_temporary_folder() -> Iterator[None]:
             tempfile.tempdir = before
 
 
-def without_names(message: str, name: object = None) -> str:
+def hide_paths(message: str, name: object = None) -> str:
     """Replace this process's scratch paths in a message with `name`, or with a description if there is no name.
 
     The paths would not help the reader, since the files will have been removed.

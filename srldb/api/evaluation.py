@@ -47,7 +47,7 @@ def evaluate(
     protocol: str | None = None,
 ) -> Run:
     if predicates not in ("given", "find"):
-        raise UnknownNameError.among("way to get predicates", predicates, ["given", "find"])
+        raise UnknownNameError.among("predicates mode", predicates, ["given", "find"])
     corpus.require_semantics("score against")
     labeller, find = model.labeller, predicates == "find"
     layer = corpus.tree_layer(layer) if labeller.needs_trees else corpus.layer(layer)

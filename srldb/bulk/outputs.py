@@ -38,7 +38,7 @@ class OneOutput(ExitStack):
         return [self._output] if isinstance(self._output, str | os.PathLike) else []
 
     def finished(self, input: int) -> Counts | None:
-        """Return this input's counts from an earlier run of the same job, if that run's output is still valid."""
+        """Return this input's counts from an earlier run of the same job, or None. Only a folder can resume."""
         return None
 
     def target(self, layout: str) -> Target | None:

@@ -36,7 +36,7 @@ def snapshot(sentence: Sentence, reading: Reading = "usual", remarks: Sequence[R
 
 
 def checked(sentence: Sentence, *, allow_cycles: bool = False) -> Sentence:
-    """Validate a sentence, and return it as a reader would: predicates in order, and phrases matching its words."""
+    """Validate a sentence, and return it with its predicates sorted and its arguments' texts and offsets recomputed."""
     is_edited = not sentence.as_read or snapshot(sentence)[:3] != sentence.as_read[:3]
     if is_edited and sentence.source is not None:
         sentence = replace(sentence, source=None)

@@ -15,7 +15,7 @@ Cells = Sequence[str | None]
 # match it.
 Reading = Literal["usual", "rows", "0.1"]
 
-NO_TREE = "the sentence has no dependency tree: its heads are empty. Parse it first."
+NO_TREE = "the sentence has no dependency tree: HEAD is empty. Run a dependency parser on it first."
 
 _SENT_ID = re.compile(r"#\s*sent_id(?:\s*=\s*|\s+)(.*\S)")
 # The format, the release and the file come before the id.

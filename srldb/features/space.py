@@ -1,4 +1,7 @@
-"""Turns columns into sparse matrices with one dimension per feature. Conjunctions are computed on integer codes."""
+"""Turns columns into sparse matrices with one dimension per feature. Conjunctions are computed on integer codes.
+
+A part is one template of a conjunction, such as ArgPOS in ArgPOS+Sense.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -133,7 +136,7 @@ class FeatureSpace:
     def _codes(self, part: str, values: pa.Array) -> Ints:
         """Return each value's index among the part's known values. Unseen values get the number of known values."""
         known = self.values[part]
-        if values is known:  # as when a fold labels its held-out part
+        if values is known:  # the same array, as in cross-validation, so no lookup is needed
             return np.arange(len(known), dtype=np.int32)
         if len(values) > _FEW_VALUES:
             return positions_in(known, values, missing=len(known))

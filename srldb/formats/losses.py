@@ -52,7 +52,7 @@ class Losses:
     def warn(self, layout: Layout) -> None:
         if self._lost:
             lost = "; ".join(kind + example for kind, example in sorted(self._lost.items()))
-            log.warning("%s cannot hold, and the output lacks: %s.", layout.format, printable(lost))
+            log.warning("Left out because %s cannot hold them: %s.", layout.format, printable(lost))
 
 
 def _lost(sentence: Sentence, layout: Layout) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Whether the positions in an up2 file are token IDs or row numbers. The two differ after an empty node.
+"""Detects whether the positions in an up2 file are token IDs or row numbers, which differ after an empty node.
 
 Some published files count rows: with the rows 1 2 2.1 3 4 5, a predicate written on 3 is the node 2.1, and A1:5 is
 token 4. Nothing declares this, so each such sentence is read both ways, and the reading that fits the trees wins.
@@ -13,10 +13,12 @@ from .blocks import Block, cell_of, stored_block
 from .layout import Layout
 from .up2 import NUMBERING, empty_nodes
 
-# Evidence is the number of predicates and arguments that fit the tree. Positive favours rows, and negative IDs.
+# Evidence is how many more predicates and arguments fit the tree by row number than by ID.
 _PROOF = 10  # the evidence when only one reading is valid; a total this large also ends the lookahead
-_ENOUGH_FOR_A_FILE = 2
-_ENOUGH_TO_DIFFER = 3  # the evidence that lets a sentence differ from the rest of its file, as when files were joined
+_MIN_FILE_EVIDENCE = 2
+_MIN_SENTENCE_EVIDENCE = (
+    3  # the evidence that lets a sentence differ from the rest of its file, as when files were joined
+)
 _LOOKAHEAD = 2_000  # sentences
 
 
@@ -71,8 +73,8 @@ def _numbering_to_state(sentence: Sentence, text: str, block: Block, layout: Lay
 def _with_reading(block: Block, evidence: int | None, total: int) -> Block:
     if evidence is None:
         return block
-    if abs(evidence) < _ENOUGH_TO_DIFFER:
-        evidence = total if abs(total) >= _ENOUGH_FOR_A_FILE else 0
+    if abs(evidence) < _MIN_SENTENCE_EVIDENCE:
+        evidence = total if abs(total) >= _MIN_FILE_EVIDENCE else 0
     if evidence >= 0:
         block.remark(0, "row_numbers" if evidence else "doubtful_numbers", _empty_node_in(block))
     block.reading = "rows" if evidence > 0 else "usual"

@@ -56,7 +56,10 @@ def from_bytes(blob: bytes, name: str) -> tuple[Description, System]:
             document = from_format_1(document)
         description = msgspec.convert(document["description"], Description, dec_hook=reader.decode)
         if description.system not in registry.KINDS:
-            raise ModelFileError(f"{name} is a {description.system} model, from a newer srldb. Upgrade srldb.")
+            raise ModelFileError(
+                f"{name} is a {description.system} model, which this srldb does not know. "
+                "Upgrade srldb, or register that system if it is one of yours."
+            )
         kind = registry.system_class(description.system)
         return description, msgspec.convert(document["system"], kind, str_keys=True, dec_hook=reader.decode)
     except (

@@ -21,7 +21,7 @@ class Request:
 
     def __post_init__(self) -> None:
         if self.predicates not in PREDICATE_MODES:
-            raise UnknownNameError.among("way to get predicates", self.predicates, PREDICATE_MODES)
+            raise UnknownNameError.among("predicates mode", self.predicates, PREDICATE_MODES)
         if not 0 <= self.min_probability <= 1:
             raise SrldbError(f"The minimum probability must be from 0 to 1, not {self.min_probability}.")
         checked_layer(self.layer or "gold")

@@ -96,11 +96,11 @@ class Database:
             try:
                 yield folder / "draft.duckdb"
             except StoreError as error:
-                raise type(error)(scratch.without_names(str(error), target)) from error
+                raise type(error)(scratch.hide_paths(str(error), target)) from error
             except (duckdb.OperationalError, duckdb.FatalException, OSError) as error:
                 if _DAMAGE.search(str(error)) and folder.name not in str(error):
                     raise  # the damage is in the store being copied, not in the draft
-                cause = scratch.without_names(getattr(error, "strerror", None) or str(error), target).rstrip(".")
+                cause = scratch.hide_paths(getattr(error, "strerror", None) or str(error), target).rstrip(".")
                 advice = " Free some space." if _NO_ROOM.search(cause) else ""
                 raise StoreError(f"Cannot write {target}. {cause}.{advice}") from error
 
@@ -146,7 +146,7 @@ class Database:
                 raise self._damaged("is damaged", cause) from error
             if isinstance(cause, duckdb.OperationalError | duckdb.FatalException):
                 advice = " Free some space, and run `srldb db check`." if _NO_ROOM.search(str(cause)) else ""
-                detail = scratch.without_names(str(cause), None if file == self.file else self.path).rstrip(".")
+                detail = scratch.hide_paths(str(cause), None if file == self.file else self.path).rstrip(".")
                 raise StoreError(f"The store {self.path} could not be read or written. {detail}.{advice}") from error
             raise
 

@@ -113,7 +113,7 @@ def _executed(session: Session, sql: str, parameters: Parameters) -> Iterator[du
             f"{error}\nTo list the views: SELECT view_name, comment FROM duckdb_views() WHERE NOT internal"
         ) from error
     except duckdb.Error as error:
-        raise SrldbError(scratch.without_names(str(error))) from error
+        raise SrldbError(scratch.hide_paths(str(error))) from error
 
 
 def _plain(value: Any) -> object:

@@ -52,7 +52,7 @@ class Staged:
 
     @classmethod
     def of(cls, sentences: Iterable[Sentence]) -> "Staged":
-        # A stream is not held in memory, so only its first batch can widen the layout.
+        # A stream is not held in memory, so the corpus's layout is chosen from its first batch alone.
         batches = in_batches(map(checked, sentences))
         seen = list(batches if isinstance(sentences, Sequence) else islice(batches, 1))
         if not seen:
@@ -60,6 +60,7 @@ class Staged:
         layout, narrow = common_layout(chain.from_iterable(seen)), LAYOUTS[seen[0][0].layout]
         digest, parts, first = hashlib.sha256(), [], 1
         losses, parsers = Losses(), set[Parser | None]()
+        has_trees = seen[0][0].written_layer.has_tree
         for given in chain(seen, batches):
             for sentence in given:
                 if (needed := layout_for(sentence)) not in (layout, narrow):
@@ -78,6 +79,7 @@ class Staged:
                     f"A corpus must have a single source of syntax, but this one would mix {names}. "
                     "Join the corpora first, and then annotate the result."
                 )
+            _require_same_trees(given, has_trees)
             parts.append(_tables(batch, first))
             first += len(batch)
         losses.warn(layout)
@@ -86,6 +88,15 @@ class Staged:
     def reread(self) -> Iterator[Sentence]:
         tokens = self.tokens.filter(self.tokens["phead"].is_valid())
         return restored(self.sentences, self.layout.name, self.predicates, self.arguments, tokens, self.parser)
+
+
+def _require_same_trees(sentences: Sequence[Sentence], has_trees: bool) -> None:
+    for sentence in sentences:
+        if sentence.written_layer.has_tree != has_trees:
+            raise SrldbError(
+                f"{sentence.place}: this sentence has {'no' if has_trees else 'a'} dependency tree, unlike those "
+                "before it. Either all sentences of a corpus have trees or none has, so store them separately."
+            )
 
 
 def restored(
@@ -181,7 +192,7 @@ def _content(sentence: Sentence, layout: Layout) -> bytes:
         (each.token, each.sense, [(*argument[:2], *((spans and argument.span) or ())) for argument in each.arguments])
         for each in sentence.predicates
     ]
-    predicted = sentence.predicted._replace(xpos=sentence.predicted.pos)  # as it is stored
+    predicted = sentence.predicted._replace(xpos=sentence.predicted.pos)  # the store has no predicted XPOS, only POS
     columns = [sentence.forms, *sentence.gold, *predicted, sentence.deps, sentence.misc]
     if (declared := sentence.declared) and LAYOUTS[sentence.layout] in DECLARED:
         known = LAYOUTS[sentence.layout].columns

@@ -19,7 +19,7 @@ from .decisions import Decision
 
 Need = Literal["words", "tags", "trees"]
 # The outputs that a system can produce. A pool is the list of candidate propositions for each predicate.
-Product = Literal["predicates", "senses", "heads", "spans", "trees", "pool"]
+Product = Literal["predicates", "senses", "heads", "spans", "pool"]
 
 
 class File:

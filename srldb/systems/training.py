@@ -103,5 +103,5 @@ def parse_options(kind: type[T], given: Mapping[str, Any], also: Iterable[str] =
     """
     known = {field.name for field in fields(kind)}  # type: ignore[arg-type]
     for name in given.keys() - known - set(also):
-        raise UnknownNameError.among("option of this system's training called", name, known | set(also))
+        raise UnknownNameError.among("training option", name, known | set(also))
     return kind(**{name: value for name, value in given.items() if name in known})

@@ -198,3 +198,14 @@ def test_two_appends_at_once_both_land(store, exists, monkeypatch):
     monkeypatch.setattr(store._database, "writing", after_another_append)
     store.add_corpus(mine, "c", append=True)
     assert [each.forms[0] for each in store.sentences("c")] == ["Cats1", "Cats2", "Cats3"][not exists :]
+
+
+def test_sentences_with_and_without_trees_are_not_mixed(store):
+    Path("bare.conllu").write_text("1\tHello" + "\t_" * 8 + "\n")
+    Path("parsed.conllu").write_text("1\tHello\t_\t_\t_\t_\t0\troot\t_\t_\n")
+    with pytest.raises(srldb.SrldbError, match=r"bare\.conllu, line 1: this sentence has no dependency tree"):
+        store.import_corpus(["parsed.conllu", "bare.conllu"])
+    store.import_corpus("bare.conllu")
+    with pytest.raises(srldb.SrldbError, match="has a dependency tree, unlike"):
+        store.import_corpus("parsed.conllu", "bare", append=True)
+    assert [corpus.sentences for corpus in store.corpora()] == [1]

@@ -154,7 +154,7 @@ class Pool:
             self.label, np.append(gold_label, -1)[at]
         ]
 
-    def tallies(self, gold: Semantics) -> tuple[Floats, Floats]:
+    def f1_terms(self, gold: Semantics) -> tuple[Floats, Floats]:
         """Return the numerator and the denominator of each proposition's F1.
 
         The numerator is twice the number of correct labels, and the denominator is the number of predicted plus gold
@@ -166,16 +166,16 @@ class Pool:
         wanted = np.bincount(gold.owner, counts, minlength=len(gold.predicate) + 1)
         return 2.0 * correct, predicted + wanted[Index(gold.predicate).find(self.predicates)][self.owner] + 0.0
 
-    def best_shares(self, gold: Semantics) -> Floats:
-        """Return target probabilities: each predicate's propositions with the fewest errors share 1 equally."""
-        hits, total = self.tallies(gold)
+    def target_probabilities(self, gold: Semantics) -> Floats:
+        """Return 1/k for each of a predicate's k propositions with the fewest errors, and 0 for the rest."""
+        hits, total = self.f1_terms(gold)
         errors = total - hits
         best = errors == errors[best_of_each(self.owner, -errors)][self.owner]
         return np.asarray(best / np.bincount(self.owner, best)[self.owner])
 
     def f1(self, gold: Semantics) -> Floats:
         """Return each proposition's argument F1, from 0 to 1. It is 1 if there are no predicted or gold arguments."""
-        hits, total = self.tallies(gold)
+        hits, total = self.f1_terms(gold)
         return np.where(total > 0, hits / np.maximum(total, 1), 1.0)
 
     def table(self, token: Ints, log_local: Floats, log_final: Floats, chosen: Ints) -> pa.Table:

@@ -141,7 +141,7 @@ class RerankerExamples:
             pool, positive = with_gold(pool, gold)
             target, offset, local = positive * 1.0, np.zeros(len(pool)), np.zeros((len(pool), 2))
         else:
-            target, offset, local = pool.best_shares(gold), log_local(pool, kind), local_features(pool)
+            target, offset, local = pool.target_probabilities(gold), log_local(pool, kind), local_features(pool)
 
         first, entry = pool.distinct_entries
         source = instances.source(pool.rows[first])

@@ -106,11 +106,11 @@ def _trial(
     pool = cross.pool(options.ai_beam, options.ac_beam)
     rerankers = cross.rerankers(pool, [fold.training for fold in folds], features, options, workers)
     alphas = ALPHAS if "alpha" in options.tuned else (options.alpha,)
-    tallies = np.zeros((len(alphas), 2))
+    f1_terms = np.zeros((len(alphas), 2))
     for fold, reranker in zip(folds, rerankers, strict=True):
         unseen = pool.of_words(fold.held_out.words)
-        scores, counts = reranker.scores(unseen, cross.instances), np.column_stack(unseen.tallies(cross.data.gold))
-        for tally, alpha in zip(tallies, alphas, strict=True):
+        scores, counts = reranker.scores(unseen, cross.instances), np.column_stack(unseen.f1_terms(cross.data.gold))
+        for tally, alpha in zip(f1_terms, alphas, strict=True):
             tally += counts[choose(unseen, reranker.kind, log_final(unseen, reranker.kind, scores, alpha))].sum(axis=0)
-    f1 = tallies[:, 0] / tallies[:, 1]
+    f1 = f1_terms[:, 0] / f1_terms[:, 1]
     return float(f1.max()), replace(options, alpha=alphas[f1.argmax()])

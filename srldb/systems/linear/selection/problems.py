@@ -135,11 +135,11 @@ class Reranking:
         examples = RerankerExamples.of(pool, self.instances, gold, features, options.reranker, str(options.core_labels))
         reranker = examples.reranker(examples.design.fit(fold.training.words, options.cost("reranker")))
         final = log_final(pool, reranker.kind, reranker.scores(pool, self.instances), options.alpha)
-        hits, total = pool.tallies(gold)
+        hits, total = pool.f1_terms(gold)
         held_out: Mask = fold.held_out.words[pool.predicates[pool.owner]]
         chosen = choose(pool, reranker.kind, final)
         chosen = chosen[held_out[chosen]]
-        best: Floats = pool.best_shares(gold)
+        best: Floats = pool.target_probabilities(gold)
         rows = np.arange(len(pool))
         return Fitted(
             hits[chosen].sum(), total[chosen].sum(), Residuals.of(rows, rows * 0, best, np.exp(final), held_out)

@@ -15,11 +15,11 @@ from ....features.templates import parts_of
 from ..calibration import log_odds
 
 SMALL_RESIDUAL = 0.1  # decisions with a smaller residual than this are subsampled
-REGULARISATION = 2.0  # of the step, in log-odds
+REGULARISATION = 2.0  # the L2 penalty on the Newton step
 
 
 class Residuals(NamedTuple):
-    """Binary decisions, each about one label in one row. After subsampling, each represents `weight` decisions."""
+    """Binary decisions, each about one label in one row. After subsampling, each stands for `weight` of them."""
 
     row: Ints
     label: Ints

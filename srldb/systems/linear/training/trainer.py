@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
-from ...._util.errors import SrldbError
+from ...._util.errors import SrldbError, UnknownNameError
 from ....features.instances import Instances
 from ....features.sets import FeatureSet, parse_entry
 from ....features.templates import SENSE
@@ -64,6 +64,8 @@ def templates_read(feature_set: FeatureSet, options: Options) -> set[str]:
 
 def _options(options: Mapping[str, Any]) -> Options:
     given = dict(options)
+    if "tuned" in given:  # a model records it, and `tune` sets it
+        raise UnknownNameError.among("training option", "tuned", ["tune"])
     if isinstance(reranker := given.get("reranker"), bool):
         given["reranker"] = None if reranker else "none"
     given["tuned"] = [name for name in TUNABLE if name not in given] if given.get("tune") else []
