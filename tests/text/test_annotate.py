@@ -79,3 +79,13 @@ def test_on_real_english_a_model_must_learn_the_parsers_scheme(store, data, pipe
     )
     assert own >= 60
     assert own >= other + 5
+
+
+def test_labels_move_to_the_parsers_heads_only_when_asked(annotated, pipeline, cli):
+    query = """SELECT t.ppos AS pos FROM arguments AS a JOIN tokens AS t
+        ON (t.corpus, t.sentence, t.token) = (a.corpus, a.sentence, a.argument) WHERE a.corpus = ?"""
+    cli("annotate", "sample", "--spacy", pipeline, "--name", "moved", "--heads", "parser")
+    gold, moved = ([row.pos for row in annotated.sql(query, [name])] for name in ("parsed", "moved"))
+    assert len(gold) == len(moved)
+    assert moved.count("IN") > gold.count("IN") + 20  # in spaCy's trees a preposition heads its phrase
+    assert annotated.check().ok

@@ -140,9 +140,7 @@ class Disambiguator:
                 for sense, log_p, score, parts in zip(each.sense, each.log_probability, each.score, terms, strict=True)
             )
             return Decision.among("pd", "Which sense?", answers)
-        return Decision(
-            "pd", f"Training never saw this lemma, or saw it only with a particle, so {chosen} is a guess.", []
-        )
+        return Decision("pd", f"Training never saw this lemma, or only with a particle, so {chosen} is a guess.", [])
 
     def lemma_counts(self) -> dict[str, int]:
         return dict(zip(self.lemmas.to_pylist(), self.groups[ANY_POS].counts.sum(axis=1).A1.tolist(), strict=True))

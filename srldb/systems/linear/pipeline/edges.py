@@ -13,55 +13,20 @@ from ....corpus.columns import Semantics, Syntax
 from ....corpus.spans import Tree
 from ....features.column import Column, Source
 
-# `In` is the span's outermost word, and `Out` the word beside it. `Last` and `Next` are the highest nodes whose subtrees
-# end at those two words. `Kin` is how a node is related to the argument's head. Each template is also conjoined with Side.
-TEMPLATES = [
-    f"Side+{template}"
-    for template in [
-        "Rule",
-        "Rule+Label",
-        "Rule+HeadDeprel",
-        "Rule+Length",
-        "Rule+Limit",
-        "Rule+InPOS+OutPOS",
-        "Rule+InWord",
-        "Rule+OutWord",
-        "Rule+InName",
-        "Limit+Label",
-        "Limit+InPOS+OutPOS",
-        "Limit+HeadDeprel+Label",
-        "Length+Label",
-        "Length+HeadPOS+HeadDeprel",
-        "Length+HeadWord",
-        "InWord+OutPOS",
-        "InPOS+OutWord",
-        "InWord+OutWord",
-        "Label+InPOS+OutPOS",
-        "Label+OutWord",
-        "Label+InWord",
-        "InPOS+OutPOS+BeyondPOS",
-        "OutWord+BeyondPOS",
-        "Rule+NextKin+NextDeprel",
-        "Rule+LastKin+LastDeprel",
-        "NextKin+NextDeprel+HeadDeprel+HeadKin",
-        "LastKin+LastDeprel+HeadDeprel+HeadKin",
-        "NextKin+NextDeprel+Label",
-        "LastKin+LastDeprel+Label",
-        "NextKin+NextWord",
-        "LastKin+LastWord",
-        "NextKin+NextDeprel+LastKin+LastDeprel",
-        "NextKin+NextDeprel+OutPOS",
-        "NextKin+NextDeprel+NextPOS+HeadPOS",
-        "LastKin+LastDeprel+InPOS",
-        "NextKin+NextWord+PredLemma",
-        "NextKin+NextWord+HeadWord",
-        "Rule+PredLemma+Label",
-        "Rule+HeadKin+PredDeprel+PredPOS",
-        "Rule+Marks",
-        "Marks+InWord",
-        "Marks+OutWord",
-    ]
-]
+# `In` is the span's outermost word, `Out` the word beside it, and `Beyond` the word after that. `Last` is the highest
+# node whose subtree stops at `In`, and `Next` the highest whose subtree starts at `Out`. `Kin` is how a node is related
+# to the argument's head, or how the head is related to the predicate.
+_FOR_EACH_SIDE = """
+    Rule Rule+Label Rule+HeadDeprel Rule+Length Rule+Limit Rule+InPOS+OutPOS Rule+InWord Rule+OutWord Rule+InName
+    Limit+Label Limit+InPOS+OutPOS Limit+HeadDeprel+Label Length+Label Length+HeadPOS+HeadDeprel Length+HeadWord
+    InWord+OutPOS InPOS+OutWord InWord+OutWord Label+InPOS+OutPOS Label+OutWord Label+InWord InPOS+OutPOS+BeyondPOS
+    OutWord+BeyondPOS Rule+NextKin+NextDeprel Rule+LastKin+LastDeprel NextKin+NextDeprel+HeadDeprel+HeadKin
+    LastKin+LastDeprel+HeadDeprel+HeadKin NextKin+NextDeprel+Label LastKin+LastDeprel+Label NextKin+NextWord
+    LastKin+LastWord NextKin+NextDeprel+LastKin+LastDeprel NextKin+NextDeprel+OutPOS
+    NextKin+NextDeprel+NextPOS+HeadPOS LastKin+LastDeprel+InPOS NextKin+NextWord+PredLemma NextKin+NextWord+HeadWord
+    Rule+PredLemma+Label Rule+HeadKin+PredDeprel+PredPOS Rule+Marks Marks+InWord Marks+OutWord
+"""
+TEMPLATES = [f"Side+{template}" for template in _FOR_EACH_SIDE.split()]
 _NAME_RELATIONS = ["flat", "flat:name", "name", "compound", "nn"]
 _MAX_LEVELS_BELOW = 3  # a span does not end between words that meet further below its head than this
 _LENGTHS = [1, 2, 3, 5, 8, 13, 21]
