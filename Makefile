@@ -3,18 +3,25 @@ BIN := .venv/bin
 LOWEST := .venv-lowest
 WORKERS ?= auto
 # The arguments of pytest that select the quick tests.
-QUICK ?= tests
+QUICK ?= tests/_util tests/formats tests/features tests/models tests/scoring tests/systems/linear/pipeline \
+	tests/corpus/test_spans.py tests/store/test_query.py tests/store/test_views.py tests/cli/test_parse.py \
+	tests/test_compatibility.py tests/test_toy_system.py
+PYTEST := pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test lowest lint install
+.PHONY: demo quick test lowest lint install
 
 demo: install
 	$(BIN)/srldb demo
 
+quick: install
+	$(BIN)/ruff check .
+	SRLDB_DATA= $(BIN)/$(PYTEST) --quiet $(QUICK)
+
 test: install
-	$(BIN)/pytest -n $(WORKERS) --dist loadfile
+	$(BIN)/$(PYTEST)
 
 lowest: $(LOWEST)/installed
-	SRLDB_DATA= $(LOWEST)/bin/pytest -n $(WORKERS) --dist loadfile $(QUICK)
+	SRLDB_DATA= $(LOWEST)/bin/$(PYTEST) $(QUICK)
 
 lint: install
 	$(BIN)/ruff check .

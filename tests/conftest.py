@@ -22,6 +22,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+SLOWEST = {"test_english.py", "test_faults.py", "test_docs.py", "test_promises.py"}
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left running one alone at the end."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST)
+
+
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     """Every test runs in an empty folder, where the default store is srl.duckdb."""

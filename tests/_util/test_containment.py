@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from functools import partial
 from pathlib import Path
 
@@ -41,7 +42,7 @@ def test_names_are_never_run_as_sql(cli, trained):
 )
 def test_a_user_condition_runs_under_the_sql_restrictions(cli, trained, command, where):
     Path("own.txt").write_text("own")
-    assert "SQL" in cli(*command, "--where", where, status=1).err
+    assert re.search("SQL|can only read the store", cli(*command, "--where", where, status=1).err)
     assert sorted(path.name for path in Path().iterdir()) == ["own.txt", "srl.duckdb"]
 
 

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,10 +71,10 @@ def test_selection_equals_the_local_one(trained, cluster):
 
 def test_only_the_plugins_of_killed_clients_are_removed(cluster):
     cluster.client.register_plugin(distributed.WorkerPlugin(), "srldb Client-gone 1")
-    with executor_for(cluster.address, None) as first, first.sharing("abc") as run:
-        with executor_for(cluster.address, None) as second, second.sharing("de") as other:
-            assert list(other([len])) == [2]
-        assert list(run([len])) == [3]
+    with executor_for(None, cluster.address) as first, first.sharing("abc") as one:
+        with executor_for(None, cluster.address) as second, second.sharing("de") as other:
+            assert list(second.map([partial(len, other)])) == [2]
+        assert list(first.map([partial(len, one)])) == [3]
     assert cluster.plugins() == []
 
 

@@ -125,7 +125,7 @@ def test_another_broken_pipe_is_a_failure(cli, trained, monkeypatch):
         raise BrokenPipeError
 
     monkeypatch.setattr("srldb.Store.compact", broken)
-    assert "broke" in cli("db", "compact", status=1).err
+    assert "was lost" in cli("db", "compact", status=1).err
 
 
 @pytest.mark.parametrize("module", ["srldb._util.scratch", "typer", "duckdb"])

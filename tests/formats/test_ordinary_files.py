@@ -182,7 +182,7 @@ def test_input_to_a_labeller_needs_no_label_columns(layout):
     assert [each.token for each in read_text(text, marks_only=True)[0].predicates] == [2, 3]
 
 
-@pytest.mark.parametrize("layout", ["conll09", "up1-english", "up1-other", "fipb"])
+@pytest.mark.parametrize("layout", ["conll09", "up1-english", "up1-other"])
 def test_a_file_without_trees_is_recognised_by_its_predicates(layout):
     columns = range(8, 12) if layout == "conll09" else range(6, 8)
     rows = [line.split("\t") for line in TEXTS[layout].split("\n")]

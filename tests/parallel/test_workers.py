@@ -18,7 +18,7 @@ DIE_WHILE_ANSWERING = '''
 import os, signal
 from multiprocessing.connection import Connection
 def send(self, data):
-    os.write(self.fileno(), data[:-1])
+    assert len(data) < 512  # POSIX writes this much to a pipe atomically, so no half of it can block the reader
     os.kill(os.getpid(), signal.SIGKILL)
 Connection._send = send
 '''

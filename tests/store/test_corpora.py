@@ -51,7 +51,7 @@ def test_the_same_content_under_a_new_name_is_a_new_corpus(filled):
 @pytest.mark.parametrize(("old", "new"), [("A1", "A2"), ("try.01", "try.02"), ("xcomp", "obj"), ("NOUN", "X")])
 def test_other_content_under_a_taken_name_is_refused(filled, old, new):
     before = filled.corpora()
-    with pytest.raises(srldb.SrldbError, match="--replace or --append"):
+    with pytest.raises(srldb.SrldbError, match="--replace or another name"):
         filled.import_corpus(saved(numbered(1, 40).replace(old, new, 1)), "c")
     assert filled.corpora() == before
 

@@ -26,7 +26,7 @@ def test_a_store_in_use_is_sound(trained):
             "DELETE FROM stored_corpora WHERE name = 'sample-dev'",
             "stored_runs, (corpus_id) refers to no row of stored_corpora",
         ),
-        ("INSERT INTO stored_aliases VALUES ('m', 'best', 7)", "stored_aliases, (model_id) refers to no row"),
+        ("INSERT INTO stored_aliases VALUES ('m', 'best', 7)", "stored_aliases, (model_id, name) refers to no row"),
         ("INSERT INTO stored_runs FROM stored_runs", "stored_runs, (id) repeats 1 value"),
         ("UPDATE stored_corpora SET tokens = 5 WHERE name = 'sample'", "'sample' should have 5 tokens"),
         ("UPDATE stored_tokens SET lemma = 'x' WHERE rowid = 3", "'sample' differs from its rows in stored_tokens"),

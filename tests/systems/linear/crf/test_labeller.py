@@ -166,7 +166,7 @@ def test_crfsuites_options_are_recorded(trained, cli):
         ("train sample --system crf --c2 inf", "c2 must be 0 or more"),
         ("train sample --iterations 5", "--iterations does not apply to --system pipeline"),
         ("eval crf sample-dev --oracle", "no oracle"),
-        ("eval crf sample-dev --store-pool", "none to store"),
+        ("eval crf sample-dev --store-pool", "no pool to store"),
     ],
 )
 def test_an_option_that_cannot_apply_is_refused(crf, cli, arguments, message):
