@@ -53,6 +53,14 @@ def parse(
     text: Annotated[
         bool, Option("--text", help="Treat the input as raw text, and split and parse it with spaCy.")
     ] = False,
+    tokenized: Annotated[
+        bool,
+        Option(
+            "--tokenized",
+            help="Treat each line as one sentence, with its words separated by white space. The words are kept as "
+            "they are.",
+        ),
+    ] = False,
     spacy: Annotated[
         str | None,
         Option(
@@ -64,7 +72,7 @@ def parse(
         Literal["auto", "given", "find"],
         Option(
             help="Use the predicates marked in the input (given), or let the model identify them (find). auto means "
-            "find for plain CoNLL-U and raw text, and given otherwise."
+            "find for plain CoNLL-U and text, and given otherwise."
         ),
     ] = "auto",
     save_as: Annotated[
@@ -114,6 +122,7 @@ def parse(
         destination(output, escape=format != "readable") if to_stdout or output else None,
         format=format,
         text=text,
+        tokenized=tokenized,
         spacy=spacy,
         input_format=input_format,
         encoding=encoding,

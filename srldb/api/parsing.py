@@ -51,21 +51,33 @@ class Source:
 
     paths: Sequence[PathLike]
     text: bool
+    tokenized: bool
     spacy: PathLike | None
     format: str | None
     encoding: str
     syntax: Sequence[PathLike]
     skip_invalid: bool
 
+    @property
+    def is_text(self) -> bool:
+        """Whether the input is raw or tokenized text, and not a corpus."""
+        return self.text or self.tokenized
+
     def check(self, request: Request) -> None:
         if not self.paths:
             raise SrldbError("There is no input to label.")
-        if self.spacy is not None and not self.text:
-            raise SrldbError("--spacy goes with --text. To parse the tokens of a corpus, use `srldb annotate`.")
-        if self.text and (request.predicates == "given" or request.layer or self.format or self.syntax):
+        if self.text and self.tokenized:
             raise SrldbError(
-                "Raw text has no predicate marks or syntax, so --predicates given, --layer, --input-format and "
-                "--syntax do not apply."
+                "Choose either --text, where spaCy splits sentences and words, or --tokenized, which keeps yours."
+            )
+        if self.spacy is not None and not self.is_text:
+            raise SrldbError(
+                "--spacy goes with --text or --tokenized. To parse the tokens of a corpus, use `srldb annotate`."
+            )
+        if self.is_text and (request.predicates == "given" or request.layer or self.format or self.syntax):
+            raise SrldbError(
+                f"{'Raw' if self.text else 'Tokenized'} text has no predicate marks or syntax, so --predicates given, "
+                "--layer, --input-format and --syntax do not apply."
             )
 
 
@@ -107,7 +119,7 @@ def parse(
     source.check(request)
     model = workspace.model(reference, expect_sha256)
     log.info("Model: %s", model)
-    corpus = None if source.text else _stored_input(workspace, source.paths)
+    corpus = None if source.is_text else _stored_input(workspace, source.paths)
     files = [] if corpus else inputs.files_of(source.paths)
     openers, parser = _inputs(workspace, model, source, request, corpus, files)
     model.labeller.warn_of_other_parser(parser)
@@ -117,10 +129,14 @@ def parse(
         _check_outside_the_input(output, source.paths)
         if is_folder(output, files):
             _check_output_folder(output, files)
-            reading = source.format, source.encoding, list(map(stamp, source.syntax))
+            reading = (
+                "tokenized" if source.tokenized else source.format,
+                source.encoding,
+                list(map(stamp, source.syntax)),
+            )
             settings = model.sha256, request, format, parser, *reading, destination.submission
             sink = Folder(
-                output, format, files, hashlib.sha256(ascii(settings).encode()).hexdigest()[:16], text=source.text
+                output, format, files, hashlib.sha256(ascii(settings).encode()).hexdigest()[:16], text=source.is_text
             )
         _check_overwriting(workspace, sink.paths(), model, source, files, force=destination.force)
 
@@ -168,20 +184,28 @@ def _stored_input(workspace: Workspace, paths: Sequence[PathLike]) -> Corpus | N
 
 def _inputs(
     workspace: Workspace, model: Model, source: Source, request: Request, corpus: Corpus | None, files: Sequence[File]
-) -> tuple[list[Callable[[], Input]], Parser | None]:
+) -> tuple[Sequence[Callable[[], Input]], Parser | None]:
     """Return a function to open each input, and the spaCy pipeline that their syntax comes from, if any."""
     if corpus:
         return [partial(inputs.stored_corpus, workspace.sentences(corpus.name), request)], corpus.parser_of(
             request.layer
         )
     if source.text:
-        folder = corpora.pipeline_folder(workspace, model.parser)
-        pipeline = pipeline_source(source.spacy, model.parser, model.reference, folder)
-        return [partial(inputs.text_file, file, source.encoding, pipeline, request) for file in files], parser_named(
-            pipeline
-        )
+        pipeline = _pipeline(workspace, model, source)
+        openers = [partial(inputs.text_file, file, source.encoding, pipeline, request) for file in files]
+        return openers, parser_named(pipeline)
+    if source.tokenized:
+        optional = _pipeline(workspace, model, source) if model.parses_words(source.spacy) else None
+        open_file = partial(inputs.tokenized_file, lenient=source.skip_invalid)
+        openers = [partial(open_file, file, source.encoding, optional, request) for file in files]
+        return openers, parser_named(optional) if optional else None
     reader, needs_trees = Reader(source.encoding, source.syntax, source.skip_invalid), model.labeller.needs_trees
     return [partial(inputs.corpus_file, file, reader, source.format, request, needs_trees) for file in files], None
+
+
+def _pipeline(workspace: Workspace, model: Model, source: Source) -> str:
+    folder = corpora.pipeline_folder(workspace, model.parser)
+    return pipeline_source(source.spacy, model.parser, model.reference, folder)
 
 
 def _check_overwriting(
@@ -195,7 +219,7 @@ def _check_overwriting(
 ) -> None:
     model_file = model.reference if model.version is None else None
     protected = Protected(
-        [file.path for file in files], source.syntax, model_file, source.text, source.encoding, source.format
+        [file.path for file in files], source.syntax, model_file, source.is_text, source.encoding, source.format
     )
     for path in outputs:
         check_output(path, workspace.database.file, force=force)

@@ -504,6 +504,7 @@ class Store:
         *,
         format: str | None = None,
         text: bool = False,
+        tokenized: bool = False,
         spacy: PathLike | None = None,
         input_format: str | None = None,
         encoding: str = "utf-8",
@@ -528,8 +529,9 @@ class Store:
         the model, the input and the output are all files.
 
         With `text`, the input is raw text, which is parsed by the pipeline `spacy` or else by the model's spaCy
-        pipeline. With `skip_invalid`, invalid sentences are copied to the output unlabelled. Unless `force` is true,
-        the output may not overwrite a labelled input, a `syntax` file, the model's file or a store.
+        pipeline. With `tokenized`, each line is one sentence whose words are separated by white space, and the pipeline
+        keeps those words. With `skip_invalid`, invalid sentences are copied to the output unlabelled. Unless `force` is
+        true, the output may not overwrite a labelled input, a `syntax` file, the model's file or a store.
         """
         from ..formats.reader import listed
         from ..models.request import Request
@@ -538,7 +540,7 @@ class Store:
         return parse(
             self._workspace,
             model,
-            Source(listed(input), text, spacy, input_format, encoding, listed(syntax), skip_invalid),
+            Source(listed(input), text, tokenized, spacy, input_format, encoding, listed(syntax), skip_invalid),
             Request(predicates, layer, reranker, min_probability),
             Destination(output, format, submission, force, save_as, replace),
             expect_sha256=expect_sha256,

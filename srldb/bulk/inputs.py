@@ -2,8 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from ..formats.reader import Reader, sentence_of
 from ..models.request import Request
 from ..text.documents import Paragraph, read_paragraphs
 from ..text.parser import load_pipeline
+from ..text.tokenized import read_lines, sentence_of_line
 
 log = logging.getLogger(__name__)
 
@@ -99,6 +101,17 @@ class _Paragraphs:
         return load_pipeline(self.pipeline).sentences(self.paragraphs)
 
 
+@dataclass(frozen=True)
+class _Lines:
+    lines: list[Paragraph]
+    pipeline: str | None
+    lenient: bool
+
+    def __iter__(self) -> Iterator[Sentence]:
+        sentences = [sentence_of_line(line, lenient=self.lenient) for line in self.lines]
+        return load_pipeline(self.pipeline).parse_words(sentences) if self.pipeline else iter(sentences)
+
+
 def corpus_file(file: File, reader: Reader, format: str | None, request: Request, needs_trees: bool) -> Input:
     layout, blocks = reader.blocks(file.path, format)
     seen, layer = [], request.layer
@@ -118,11 +131,26 @@ def corpus_file(file: File, reader: Reader, format: str | None, request: Request
 
 
 def text_file(file: File, encoding: str, pipeline: str, request: Request) -> Input:
+    paragraphs = read_paragraphs(file.path, encoding, _document_name(file))
+    return _text_input(paragraphs, partial(_Paragraphs, pipeline=pipeline), request)
+
+
+def tokenized_file(file: File, encoding: str, pipeline: str | None, request: Request, *, lenient: bool) -> Input:
+    """Open a file with one sentence on each line. Without a pipeline, its sentences have only words."""
+    lines = read_lines(file.path, encoding, _document_name(file))
+    return _text_input(lines, partial(_Lines, pipeline=pipeline, lenient=lenient), request)
+
+
+def _document_name(file: File) -> str:
     # The name is written in a comment line, so it must be valid text on one line, which a file name may not be.
-    document = printable(os.fsencode(file.name).decode(errors="replace")).replace("\n", "\\n").replace("\t", "\\t")
-    paragraphs = read_paragraphs(file.path, encoding, document)
+    return printable(os.fsencode(file.name).decode(errors="replace")).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def _text_input(
+    paragraphs: Iterator[Paragraph], sentences_of: Callable[[list[Paragraph]], Iterable[Sentence]], request: Request
+) -> Input:
     pieces = (
-        Piece(_Paragraphs(batch, pipeline), sum(len(each.text) for each in batch) // _CHARACTER_BUDGET)
+        Piece(sentences_of(batch), sum(len(each.text) for each in batch) // _CHARACTER_BUDGET)
         for batch in in_batches(paragraphs, PART_TOKENS * _CHARACTER_BUDGET, lambda each: len(each.text))
     )
     return Input("conllu", request.resolved("conllu", "gold"), pieces)

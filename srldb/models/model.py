@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +16,8 @@ from ..systems import registry
 from ..systems.protocol import HasFeatures, System
 from ..text.documents import paragraphs
 from ..text.installed import pipeline_source
-from ..text.parser import load_pipeline
+from ..text.parser import Pipeline, load_pipeline
+from ..text.tokenized import sentences_of_words
 from . import archive, file
 from .description import Description
 from .labeller import Labeller
@@ -147,13 +148,37 @@ class Model:
         self, text: str, *, spacy: PathLike | None = None, reranker: bool = True, min_probability: float = 0.0
     ) -> list[Sentence]:
         """Split and parse a text with the model's spaCy pipeline, or with `spacy`, and label it."""
-        pipeline = load_pipeline(pipeline_source(spacy, self.parser, self.reference))
-        self.labeller.warn_of_other_parser(pipeline.parser)
-        sentences = list(pipeline.sentences(paragraphs([text], "text")))
+        sentences = list(self._pipeline(spacy).sentences(paragraphs([text], "text")))
         for number, sentence in enumerate(sentences, 1):
             if sentence.fault:
                 log.warning("Sentence %d is not labelled: %s", number, sentence.fault)
         return self.label(sentences, predicates="find", reranker=reranker, min_probability=min_probability)
+
+    def label_tokens(
+        self,
+        sentences: Iterable[Sequence[str]],
+        *,
+        spacy: PathLike | None = None,
+        reranker: bool = True,
+        min_probability: float = 0.0,
+    ) -> list[Sentence]:
+        """Label lists of words, and return one sentence for each, with the words as given.
+
+        The words are parsed by the pipeline `spacy`, or else by the model's spaCy pipeline if the model needs syntax.
+        Offsets refer to the sentence's words joined by spaces.
+        """
+        given = sentences_of_words(sentences)
+        parsed = self._pipeline(spacy).parse_words(given) if self.parses_words(spacy) else given
+        return self.label(parsed, predicates="find", reranker=reranker, min_probability=min_probability)
+
+    def parses_words(self, spacy: PathLike | None) -> bool:
+        """Return whether tokenized input goes through spaCy: if a pipeline is given, or words alone are not enough."""
+        return spacy is not None or not self.system.needs <= {"words"}
+
+    def _pipeline(self, spacy: PathLike | None) -> Pipeline:
+        pipeline = load_pipeline(pipeline_source(spacy, self.parser, self.reference))
+        self.labeller.warn_of_other_parser(pipeline.parser)
+        return pipeline
 
 
 def uses_reranker(system: System) -> bool:

@@ -37,9 +37,13 @@ def read_paragraphs(path: PathLike, encoding: str, document: str) -> Iterator[Pa
     with open_text(path, encoding, newline="") as stream:
         first = stream.read(1).removeprefix("\ufeff")
         for paragraph in paragraphs(iter(partial(stream.read, MAX_PARAGRAPH), ""), document, first):
-            if bad := UNDECODED.search(paragraph.text):
-                raise FormatError(display_name(path), paragraph.line_at(bad.start()), not_in(encoding, paragraph.text))
+            check_decoded(paragraph, path, encoding)
             yield paragraph
+
+
+def check_decoded(paragraph: Paragraph, path: PathLike, encoding: str) -> None:
+    if bad := UNDECODED.search(paragraph.text):
+        raise FormatError(display_name(path), paragraph.line_at(bad.start()), not_in(encoding, paragraph.text))
 
 
 def paragraphs(pieces: Iterable[str], document: str, text: str = "") -> Iterator[Paragraph]:

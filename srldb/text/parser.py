@@ -45,8 +45,17 @@ class Pipeline:
             ]
             for sentence, doc in zip(batch, self._parsed(docs), strict=True):
                 if len(doc) != len(sentence):
-                    raise SrldbError(f"{self.parser} joins or splits tokens, so it cannot annotate a corpus's tokens.")
+                    raise SrldbError(f"{self.parser} joins or splits tokens, so it cannot keep the given tokens.")
                 yield replace(sentence, predicted=layer_of(list(doc)), parser=self.parser)
+
+    def parse_words(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
+        """Parse sentences that have only words, putting their syntax in the same layer as `sentences` does.
+
+        Faulty sentences are yielded unchanged.
+        """
+        annotated = self.annotate(each for each in sentences if not each.fault)
+        for each in sentences:
+            yield each if each.fault else replace(each, gold=next(annotated).predicted, parser=self.parser)
 
     def sentences(self, paragraphs: Iterable[Paragraph]) -> Iterator[Sentence]:
         """Split paragraphs into sentences and parse them.

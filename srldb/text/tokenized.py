@@ -1,0 +1,82 @@
+"""Sentences whose words and boundaries the user gives: the lines of a file, or lists of words."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from .._util.errors import FormatError, SrldbError
+from .._util.files import PathLike
+from ..corpus.rules import MAX_TOKENS, TOO_LONG
+from ..corpus.sentence import Layer, Origin, Sentence, excerpt_comments
+from ..formats.blocks import MAX_LINE, display_name, open_text
+from .documents import Paragraph, check_decoded
+
+# A byte-order mark starts a later line where files were joined.
+_MARGIN = re.compile(r"[\s\ufeff]*")
+_NOT_IN_A_WORD = re.compile(r"[\t\r\n\x00\ud800-\udfff]")
+_EXAMPLE = '[["Dogs", "chase", "cats"]]'
+
+
+def read_lines(path: PathLike, encoding: str, document: str) -> Iterator[Paragraph]:
+    """Read each line that is not blank as a paragraph, without the white space around it.
+
+    Offsets count as in `read_paragraphs`: they include line endings, but not the file's byte-order mark.
+    """
+    start = 0
+    with open_text(path, encoding, newline="") as stream:
+        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 1), ""), 1):
+            if len(line.encode(errors="replace")) > MAX_LINE:
+                raise FormatError(display_name(path), number, "the line is longer than 1 MB, which is the limit.")
+            line = line.removeprefix("\ufeff") if number == 1 else line
+            check_decoded(Paragraph(document, start, number, line), path, encoding)
+            if text := _MARGIN.sub("", line, count=1):
+                yield Paragraph(document, start + len(line) - len(text), number, text.rstrip())
+            start += len(line)
+
+
+def sentence_of_line(line: Paragraph, *, lenient: bool) -> Sentence:
+    """Split a line at white space. Too many words are an error or, if `lenient` is true, the sentence's `fault`."""
+    words = line.text.split()
+    fault = FormatError(line.document, line.line, TOO_LONG) if len(words) > MAX_TOKENS else None
+    if fault and not lenient:
+        raise fault
+    comments = excerpt_comments(line.document, line.start, line.text)
+    return replace(_unparsed(words), comments=comments, origin=Origin(line.document, line.line), fault=fault)
+
+
+def sentences_of_words(sentences: Iterable[Sequence[str]]) -> list[Sentence]:
+    """Validate lists of words, and return a sentence for each."""
+    if not _is_list(sentences):
+        raise SrldbError(
+            f"Give a list of sentences, each a list of words, such as {_EXAMPLE}. For a string, use `label_text`."
+        )
+    return [_unparsed(_checked_words(words, f"Sentence {number}")) for number, words in enumerate(sentences, 1)]
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def _checked_words(given: Sequence[object], place: str) -> list[str]:
+    if not _is_list(given):
+        raise SrldbError(f"{place} must be a list of words, not {given!r:.40}. A single sentence is like {_EXAMPLE}.")
+    words = []
+    for number, word in enumerate(given, 1):
+        if not isinstance(word, str):
+            raise SrldbError(f"{place}: word {number} must be a string, not {type(word).__name__}.")
+        if not word.strip():
+            raise SrldbError(f"{place}: word {number} is empty or only white space.")
+        if bad := _NOT_IN_A_WORD.search(word):
+            raise SrldbError(f"{place}: word {number} contains {bad[0]!r}, which a word may not.")
+        words.append(str(word))
+    if not words:
+        raise SrldbError(f"{place} has no words.")
+    if len(words) > MAX_TOKENS:
+        raise SrldbError(f"{place}: {TOO_LONG}")
+    return words
+
+
+def _unparsed(words: list[str]) -> Sentence:
+    length = len(words)
+    return Sentence(words, Layer.empty(length), Layer.empty(length), (), deps=[None] * length, misc=[None] * length)
