@@ -103,7 +103,8 @@ def score(
 ) -> None:
     """Score a system's output against a gold file.
 
-    The scores are computed as the CoNLL-2009 scorer does. No store is needed unless you use --save.
+    The scores are computed as the CoNLL-2009 scorer does. If GOLD has spans, whole phrases are scored too, as the
+    CoNLL-2005 scorer does. No store is needed unless you use --save.
     """
     import srldb
 
@@ -139,20 +140,22 @@ def runs(
             else "There is no run yet. Create one with `srldb eval`."
         )
     else:
+        spans = ["SpanF1"] if any(r["span_f1"] is not None for r in records) else []
         rows = [
             (
                 r["run"],
                 model_name(r),
                 r["corpus"],
-                _las(las_of(r)),
+                _or_na(las_of(r)),
                 r["pred_f1"],
                 r["arg_f1"],
                 r["sem_f1"],
+                *(_or_na(r["span_f1"]) for _ in spans),
                 conditions(r),
             )
             for r in records
         ]
-        show_table(["run", "model", "corpus", "LAS", "PredF1", "ArgF1", "SemF1", "conditions"], rows)
+        show_table(["run", "model", "corpus", "LAS", "PredF1", "ArgF1", "SemF1", *spans, "conditions"], rows)
 
 
 def show_run(run: "Run", *, labels: bool = True) -> None:
@@ -167,14 +170,15 @@ def show_run(run: "Run", *, labels: bool = True) -> None:
         show("\nPruning lost no gold argument.")
 
 
-def _las(las: float | None) -> float | str:
-    return "n/a" if las is None else las
+def _or_na(score: float | None) -> float | str:
+    return "n/a" if score is None else score
 
 
 def show_scores(scores: "Scores", las: float | None, *, labels: bool = True) -> None:
-    show(
-        f"LAS {cell(_las(las))}   PredF1 {scores.pred_f1:.2f}   ArgF1 {scores.arg_f1:.2f}   SemF1 {scores.sem_f1:.2f}\n"
-    )
+    headline = {"LAS": _or_na(las), "PredF1": scores.pred_f1, "ArgF1": scores.arg_f1, "SemF1": scores.sem_f1}
+    if scores.spans:
+        headline["SpanF1"] = scores.spans.f1
+    show("   ".join(f"{name} {cell(value)}" for name, value in headline.items()) + "\n")
     measures = {
         "senses (PredF1)": scores.predicates,
         "arguments (ArgF1)": scores.arguments,
@@ -185,10 +189,18 @@ def show_scores(scores: "Scores", las: float | None, *, labels: bool = True) -> 
     }
     if scores.unlabeled_predicates.f1 < 100:
         measures = {"predicates": scores.unlabeled_predicates} | measures
+    if scores.spans:
+        measures["spans (SpanF1)"] = scores.spans
     _show_counts("measure", measures)
     if labels:
-        show()
-        _show_counts("label", dict(sorted(scores.labels.items(), key=lambda each: -each[1].gold)))
+        _show_labels("label", scores.labels)
+    if labels and scores.spans:
+        _show_labels("span label", scores.span_labels)
+
+
+def _show_labels(name: str, counts: Mapping[str, "Counts"]) -> None:
+    show()
+    _show_counts(name, dict(sorted(counts.items(), key=lambda each: -each[1].gold)))
 
 
 def _show_counts(name: str, counts: Mapping[str, "Counts"]) -> None:

@@ -41,3 +41,12 @@ def upgrade() -> None:
     op.add_column("stored_arguments", sa.Column("span_source", sa.String))
     op.get_bind().exec_driver_sql(_SPAN_SOURCE)
     op.add_column("stored_runs", sa.Column("training_overlap", sa.BigInteger))
+    for name in ("span_f1", "span_precision", "span_recall"):
+        op.add_column("stored_runs", sa.Column(name, sa.Double))
+    op.create_table(
+        "stored_span_outcomes",
+        *(sa.Column(name, sa.Integer) for name in ("run_id", "sentence", "predicate")),
+        *(sa.Column(name, sa.String) for name in ("kind", "gold", "predicted")),
+        *(sa.Column(name, sa.ARRAY(sa.Integer, dimensions=2)) for name in ("gold_span", "predicted_span")),
+        sa.Column("probability", sa.Double),
+    )

@@ -1,7 +1,7 @@
 """Collects a system's predictions for a corpus, by batch or by fold, and aligns them with the gold annotation."""
 
 from collections import defaultdict
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -10,10 +10,13 @@ import pyarrow.compute as pc
 from .._util.arrays import Mask
 from .._util.index import Index
 from ..corpus.columns import Rows, Semantics, Syntax
-from ..corpus.sentence import Predicate
+from ..corpus.heads import headed
+from ..corpus.sentence import Layer, Predicate
+from ..corpus.spans import Tree
 from ..features.extractor import Extractor
 from ..features.templates import built_in_templates
 from ..scoring.alignment import Outcome, align
+from ..scoring.spans import SpanOutcome, align_spans, with_rule_spans
 from ..systems.protocol import Labelling
 
 _INT, _TEXT = pa.int32(), pa.string()
@@ -71,6 +74,25 @@ class Output:
 
     def outcomes(self) -> list[Outcome]:
         return align(self.gold.by_sentence(self.syntax), self.predicates)
+
+    def span_outcomes(self, sentences: Mask) -> list[SpanOutcome]:
+        """Align the phrases of the selected sentences, which must have gold spans."""
+        if not sentences.any():
+            return []
+        gold, given = self.gold.by_sentence(self.syntax), self._spanned()
+        return align_spans((at + 1, gold[at], given[at]) for at in np.flatnonzero(sentences).tolist())
+
+    def move_heads_to_first_tokens(self) -> None:
+        """Put each argument on the first token of its span, where a corpus with brackets and no trees has its own."""
+        self.predicates = [headed(predicates, Layer.empty(0)) for predicates in self._spanned()]
+
+    def _spanned(self) -> list[list[Predicate]]:
+        """Return the predictions with a span on each argument: the system's, or the rule's on the trees it read."""
+        columns = [self.parsed.words[name].to_pylist() for name in ("form", "head", "deprel", "upos")]
+        return [
+            with_rule_spans(predicates, Tree(*(column[start:end] for column in columns)))
+            for predicates, (start, end) in zip(self.predicates, pairwise(self.parsed.starts.tolist()), strict=True)
+        ]
 
     def pruned(self, outcomes: list[Outcome]) -> int | None:
         """How many gold labels never reached the classifiers."""

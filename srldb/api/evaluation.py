@@ -10,9 +10,9 @@ from .._util.errors import SrldbError, UnknownNameError
 from .._util.files import PathLike
 from .._util.plurals import count_of
 from ..analysis.output import Output
+from ..analysis.units import lacks_heads
 from ..corpus.columns import Syntax
-from ..corpus.rules import token_on_cycle
-from ..corpus.sentence import Layer, checked_layer
+from ..corpus.sentence import checked_layer
 from ..corpus.splits import word_hashes
 from ..formats.reader import Reader
 from ..models.input_check import tags_of
@@ -20,8 +20,8 @@ from ..models.labeller import Labeller, batches
 from ..models.model import Model
 from ..scoring.label_sets import warn_of_other_labels
 from ..scoring.protocol import check_protocol, numbered_roles, restrict
-from ..scoring.scores import Scores, summarise
-from ..scoring.sentences import lined_up, score_pairs
+from ..scoring.scores import summarise
+from ..scoring.sentences import Scored, is_tree, lined_up, score_pairs
 from ..store import corpora, query, runs
 from ..store.corpora import Corpus
 from ..store.query import Result
@@ -147,7 +147,7 @@ def _warn_of_inflated_scores(run: Run, model: Model) -> None:
 def save_score(workspace: Workspace, gold: PathLike, system: PathLike, name: str | None, reader: Reader) -> Run:
     name = name or ("stdin" if system == "-" else name_of(system))
     pairs = list(lined_up(gold, system, reader))
-    scores, (wanted, given) = score_pairs(pairs), zip(*pairs, strict=True)
+    scored, (wanted, given) = score_pairs(pairs), zip(*pairs, strict=True)
     staged = Staged.of(wanted)
     with workspace.database.writing(create=True) as session:
         corpus = corpora.with_content(session, staged, "gold" if gold == "-" else name_of(gold))
@@ -155,32 +155,31 @@ def save_score(workspace: Workspace, gold: PathLike, system: PathLike, name: str
     output = Output(*workspace.columns(corpus, layer))
     output.predicates = [list(sentence.predicates) for sentence in given]
     for tree in map(checked_layer, ("predicted", "gold")):  # a system's tree is in HEAD unless that is empty
-        if all(_is_tree(sentence.layer(tree)) for sentence in given):
+        if all(is_tree(sentence.layer(tree)) for sentence in given):
             output.parsed = Syntax.of(given, tree)
     is_given = all([p.token for p in a.predicates] == [p.token for p in b.predicates] for a, b in pairs)
     return store_run(
-        workspace, corpus, Settings(name, layer, predicates="given" if is_given else "find"), output, scores
+        workspace, corpus, Settings(name, layer, predicates="given" if is_given else "find"), output, scored
     )
 
 
-def _is_tree(layer: Layer) -> bool:
-    return layer.has_tree and not token_on_cycle([head or 0 for head in layer.head])
-
-
 def store_run(
-    workspace: Workspace, corpus: Corpus, settings: Settings, output: Output, scores: Scores | None = None
+    workspace: Workspace, corpus: Corpus, settings: Settings, output: Output, scored: Scored | None = None
 ) -> Run:
+    if lacks_heads(corpus):
+        output.move_heads_to_first_tokens()
     outcomes = output.outcomes()
-    if scores is None:
+    if scored is None:
         with workspace.database.reading() as session:
             attachment_errors = corpora.attachment_errors(session, corpus, checked_layer(settings.layer))
-        scores = summarise(outcomes, output.syntax.lengths, attachment_errors)
+        spans = output.span_outcomes(workspace.with_gold_spans(corpus))
+        scored = Scored(summarise(outcomes, output.syntax.lengths, attachment_errors, spans), spans)
     table = output.table(outcomes, workspace.columns(corpus, "gold")[0] if corpus.has_gold_layer else None)
     settings = replace(settings, pruned=output.pruned(outcomes))
     with workspace.database.writing() as session:
         corpora.require_unchanged(session, corpus)
-        number = runs.add(session, corpus.id, settings, scores, table, output.pool())
-    return Run(number, corpus.name, settings, scores, corpus.labelled_by)
+        number = runs.add(session, corpus.id, settings, scored.scores, table, scored.spans, output.pool())
+    return Run(number, corpus.name, settings, scored.scores, corpus.labelled_by)
 
 
 def list_runs(
@@ -199,7 +198,7 @@ def list_runs(
             known = {row.model for row in named} | {f"{row.model}:{row.version}" for row in named if row.version}
             if model not in known:
                 raise UnknownNameError.among("model", model, known)
-        direction = "DESC" if sort.endswith("_f1") or sort == "las" else "ASC"
+        direction = "DESC" if sort.endswith(("_f1", "_precision", "_recall")) or sort == "las" else "ASC"
         sql = f"""SELECT * EXCLUDE (scores) FROM runs
             WHERE ($1 IS NULL OR $1 IN (model, concat(model, ':', version))) AND ($2 IS NULL OR corpus = $2)
                 AND ({where or "true"}\n)

@@ -1,1 +1,1 @@
-"""The scores of the CoNLL-2009 shared task, as pure functions."""
+"""The head scores of CoNLL-2009 and the span scores of CoNLL-2005, as pure functions."""

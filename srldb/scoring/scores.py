@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from .._util.arrays import Ints
 from .alignment import Outcome
+from .spans import SpanOutcome
 
 
 def _percent(part: float, whole: float) -> float:
@@ -45,7 +46,7 @@ class Counts:
 
 @dataclass(frozen=True)
 class Scores:
-    """The scores of a corpus, as percentages. Those that need a gold tree are None if there is none."""
+    """The scores of a corpus, as percentages. Those that need gold trees or gold spans are None without them."""
 
     arguments: Counts
     unlabeled_arguments: Counts
@@ -57,6 +58,8 @@ class Scores:
     sentences: int
     exact_sentences: int
     las: float | None
+    spans: Counts | None = None
+    span_labels: dict[str, Counts] = field(default_factory=dict)
 
     @property
     def semantics(self) -> Counts:
@@ -83,6 +86,18 @@ class Scores:
         return self.unlabeled_arguments.f1
 
     @property
+    def span_f1(self) -> float | None:
+        return self.spans.f1 if self.spans else None
+
+    @property
+    def span_precision(self) -> float | None:
+        return self.spans.precision if self.spans else None
+
+    @property
+    def span_recall(self) -> float | None:
+        return self.spans.recall if self.spans else None
+
+    @property
     def macro_f1(self) -> float | None:
         """The shared task's joint score, in which syntax and semantics weigh the same."""
         if self.las is None:
@@ -90,7 +105,7 @@ class Scores:
         return _harmonic_mean((self.semantics.precision + self.las) / 2, (self.semantics.recall + self.las) / 2)
 
     def measures(self) -> dict[str, Counts]:
-        """Return the counts behind each F1, keyed by the prefix that `as_dict` uses for it."""
+        """Return the counts behind each F1 on heads, keyed by the prefix that `as_dict` uses for it."""
         return {
             "arg": self.arguments,
             "pred": self.predicates,
@@ -108,16 +123,28 @@ class Scores:
             for prefix, counts in self.measures().items()
             for name, value in counts.as_dict().items()
         }
+        spans = self.spans.as_dict() if self.spans else dict.fromkeys(Counts().as_dict())
         return flat | {
             "las": self.las,
             "macro_f1": self.macro_f1,
             "sentences": self.sentences,
             "exact_sentences": self.exact_sentences,
             "labels": {label: counts.as_dict() for label, counts in self.labels.items()},
+            **{f"span_{name}": value for name, value in spans.items()},
+            "span_labels": {label: counts.as_dict() for label, counts in self.span_labels.items()},
         }
 
 
-def summarise(outcomes: Sequence[Outcome], lengths: Ints, attachment_errors: Ints | None) -> Scores:
+def _by_label(outcomes: Sequence[Outcome | SpanOutcome]) -> dict[str, Counts]:
+    gold = Counter(o.gold for o in outcomes if o.gold)
+    predicted = Counter(o.predicted for o in outcomes if o.predicted)
+    correct = Counter(o.gold for o in outcomes if o.kind == "correct")
+    return {label: Counts(gold[label], predicted[label], correct[label]) for label in sorted(gold | predicted)}
+
+
+def summarise(
+    outcomes: Sequence[Outcome], lengths: Ints, attachment_errors: Ints | None, spans: Sequence[SpanOutcome] = ()
+) -> Scores:
     """Score a corpus, given each sentence's length and its number of tokens with a wrong head or relation."""
     senses = [outcome for outcome in outcomes if outcome.argument is None]
     arguments = [outcome for outcome in outcomes if outcome.argument is not None]
@@ -132,18 +159,18 @@ def summarise(outcomes: Sequence[Outcome], lengths: Ints, attachment_errors: Int
     def counts(among: Sequence[Outcome], correct: int) -> Counts:
         return Counts(sum(bool(o.gold) for o in among), sum(bool(o.predicted) for o in among), correct)
 
-    gold = Counter(o.gold for o in arguments if o.gold)
-    predicted = Counter(o.predicted for o in arguments if o.predicted)
-    correct = Counter(o.gold for o in arguments if o.kind == "correct")
+    labels, span_labels = _by_label(arguments), _by_label(spans)
     return Scores(
-        arguments=counts(arguments, correct.total()),
+        arguments=sum(labels.values(), Counts()),
         unlabeled_arguments=counts(arguments, sum(o.kind in ("correct", "label") for o in arguments)),
         predicates=counts(senses, sum(o.kind == "correct" for o in senses)),
         rolesets=counts(senses, sum(o.gold == o.predicted for o in senses)),
         unlabeled_predicates=counts(senses, sum(o.kind in ("correct", "sense") for o in senses)),
         propositions=counts(senses, len(senses) - len(wrong_propositions)),
-        labels={label: Counts(gold[label], predicted[label], correct[label]) for label in sorted(gold | predicted)},
+        labels=labels,
         sentences=len(lengths),
         exact_sentences=len(lengths) - len(wrong_sentences),
         las=las,
+        spans=sum(span_labels.values(), Counts()) if spans else None,
+        span_labels=span_labels,
     )

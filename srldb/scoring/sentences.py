@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,32 +13,43 @@ from .._util.errors import SrldbError
 from .._util.files import PathLike
 from .._util.plurals import count_of
 from ..corpus.edits import checked
-from ..corpus.sentence import Sentence
+from ..corpus.heads import headed
+from ..corpus.rules import is_bracketed, token_on_cycle
+from ..corpus.sentence import Layer, Predicate, Sentence
+from ..corpus.spans import Tree
 from ..formats.conll09 import without_spaces
 from ..formats.reader import Paths, Reader
 from .alignment import align
 from .label_sets import warn_of_other_labels
 from .scores import Scores, summarise
+from .spans import SpanOutcome, align_spans, with_rule_spans
 
 log = logging.getLogger(__name__)
 
 Side = PathLike | Iterable[Sentence]
 
 
+class Scored(NamedTuple):
+    scores: Scores
+    spans: list[SpanOutcome]  # the outcomes behind the span scores
+
+
 def score(
     gold: Side, system: Side, *, encoding: str = "utf-8", syntax: Paths | None = None, skip_invalid: bool = False
 ) -> Scores:
-    """Score a system's file or sentences as eval09.pl does.
+    """Score a system's file or sentences as eval09.pl does, and as srl-eval.pl does if the gold side has spans.
 
     `syntax` is the UD file for stand-off up2. With `skip_invalid`, a sentence that is faulty on either side is not
     scored.
     """
-    return score_pairs(lined_up(gold, system, Reader(encoding, syntax, skip_invalid)))
+    return score_pairs(lined_up(gold, system, Reader(encoding, syntax, skip_invalid))).scores
 
 
-def score_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Scores:
-    wanted, given, lengths, attachment_errors = [], [], [], []
-    for expected, actual in pairs:
+def score_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Scored:
+    wanted, given, lengths, attachment_errors, with_spans = [], [], [], [], []
+    for number, (expected, actual) in enumerate(pairs, 1):
+        if expected.has_gold_spans:
+            with_spans.append((number, expected.predicates, _spanned(actual)))
         wanted.append(expected.predicates)
         given.append(actual.predicates)
         lengths.append(len(expected))
@@ -46,12 +58,33 @@ def score_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Scores:
             tree = actual.written_layer
             arcs = zip(expected.gold.head, expected.gold.deprel, tree.head, tree.deprel, strict=True)
             attachment_errors.append(sum(arc[:2] != arc[2:] for arc in arcs))
-    if not any(predicate.sense for predicates in wanted for predicate in predicates):
+    spans = align_spans(with_spans)
+    if not spans and not any(predicate.sense for predicates in wanted for predicate in predicates):
         raise SrldbError("The gold file has no senses or arguments to score against. Give it first.")
-    has_trees = len(attachment_errors) == len(lengths)
-    scores = summarise(align(wanted, given), np.array(lengths), np.array(attachment_errors) if has_trees else None)
+    tree_errors = np.array(attachment_errors) if len(attachment_errors) == len(lengths) else None
+    scores = summarise(align(wanted, given), np.array(lengths), tree_errors, spans)
     warn_of_other_labels(scores)
-    return scores
+    return Scored(scores, spans)
+
+
+def is_tree(layer: Layer) -> bool:
+    return layer.has_tree and not token_on_cycle([head or 0 for head in layer.head])
+
+
+def _spanned(sentence: Sentence) -> list[Predicate]:
+    """Return a system's predicates with a span on each argument. Without a tree, the rule gives the head alone."""
+    layer = next(filter(is_tree, (sentence.predicted, sentence.gold)), Layer.empty(len(sentence)))
+    return with_rule_spans(sentence.predicates, Tree(sentence.forms, layer.head, layer.deprel, layer.upos))
+
+
+def _with_comparable_heads(actual: Sentence, expected: Sentence) -> Sentence:
+    """Take the system's heads from its spans and the gold side's tree, if either side has brackets and no tree.
+
+    Such a side has each argument on its first token, which cannot be compared with a real head.
+    """
+    if not any(is_bracketed(each.layout) and not each.written_layer.has_tree for each in (actual, expected)):
+        return actual
+    return actual.with_predicates(headed(_spanned(actual), expected.written_layer))
 
 
 def lined_up(gold: Side, system: Side, reader: Reader) -> Iterator[tuple[Sentence, Sentence]]:
@@ -85,7 +118,7 @@ def lined_up(gold: Side, system: Side, reader: Reader) -> Iterator[tuple[Sentenc
                 )
         if actual.predicates and not expected.annotated:
             unscored, actual = unscored + 1, actual.with_predicates(())
-        yield expected, actual
+        yield expected, _with_comparable_heads(actual, expected)
     if unscored:
         log.info("Never annotated in the gold file, and so not scored: %s.", count_of(unscored, "sentence"))
     if left_out and left_out == number:

@@ -15,7 +15,7 @@ from .._util import scratch
 from .._util.errors import StoreDamagedError, StoreError
 from .._util.plurals import count_of
 from .._util.progress import Progress
-from . import corpora, models, tables, views
+from . import corpora, models, runs, tables, views
 from .database import Database
 from .session import Session, quoted
 from .staging import NOT_FROM_SOURCE, Staged
@@ -50,6 +50,7 @@ REFERENCES = [
     ("runs(model_id, sha256)", "models(id, sha256)"),
     ("runs(corpus_id)", "corpora(id)"),
     ("outcomes(run_id)", "runs(id)"),
+    ("span_outcomes(run_id)", "runs(id)"),
     ("pools(run_id)", "runs(id)"),
 ]
 
@@ -71,9 +72,13 @@ _RULES = [
     WHERE codes.sentences IS DISTINCT FROM corpus.sentences OR codes.last >= coalesce(size, 0)
         OR known.last + 1 <> size""",
     """SELECT DISTINCT format('Run {} has outcomes on words that its corpus lacks.', run.id)
-    FROM stored_outcomes AS outcome JOIN stored_runs AS run ON run.id = outcome.run_id
+    FROM (
+        SELECT run_id, sentence, predicate, argument AS last FROM stored_outcomes UNION ALL
+        SELECT run_id, sentence, predicate, greatest(list_max(flatten(gold_span)), list_max(flatten(predicted_span)))
+        FROM stored_span_outcomes
+    ) AS outcome JOIN stored_runs AS run ON run.id = outcome.run_id
     LEFT JOIN stored_sentences AS s ON s.corpus_id = run.corpus_id AND s.sentence = outcome.sentence
-    WHERE greatest(outcome.predicate, outcome.argument) > coalesce(s.length, 0)""",
+    WHERE greatest(outcome.predicate, outcome.last) > coalesce(s.length, 0)""",
 ]
 
 
@@ -164,18 +169,20 @@ def _broken_references(session: Session) -> Iterator[str]:
 
 
 def _miscounted_runs(session: Session) -> Iterator[str]:
-    query = """SELECT run_id, if(argument IS NULL, 'pred', 'arg'), count(gold), count(predicted),
-        count(*) FILTER (kind = 'correct') FROM stored_outcomes GROUP BY ALL"""
+    query = """SELECT run_id, measure, count(gold), count(predicted), count(*) FILTER (kind = 'correct') FROM (
+        SELECT run_id, if(argument IS NULL, 'pred', 'arg') AS measure, gold, predicted, kind FROM stored_outcomes
+        UNION ALL SELECT run_id, 'span', gold, predicted, kind FROM stored_span_outcomes
+    ) GROUP BY ALL"""
     counted = {(run, measure): counts for run, measure, *counts in session.duckdb.execute(query).fetchall()}
     for run in session.rows(sa.select(tables.runs).order_by("id")):
         try:
             scores = json.loads(run["scores"])
             agree = all(
-                [scores[f"{measure}_{name}"] for name in ("gold", "predicted", "correct")]
+                [scores.get(f"{measure}_{name}") or 0 for name in ("gold", "predicted", "correct")]
                 == counted.get((run["id"], measure), [0, 0, 0])
-                for measure in ("pred", "arg")
-            ) and all(run[name] == scores[name] for name in run if name.endswith("_f1") and name in scores)
-        except (ValueError, TypeError, KeyError):
+                for measure in ("pred", "arg", "span")
+            ) and all(run[name] == scores.get(name) for name in runs.HEADLINE)
+        except (ValueError, TypeError, AttributeError):
             agree = False
         if not agree:
             yield f"The outcomes of run {run['id']} do not add up to its scores."

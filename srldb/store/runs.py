@@ -1,6 +1,7 @@
 """Storing and removing evaluation runs."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -9,10 +10,19 @@ import sqlalchemy as sa
 
 from .._util.errors import SrldbError
 from ..scoring.scores import Scores
+from ..scoring.spans import SpanOutcome
 from . import tables
 from .session import Session, now
 
-_HEADLINE = ("arg_f1", "pred_f1", "sem_f1", "las", "roleset_f1", "unlabeled_arg_f1")
+# The scores that have a column in the runs table.
+HEADLINE = (
+    "arg_f1", "pred_f1", "sem_f1", "las", "roleset_f1", "unlabeled_arg_f1", "span_f1", "span_precision", "span_recall"
+)  # fmt: skip
+
+_INT, _TEXT, _PIECES = pa.int32(), pa.string(), pa.list_(pa.list_(pa.int32()))
+_SPAN_OUTCOME = pa.struct(
+    dict(zip(SpanOutcome._fields, [_INT, _INT, _TEXT, _TEXT, _TEXT, _PIECES, _PIECES, pa.float64()], strict=True))
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +60,13 @@ class Run:
 
 
 def add(
-    session: Session, corpus_id: int, settings: Settings, scores: Scores, outcomes: pa.Table, pool: pa.Table | None
+    session: Session,
+    corpus_id: int,
+    settings: Settings,
+    scores: Scores,
+    outcomes: pa.Table,
+    spans: Sequence[SpanOutcome],
+    pool: pa.Table | None,
 ) -> int:
     models = tables.models
     same_model = sa.select(models.c.id).where(models.c.name == settings.model, models.c.version == settings.version)
@@ -68,9 +84,11 @@ def add(
         scores=json.dumps(scores.as_dict(), ensure_ascii=False),
         created_at=now(),
         **asdict(settings),
-        **{name: getattr(scores, name) for name in _HEADLINE},
+        **{name: getattr(scores, name) for name in HEADLINE},
     )
     session.load(tables.outcomes, outcomes, run_id=number)
+    if spans:
+        session.load(tables.span_outcomes, pa.Table.from_struct_array(pa.array(spans, _SPAN_OUTCOME)), run_id=number)
     if pool is not None:
         session.load(tables.pools, pool, run_id=number)
     return number
@@ -85,5 +103,5 @@ def release(
     if holders and not force:
         raise SrldbError(f"{subject} is needed by {', '.join(holders)}. Use --force to remove them too.")
     session.delete(tables.runs, tables.runs.c.id.in_(numbers))
-    for table in (tables.outcomes, tables.pools):
+    for table in (tables.outcomes, tables.span_outcomes, tables.pools):
         session.delete(table, table.c.run_id.in_(numbers))

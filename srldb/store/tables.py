@@ -100,12 +100,19 @@ runs = _table(
     reranker=_FLAG, oracle=_FLAG, gold_senses=_FLAG, predicates=_TEXT, protocol=_TEXT, on_training_data=_FLAG,
     arg_f1=_DOUBLE, pred_f1=_DOUBLE, sem_f1=_DOUBLE, las=_DOUBLE, roleset_f1=_DOUBLE, unlabeled_arg_f1=_DOUBLE,
     folds=_INT, pruned=_BIG, scores=_TEXT, created_at=sa.DateTime, training_overlap=_BIG,
+    span_f1=_DOUBLE, span_precision=_DOUBLE, span_recall=_DOUBLE,
 )  # fmt: skip
 # Every gold or predicted dependency of a run. Predictions, errors and label scores are all views of it.
 outcomes = _table(
     "outcomes",
     run_id=_INT, sentence=_INT, predicate=_INT, argument=_INT, kind=_TEXT, gold=_TEXT, predicted=_TEXT,
     probability=_DOUBLE, deprel_path=_TEXT, path_correct=_FLAG, lemma_frequency=_INT, lost_at=_TEXT, near_miss=_FLAG,
+)  # fmt: skip
+# Every gold or predicted phrase of a run that has span scores. A span is the first and last token of each piece.
+span_outcomes = _table(
+    "span_outcomes",
+    run_id=_INT, sentence=_INT, predicate=_INT, kind=_TEXT, gold=_TEXT, predicted=_TEXT,
+    gold_span=sa.ARRAY(_INT, dimensions=2), predicted_span=sa.ARRAY(_INT, dimensions=2), probability=_DOUBLE,
 )  # fmt: skip
 pools = _table(
     "pools",

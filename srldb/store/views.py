@@ -33,6 +33,7 @@ _COMMON = {
     "created_at": "When it was stored, in UTC.",
 }
 _ALIAS = re.compile(r'^    \S.* AS "?(\w+)"?,?(?: +-- (.*))?$', re.MULTILINE)
+_SELECT_ALL = re.compile(r"^SELECT \* FROM (\w+)", re.MULTILINE)
 _KEYS: dict[Scope, list[str]] = {"token": ["token"], "predicate": ["predicate"], "path": ["predicate", "argument"]}
 
 
@@ -47,11 +48,11 @@ def definitions() -> dict[str, View]:
     folder = files(__package__) / "views"
     texts = {path.name.removesuffix(".sql"): path.read_text("utf-8") for path in folder.iterdir()}
     frame = texts.pop("scope_features")
-    # `outcomes` is created first, because other views read it.
-    views = {"outcomes": _parse(texts.pop("outcomes"))}
+    # These are created first, because other views read them.
+    views = {name: _parse(texts.pop(name)) for name in ("outcomes", "span_outcomes")}
     for name, text in sorted(texts.items()):
-        view = _parse(text)
-        views[name] = view._replace(columns=view.columns or views["outcomes"].columns)  # SELECT * names none
+        view, source = _parse(text), _SELECT_ALL.search(text)
+        views[name] = view._replace(columns=views[source[1]].columns) if source else view
     return views | {f"{scope}_features": _scope_view(scope, frame) for scope in SCOPES}
 
 

@@ -24,6 +24,9 @@ SELECT
     r.scores AS scores, -- All scores and counts, as JSON.
     r.created_at AS created_at,
     r.training_overlap AS training_overlap, -- How many sentences of the corpus have the same words as one that the model was trained on; NULL if that is not known.
-    c.labelled_by AS labelled_by -- The model that produced the labels used as gold, if any.
+    c.labelled_by AS labelled_by, -- The model that produced the labels used as gold, if any.
+    r.span_f1 AS span_f1, -- F1 of the labelled phrases, compared as srl-eval.pl does; NULL if the corpus has no gold spans.
+    r.span_precision AS span_precision, -- Their precision.
+    r.span_recall AS span_recall -- Their recall.
 FROM stored_runs AS r
 JOIN stored_corpora AS c ON c.id = r.corpus_id
