@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from srldb.systems.decisions import Decision
 
 Run = Annotated[int, Argument(help="The number of a run, as listed by `srldb runs`.")]
+Unit = Annotated[
+    Literal["head", "span"] | None,
+    Option(help="Count an argument by its head word or by its whole phrase. Default: head, if the corpus has heads."),
+]
 
 _DIMENSIONS = "label, predicate_pos, lemma, path, distance, sentence_length, lemma_frequency or path_correct"
 _DEFAULT_ROWS = 30  # for --by and --suspects
@@ -31,10 +35,12 @@ def errors(
     by: Annotated[
         str | None, Option(metavar="DIMENSION", help=f"Show argument scores grouped by {_DIMENSIONS}.")
     ] = None,
-    kind: Annotated[str | None, Option(help="Show only errors of this kind, such as label, missed or sense.")] = None,
+    kind: Annotated[
+        str | None, Option(help="Show only errors of this kind, such as label, missed, sense or boundary.")
+    ] = None,
     label: Annotated[str | None, Option(help="Show only cases with this gold or predicted label or sense.")] = None,
     lemma: Annotated[str | None, Option(help="Show only predicates with this lemma.")] = None,
-    where: Annotated[str | None, Option(help="Filter by a SQL condition on the errors view.")] = None,
+    where: Annotated[str | None, Option(help="Filter by a SQL condition on the errors or span_errors view.")] = None,
     suspects: Annotated[
         bool,
         Option(
@@ -54,6 +60,7 @@ def errors(
     limit: Annotated[
         int | None, Option(min=0, help="Maximum number of rows to show. Default: 10, or 30 with --by or --suspects.")
     ] = None,
+    unit: Unit = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
@@ -68,7 +75,7 @@ def errors(
                 "--by scores correct predictions as well as errors, so it can only be filtered with --label, --lemma "
                 "and --where."
             )
-        groups = store.breakdown(run, by, label=label, lemma=lemma, where=where).dicts()
+        groups = store.breakdown(run, by, label=label, lemma=lemma, where=where, unit=unit).dicts()
         show_json(groups[:limit]) if json else _show_groups(groups, by, _DEFAULT_ROWS if limit is None else limit)
         return
     summary = store.errors(
@@ -81,6 +88,7 @@ def errors(
         min_probability=min_probability,
         lexicon=lexicon,
         limit=(_DEFAULT_ROWS if suspects else 10) if limit is None else limit,
+        unit=unit,
     )
     filtered = suspects or any(each is not None for each in (kind, label, lemma, where, min_probability))
     if json:
@@ -108,14 +116,17 @@ def _show_groups(groups: Sequence[Mapping[str, Any]], dimension: str, limit: int
 
 
 def _show_summary(summary: "ErrorSummary", filtered: bool) -> None:
-    show(f"Run {summary.run} has {count_of(summary.errors, 'error')}{' matching the filter' if filtered else ''}.\n")
+    by_span = summary.unit == "span"
+    errors = count_of(summary.errors, "span error" if by_span else "error")
+    show(f"Run {summary.run} has {errors}{' matching the filter' if filtered else ''}.\n")
     show_records(summary.kinds, ["kind", "errors"])
     if summary.confusions:
         show("\nThe most common confusions:\n")
         show_records(summary.confusions, ["kind", "gold", "predicted", "errors"])
     if not filtered:
         show("\nScores if the errors were corrected, one kind after another:\n")
-        show_table(["fix", "errors", "ArgF1", "gain", "SemF1", "gain"], ([*row.values()] for row in summary.fixes))
+        gains = ["SpanF1", "gain"] if by_span else ["ArgF1", "gain", "SemF1", "gain"]
+        show_table(["fix", "errors", *gains], ([*row.values()] for row in summary.fixes))
     if summary.losses:
         show("\nThe step at which the correct argument was lost:\n")
         show_table(["step", "errors", "%"], ([*row.values()] for row in summary.losses))
@@ -123,9 +134,9 @@ def _show_summary(summary: "ErrorSummary", filtered: bool) -> None:
         show("\nExamples, with the *predicate* and the [argument]:")
         show_examples(summary.examples)
         first = summary.examples[0]
-        place = " ".join(str(first[name]) for name in ("sentence", "predicate", "argument") if first[name])
+        place = " ".join(str(first[name]) for name in ("sentence", "predicate", "argument") if first.get(name))
         show(
-            f"\nNext: srldb errors {summary.run} --by path"
+            f"\nNext: srldb errors {summary.run} --by {'label --unit span' if by_span else 'path'}"
             + f", or srldb explain {summary.run} {place}" * summary.explainable
         )
 
@@ -133,12 +144,15 @@ def _show_summary(summary: "ErrorSummary", filtered: bool) -> None:
 def show_examples(examples: Sequence[Mapping[str, Any]]) -> None:
     for each in examples:
         gold, predicted = (
-            (each[side] or "nothing") + (f": {each[f'{side}_role']}" if each.get(f"{side}_role") else "")
-            for side in ("gold", "predicted")
+            _answer(each[side], each.get(f"{side}_text"), each.get(f"{side}_role")) for side in ("gold", "predicted")
         )
-        place = ", ".join(f"{name} {each[name]}" for name in ("sentence", "predicate", "argument") if each[name])
+        place = ", ".join(f"{name} {each[name]}" for name in ("sentence", "predicate", "argument") if each.get(name))
         probability = f" ({each['probability']:.2f})" if each["probability"] else ""
         show(f"\n  {each['marked']}\n    gold {gold}, predicted {predicted}{probability}; {place}")
+
+
+def _answer(label: str | None, text: str | None, role: str | None) -> str:
+    return (label or "nothing") + (f" [{text}]" if text else "") + (f": {role}" if role else "")
 
 
 def compare(
@@ -149,6 +163,7 @@ def compare(
     limit: Annotated[
         int, Option(min=0, help="Number of examples to show of the errors that B fixed, and of its new errors.")
     ] = 3,
+    unit: Unit = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
@@ -156,19 +171,19 @@ def compare(
 
     Tests whether run B differs significantly from run A, and shows where. Each difference is B minus A.
     """
-    found = open_store(db).compare(a, b, resamples=resamples, seed=seed, limit=limit)
+    found = open_store(db).compare(a, b, resamples=resamples, seed=seed, limit=limit, unit=unit)
     if json:
         show_json(found.as_dict())
         return
     for name, run in (("A", found.a), ("B", found.b)):
         show(f"{name}: " + ", ".join([f"run {run['run']}", f"{model_name(run)} on {run['corpus']}", *conditions(run)]))
     show()
-    measures = {"ArgF1": found.arg_f1, "PredF1": found.pred_f1, "SemF1": found.sem_f1}
+    measures, title = found.measures(), "SpanF1" if found.unit == "span" else "ArgF1"
     rows = [(name, *each[:5], f"{each.p_value:.4f}") for name, each in measures.items()]
     show_table(["measure", "A", "B", "B - A", "95% low", "high", "p"], rows)
-    verdict = "could be chance" if found.arg_f1.p_value >= 0.05 else "is unlikely to be chance"
+    verdict = "could be chance" if measures[title].p_value >= 0.05 else "is unlikely to be chance"
     method = f"paired bootstrap over sentences, {count_of(resamples, 'resample')}"
-    show(f"\nThe difference in ArgF1 {verdict} ({method}).")
+    show(f"\nThe difference in {title} {verdict} ({method}).")
     if changed := [[*row.values()] for row in found.labels if row["delta"]]:
         show("\nThe most common labels whose F1 changed:\n")
         show_table(["label", "gold", "A", "B", "B - A"], changed[:15])
@@ -244,6 +259,7 @@ def report(
     output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
     other: Annotated[int | None, Argument(help="A second run to compare with the first.")] = None,
     limit: Annotated[int, Option(min=0, help="Maximum number of propositions with errors to draw.")] = 2_000,
+    unit: Unit = None,
     force: Force = False,
     json: Json = False,
     db: Db = None,
@@ -252,6 +268,6 @@ def report(
 
     The report is a single file that works offline.
     """
-    open_store(db).report(run, other, output=output, limit=limit, force=force)
+    open_store(db).report(run, other, output=output, limit=limit, force=force, unit=unit)
     warn_of_suffix(output, suffix_of(output), [".html", ".htm"], "HTML")
     show_json({"report": output}) if json else show(f"Wrote {output}.")

@@ -13,6 +13,7 @@ from ..scoring.significance import Difference, difference, resampled
 from ..store import query
 from ..store.session import Session
 from .errors import Record, marked, run_record
+from .units import SPAN, Unit
 
 MAX_RESAMPLES = 1_000_000
 _CONDITIONS = ("layer", "reranker", "oracle", "gold_senses", "predicates", "folds", "on_training_data")
@@ -22,15 +23,17 @@ _LINEAGE = ("system", "feature_set", "corpus_fingerprint", "lexicon_fingerprint"
 _RENAMED = {"reranker": "kind_of_reranker", "folds": "training_folds"}
 _LABELS = """SELECT label, coalesce(a.gold, b.gold) AS gold, coalesce(a.f1, 0) AS a, coalesce(b.f1, 0) AS b,
     coalesce(b.f1, 0) - coalesce(a.f1, 0) AS delta
-FROM (FROM label_scores WHERE run = {a}) AS a FULL JOIN (FROM label_scores WHERE run = {b}) AS b USING (label)
+FROM (FROM {scores} WHERE run = {a}) AS a FULL JOIN (FROM {scores} WHERE run = {b}) AS b USING (label)
 ORDER BY gold DESC, label"""
+_SPAN_LABEL_SCORES = "(SELECT *, value AS label FROM span_breakdowns WHERE dimension = 'label')"
 # The errors of one run at places where the other is right.
-_ONLY = """SELECT sentence, predicate, argument, kind, gold, predicted, pred_lemma, arg_form, probability
-FROM errors AS this WHERE run = ? AND NOT EXISTS (
-    FROM errors AS other
-    WHERE other.run = ? AND other.sentence = this.sentence AND other.predicate = this.predicate
-        AND other.argument IS NOT DISTINCT FROM this.argument AND other.gold IS NOT DISTINCT FROM this.gold
-) ORDER BY sentence, predicate, argument"""
+_ONLY = """WITH placed AS (SELECT *, {unit.place} AS place FROM {unit.prefix}errors WHERE run IN ($1, $2))
+SELECT sentence, predicate, {unit.columns}, kind, gold, predicted, pred_lemma, probability
+FROM placed AS this WHERE run = $1 AND NOT EXISTS (
+    FROM placed AS other
+    WHERE other.run = $2 AND other.sentence = this.sentence AND other.predicate = this.predicate
+        AND other.place IS NOT DISTINCT FROM this.place AND other.gold IS NOT DISTINCT FROM this.gold
+) ORDER BY sentence, predicate, place"""
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,13 @@ class Comparison:
     broken_examples: list[Record]  # with the answer of B
     options: dict[str, list[Any]]  # those that differ, with the values of A and B
     templates: dict[str, Any] | None  # added, dropped and redefined; None unless both models are stored
+    span_f1: Difference | None  # None unless both runs have span scores
+    unit: str  # what `labels`, `fixed` and `broken` count: head or span
+
+    def measures(self) -> dict[str, Difference]:
+        """Return the difference in each F1 that both runs have, by its printed name."""
+        spans = {"SpanF1": self.span_f1} if self.span_f1 else {}
+        return {"ArgF1": self.arg_f1, "PredF1": self.pred_f1, "SemF1": self.sem_f1} | spans
 
     def as_dict(self) -> dict[str, Any]:
         return {name: value._asdict() if isinstance(value, Difference) else value for name, value in vars(self).items()}
@@ -69,15 +79,28 @@ def comparable(session: Session, first: int, second: int) -> tuple[Record, Recor
 
 
 def compare(
-    session: Session, runs: tuple[Record, Record], models: list[Model], resamples: int, seed: int, limit: int
+    session: Session,
+    runs: tuple[Record, Record],
+    models: list[Model],
+    unit: Unit,
+    resamples: int,
+    seed: int,
+    limit: int,
 ) -> Comparison:
     if not 1 <= resamples <= MAX_RESAMPLES or seed < 0:
         raise SrldbError(f"There must be from 1 to {MAX_RESAMPLES:,} resamples, and the seed must be 0 or more.")
     a, b = ({name: value for name, value in each.items() if name != "scores"} for each in runs)
     first, second = a["run"], b["run"]
-    counts = _counts(session, first, second)
+    counts = _counts(session, "stored_outcomes", ["argument IS NOT NULL", "argument IS NULL"], first, second)
     observed, samples = counts.sum(axis=0), resampled(counts, resamples, seed)
-    fixed, broken = (query.run(session, _ONLY, order).dicts() for order in ([first, second], [second, first]))
+    span_f1 = None
+    if a["span_f1"] is not None and b["span_f1"] is not None:
+        spans = _counts(session, "stored_span_outcomes", ["true"], first, second)
+        span_f1 = difference(spans.sum(axis=0), resampled(spans, resamples, seed))
+    label_scores = _SPAN_LABEL_SCORES if unit is SPAN else "label_scores"
+    fixed, broken = (
+        query.run(session, _ONLY.format(unit=unit), order).dicts() for order in ([first, second], [second, first])
+    )
     settings = [{name: each[name] for name in _CONDITIONS} for each in (a, b)]
     templates = None
     if len(models) == 2:
@@ -93,13 +116,15 @@ def compare(
         difference(observed[:6], samples[:, :6]),
         difference(observed[6:], samples[:, 6:]),
         difference(observed[:6] + observed[6:], samples[:, :6] + samples[:, 6:]),
-        query.run(session, _LABELS.format(a=first, b=second)).dicts(),
+        query.run(session, _LABELS.format(scores=label_scores, a=first, b=second)).dicts(),
         len(fixed),
         len(broken),
         _examples(session, a["corpus"], fixed, limit),
         _examples(session, a["corpus"], broken, limit),
         options={name: both for name, both in values.items() if both[0] != both[1]},
         templates=templates,
+        span_f1=span_f1,
+        unit=unit.name,
     )
 
 
@@ -108,15 +133,15 @@ def _examples(session: Session, corpus: str, errors: list[Record], limit: int) -
     return marked(session, corpus, errors[:: max(len(errors) // max(limit, 1), 1)][:limit])
 
 
-def _counts(session: Session, first: int, second: int) -> Ints:
-    """Return a row per sentence: the gold, predicted and correct argument counts of A and B, then the sense counts."""
+def _counts(session: Session, table: str, levels: list[str], first: int, second: int) -> Ints:
+    """Return a row per sentence: for each condition in `levels`, the gold, predicted and correct counts of A and B."""
     columns = [
-        f"count(*) FILTER (run_id = {run} AND argument IS {level} AND {counted})"
-        for level in ("NOT NULL", "NULL")
+        f"count(*) FILTER (run_id = {run} AND {level} AND {counted})"
+        for level in levels
         for run in ("$1", "$2")
         for counted in ("gold IS NOT NULL", "predicted IS NOT NULL", "kind = 'correct'")
     ]
-    sql = f"""SELECT {", ".join(columns)} FROM stored_outcomes WHERE run_id IN ($1, $2)
+    sql = f"""SELECT {", ".join(columns)} FROM {table} WHERE run_id IN ($1, $2)
         GROUP BY sentence ORDER BY sentence"""
     return np.array(session.duckdb.execute(sql, [first, second]).fetchall())
 

@@ -10,6 +10,7 @@ from ..analysis import comparison, errors, explanation
 from ..analysis.comparison import Comparison
 from ..analysis.errors import ErrorSummary, Filter, Record
 from ..analysis.explanation import Explanation
+from ..analysis.units import SPAN, unit_for
 from ..models.model import Model
 from ..store import corpora, lexicons
 from ..store.query import Result
@@ -32,12 +33,17 @@ def _as_int(number: float) -> int:
 
 
 def summarise_errors(
-    workspace: Workspace, run: int, chosen: Filter, lexicon: str | None, limit: int, *, suspects: bool
+    workspace: Workspace, run: int, chosen: Filter, lexicon: str | None, limit: int, unit: str | None, *, suspects: bool
 ) -> ErrorSummary:
     if suspects and chosen.min_probability is None:
         chosen = replace(chosen, min_probability=SUSPECT_PROBABILITY)
     with workspace.database.reading() as session:
         record = errors.run_record(session, run := _as_int(run))
+        chosen = replace(chosen, unit=unit_for(session, [record], unit))
+        if suspects and chosen.unit is SPAN:
+            raise SrldbError(
+                "--suspects needs --unit head: a model's probabilities are for labels, not for boundaries."
+            )
         if suspects and record["sha256"] is None:
             raise SrldbError(f"Run {run} is another system's output, which has no probabilities.")
         if suspects and record["on_training_data"]:
@@ -50,17 +56,21 @@ def summarise_errors(
         return errors.summary(session, run, chosen, max(_as_int(limit), 0), roles, surest=suspects)
 
 
-def breakdown(workspace: Workspace, run: int, by: str, chosen: Filter) -> Result:
+def breakdown(workspace: Workspace, run: int, by: str, chosen: Filter, unit: str | None) -> Result:
     with workspace.database.reading() as session:
-        return errors.breakdown(session, errors.run_record(session, _as_int(run))["run"], by, chosen)
+        record = errors.run_record(session, _as_int(run))
+        return errors.breakdown(session, record["run"], by, replace(chosen, unit=unit_for(session, [record], unit)))
 
 
-def compare(workspace: Workspace, a: int, b: int, resamples: int, seed: int, limit: int) -> Comparison:
+def compare(
+    workspace: Workspace, a: int, b: int, resamples: int, seed: int, limit: int, unit: str | None
+) -> Comparison:
     with workspace.database.reading() as session:
         runs = comparison.comparable(session, _as_int(a), _as_int(b))
+        chosen = unit_for(session, runs, unit)
     models = [workspace.model(f"{each['model']}:{each['version']}") for each in runs if each["version"]]
     with workspace.database.reading() as session:
-        return comparison.compare(session, runs, models, resamples, seed, max(limit, 0))
+        return comparison.compare(session, runs, models, chosen, resamples, seed, max(limit, 0))
 
 
 def explain(
@@ -95,10 +105,13 @@ def _model_of(workspace: Workspace, run: Record, given: Reference | None) -> Mod
     return workspace.model(given or f"{run['model']}:{run['version']}", run["sha256"])
 
 
-def report(workspace: Workspace, runs: list[int], output: PathLike, limit: int, compared: Comparison | None) -> None:
+def report(
+    workspace: Workspace, runs: list[int], output: PathLike, limit: int, compared: Comparison | None, unit: str | None
+) -> None:
     from ..display.report import render  # Jinja takes a while to import, and only the report needs it
 
     with workspace.database.reading() as session:
-        page = render(session, list(map(_as_int, runs)), compared, max(limit, 0))
+        records = [errors.run_record(session, number) for number in dict.fromkeys(map(_as_int, runs))]
+        page = render(session, records, compared, max(limit, 0), unit_for(session, records, unit))
     with writing_text(output) as stream:
         stream.write(page)

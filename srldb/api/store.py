@@ -627,33 +627,49 @@ class Store:
         min_probability: float | None = None,
         lexicon: str | None = None,
         limit: int = 10,
+        unit: str | None = None,
     ) -> ErrorSummary:
         """Summarise a run's errors by kind, confusion and step, with examples and the gain from correcting them.
 
         `where` is a SQL condition on the `errors` view. `suspects` keeps only the errors in which the model was
         confident, most confident first. Role descriptions come from `lexicon`, or else from the stored lexicon that the
         model was trained with.
+
+        `unit` is `head` or `span`, and by default `head` if the corpus has heads. With `span`, the errors are those of
+        the `span_errors` view.
         """
         from ..analysis.errors import Filter
         from .analysis import summarise_errors
 
         chosen = Filter(kind, label, lemma, where, min_probability)
-        return summarise_errors(self._workspace, run, chosen, lexicon, limit, suspects=suspects)
+        return summarise_errors(self._workspace, run, chosen, lexicon, limit, unit, suspects=suspects)
 
     def breakdown(
-        self, run: int, by: str, *, label: str | None = None, lemma: str | None = None, where: str | None = None
+        self,
+        run: int,
+        by: str,
+        *,
+        label: str | None = None,
+        lemma: str | None = None,
+        where: str | None = None,
+        unit: str | None = None,
     ) -> Result:
         """Return a run's argument precision, recall and F1, grouped by `by`, a dimension of the `breakdowns` view."""
         from ..analysis.errors import Filter
         from .analysis import breakdown
 
-        return breakdown(self._workspace, run, by, Filter(None, label, lemma, where))
+        return breakdown(self._workspace, run, by, Filter(None, label, lemma, where), unit)
 
-    def compare(self, a: int, b: int, *, resamples: int = 10_000, seed: int = 0, limit: int = 5) -> Comparison:
-        """Compare two runs on the same corpus with a paired bootstrap over sentences. Each `delta` is B minus A."""
+    def compare(
+        self, a: int, b: int, *, resamples: int = 10_000, seed: int = 0, limit: int = 5, unit: str | None = None
+    ) -> Comparison:
+        """Compare two runs on the same corpus with a paired bootstrap over sentences. Each `delta` is B minus A.
+
+        `unit` (`head` or `span`) chooses the errors and label scores that are compared.
+        """
         from .analysis import compare
 
-        return compare(self._workspace, a, b, resamples, seed, limit)
+        return compare(self._workspace, a, b, resamples, seed, limit, unit)
 
     def explain(
         self, run: int, sentence: int, predicate: int, argument: int | None = None, *, model: Reference | None = None
@@ -667,13 +683,20 @@ class Store:
         return explain(self._workspace, run, sentence, predicate, argument, model)
 
     def report(
-        self, run: int, other: int | None = None, *, output: PathLike, limit: int = 2_000, force: bool = False
+        self,
+        run: int,
+        other: int | None = None,
+        *,
+        output: PathLike,
+        limit: int = 2_000,
+        force: bool = False,
+        unit: str | None = None,
     ) -> None:
         """Write an HTML report on one run, or comparing two. It draws at most `limit` propositions with errors."""
         from .analysis import report
 
-        runs, compared = ([run], None) if other is None else ([run, other], self.compare(run, other))
-        report(self._workspace, runs, self.checked_output(output, force=force), limit, compared)
+        runs, compared = ([run], None) if other is None else ([run, other], self.compare(run, other, unit=unit))
+        report(self._workspace, runs, self.checked_output(output, force=force), limit, compared, unit)
 
     # Maintenance
 

@@ -26,6 +26,7 @@ class Role(NamedTuple):
     text: str
     style: str = ""  # missed (gold but not predicted) or wrong
     title: str = ""
+    last: int | None = None  # for a role drawn over a phrase, its last token
 
 
 class Lane(NamedTuple):
@@ -69,9 +70,9 @@ def room(drawn: Iterable[Arc]) -> dict[int, int]:
 
 
 def by_token(roles: Iterable[Role]) -> list[list[Role]]:
-    grouped: dict[int, list[Role]] = {}
+    grouped: dict[tuple[int, int | None], list[Role]] = {}
     for role in roles:
-        grouped.setdefault(role.token, []).append(role)
+        grouped.setdefault((role.token, role.last), []).append(role)
     return list(grouped.values())
 
 

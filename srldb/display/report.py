@@ -11,6 +11,7 @@ from .._util.plurals import count_of
 from ..analysis import errors
 from ..analysis.comparison import Comparison
 from ..analysis.errors import Record
+from ..analysis.units import HEAD, Unit
 from ..corpus.sentence import Layer
 from ..store import query
 from ..store.query import Result, Row
@@ -30,8 +31,8 @@ _TITLES = {
     "lemma_frequency": "Lemma frequency in training",
     "path_correct": "Did the parser get the path right?",
 }
-_MATRIX = """SELECT gold, predicted, count(*) AS n FROM outcomes
-WHERE run = {run} AND argument IS NOT NULL GROUP BY ALL ORDER BY n DESC, gold, predicted"""
+_MATRIX = """SELECT gold, predicted, count(*) AS n FROM {unit.prefix}outcomes
+WHERE run = {run} AND {unit.in_matrix} GROUP BY ALL ORDER BY n DESC, gold, predicted"""
 _CURVE = """SELECT stage, predicate_pos, template, score FROM selection_steps
 WHERE chosen AND feature_set = (SELECT feature_set FROM models JOIN runs USING (model, version) WHERE run = {run})
 ORDER BY list_position(['pi', 'pd', 'ai', 'ac', 'reranker'], stage), step"""
@@ -53,14 +54,16 @@ class Card(NamedTuple):
     drawing: Markup
 
 
-def render(session: Session, numbers: list[int], comparison: Comparison | None, limit: int) -> str:
+def render(session: Session, records: list[Record], comparison: Comparison | None, limit: int, unit: Unit) -> str:
     def shown(sql: str) -> Shown:
         return Shown(sql, query.run(session, sql))
 
     runs: list[Record] = []
-    for number in dict.fromkeys(numbers):
-        record, run_errors = errors.run_record(session, number), f"errors WHERE run = {number}"
-        matrix, curve = shown(_MATRIX.format(run=number)), shown(_CURVE.format(run=number))
+    titles = {by: title for by, title in _TITLES.items() if by in unit.dimensions}
+    for record in records:
+        number = record["run"]
+        run_errors = f"{unit.prefix}errors WHERE run = {number}"
+        matrix, curve = shown(_MATRIX.format(run=number, unit=unit)), shown(_CURVE.format(run=number))
         runs.append(
             record
             | {
@@ -70,30 +73,33 @@ def render(session: Session, numbers: list[int], comparison: Comparison | None, 
                 "conditions": conditions(record),
                 "lineage": _lineage(session, record),
                 "kinds": shown(errors.BY_KIND.format(errors=run_errors)),
-                "losses": shown(errors.LOSSES.format(errors=run_errors)),
-                "fixes": shown(errors.FIXES.format(run=number)),
+                "losses": shown(errors.LOSSES.format(errors=run_errors)) if unit is HEAD else None,
+                "fixes": shown(errors.FIXES.format(run=number, unit=unit)),
                 "matrix": matrix,
                 "heat": _heat_map(matrix.rows),
                 "curve": curve,
                 "searches": [[*steps] for _, steps in groupby(curve.rows, lambda step: step[:2])],
-                "breakdowns": {by: shown(errors.BREAKDOWN.format(run=number, dimension=by)) for by in _TITLES},
+                "breakdowns": {
+                    by: shown(errors.BREAKDOWN.format(run=number, unit=unit, dimension=by)) for by in titles
+                },
             }
         )
-    cards, total = _cards(session, runs, limit)
+    cards, total = _cards(session, runs, limit, unit)
     return (
         pages()
         .get_template("report.html")
         .render(
             runs=runs,
             comparison=comparison,
-            titles=_TITLES,
+            unit=unit,
+            titles=titles,
             bars=_BARS,
             counted=count_of,
             spelt=spelt,
             cards=cards,
             total=total,
-            kinds=[kind for kind in errors.KINDS if any(kind == error[1] for card in cards for error in card.errors)],
-            labels=sorted({label for run in runs for row in run["matrix"].rows for label in row[:2] if label}),
+            kinds=[kind for kind in unit.kinds if any(kind == error[1] for card in cards for error in card.errors)],
+            labels=sorted({row.value for run in runs for row in run["breakdowns"]["label"].rows}),
         )
     )
 
@@ -119,14 +125,15 @@ def _heat_map(rows: Result) -> Record:
     return {"labels": labels, "counts": counts, "most": most}
 
 
-def _cards(session: Session, runs: list[Record], limit: int) -> tuple[list[Card], int]:
+def _cards(session: Session, runs: list[Record], limit: int, unit: Unit) -> tuple[list[Card], int]:
     """The first propositions with an error in any of the runs, and how many there are."""
     numbers, prefix = [run["run"] for run in runs], "p" if runs[-1]["layer"] == "predicted" else ""
     outcomes = query.run(
         session,
-        """SELECT sentence, predicate, run, argument, kind, gold, predicted, probability FROM outcomes
+        f"""SELECT sentence, predicate, run, {unit.place} AS place, {unit.columns}, kind, gold, predicted, probability
+        FROM {unit.prefix}outcomes
         WHERE run IN (SELECT unnest(?)) QUALIFY bool_or(kind <> 'correct') OVER (PARTITION BY sentence, predicate)
-        ORDER BY sentence, predicate, argument NULLS FIRST, gold, predicted""",
+        ORDER BY sentence, predicate, place NULLS FIRST, gold, predicted""",
         [numbers],
     )
     propositions = [[*rows] for _, rows in groupby(outcomes, lambda row: row[:2])]
@@ -139,7 +146,7 @@ def _cards(session: Session, runs: list[Record], limit: int) -> tuple[list[Card]
     for rows in propositions[:limit]:
         sentence, predicate = rows[0][:2]
         forms, heads, deprels = trees[sentence]
-        drawing = draw(forms, Layer.empty(len(forms))._replace(head=heads, deprel=deprels), _lanes(rows, numbers))
+        drawing = draw(forms, Layer.empty(len(forms))._replace(head=heads, deprel=deprels), _lanes(rows, numbers, unit))
         cards.append(Card(sentence, predicate, _filtered_on(rows, numbers[0]), Markup(drawing)))
     return cards, len(propositions)
 
@@ -148,35 +155,34 @@ def _filtered_on(rows: list[Row], first: int) -> list[list[object]]:
     wrong = [row for row in rows if row.kind != "correct"]
 
     def change(error: Row) -> str:
-        if any(row.run != error.run and (row.argument, row.gold) == (error.argument, error.gold) for row in wrong):
+        if any(row.run != error.run and (row.place, row.gold) == (error.place, error.gold) for row in wrong):
             return "kept"
         return "fixed" if error.run == first else "broken"
 
     return [[row.run, row.kind, row.gold, row.predicted, change(row)] for row in wrong]
 
 
-def _lanes(rows: list[Row], runs: list[int]) -> list[Lane]:
-    def role(row: Row, text: str, style: str, title: str = "") -> Role:
-        return Role(row.argument or row.predicate, text, f"{'' if row.argument else 'sense'} {style}".strip(), title)
-
+def _lanes(rows: list[Row], runs: list[int], unit: Unit) -> list[Lane]:
     predicate = rows[0].predicate
-    missed = {(row.argument, row.gold) for row in rows if row.kind != "correct"}
-    gold = [
-        role(row, row.gold, "missed" if (row.argument, row.gold) in missed else "")
-        for row in rows
-        if row.gold and row.run == runs[0]
-    ]
-    lanes = [Lane("gold", predicate, gold)]
-    for run in runs:
-        roles = [
-            role(
-                row,
-                row.predicted,
-                "" if row.kind == "correct" else "wrong",
-                f"{row.probability:.2f}" if row.probability else "",
-            )
-            for row in rows
-            if row.predicted and row.run == run
-        ]
-        lanes.append(Lane(f"run {run}", predicate, roles))
-    return lanes
+    missed = [(row.place, row.gold) for row in rows if row.kind != "correct"]
+
+    def lane(name: str, run: int, side: str) -> Lane:
+        own = [row for row in rows if row.run == run]
+        # A span outcome has no row for the sense, which is drawn only to mark the predicate.
+        sense = own[0][f"{side}_sense"] if own and unit is not HEAD else None
+        roles = [Role(predicate, sense, "sense")] if sense else []
+        for row in (each for each in own if each[side]):
+            if side == "gold":
+                style, title = "missed" if (row.place, row.gold) in missed else "", ""
+            else:
+                style = "" if row.kind == "correct" else "wrong"
+                title = f"{row.probability:.2f}" if row.probability else ""
+            if unit is HEAD:
+                style = style if row.argument else f"sense {style}".strip()
+                roles.append(Role(row.argument or predicate, row[side], style, title))
+            else:
+                for at, (first, last) in enumerate(row[f"{side}_span"]):
+                    roles.append(Role(first, "C-" * (at > 0) + row[side], style, title, last))
+        return Lane(name, predicate, roles)
+
+    return [lane("gold", runs[0], "gold"), *(lane(f"run {run}", run, "predicted") for run in runs)]

@@ -48,6 +48,7 @@ def definitions() -> dict[str, View]:
     folder = files(__package__) / "views"
     texts = {path.name.removesuffix(".sql"): path.read_text("utf-8") for path in folder.iterdir()}
     frame = texts.pop("scope_features")
+    texts["span_breakdowns"] = texts["span_breakdowns"].format(breakdowns=texts["breakdowns"])
     # These are created first, because other views read them.
     views = {name: _parse(texts.pop(name)) for name in ("outcomes", "span_outcomes")}
     for name, text in sorted(texts.items()):
