@@ -30,7 +30,8 @@ Encoding = Annotated[str, typer.Option(help="The character encoding of the input
 Syntax = Annotated[
     list[str] | None,
     typer.Option(
-        metavar="UD_FILE", help="The CoNLL-U file with the words and syntax for stand-off up2 input. Can be repeated."
+        metavar="UD_FILE",
+        help="The CoNLL-U file with the words and syntax for stand-off up2 or bracket input. Can be repeated.",
     ),
 ]
 ExpectSha256 = Annotated[

@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from srldb.formats.detection import Format, OutputFormat
+from srldb.formats.labels import Spelling
 
 from .common import CorpusName, Db, Encoding, Force, Json, OnlyCorpus, Output, Replace, Seed, Syntax, group, open_store
 from .printing import show, show_fields, show_json, show_records, show_table
@@ -89,11 +90,15 @@ def export(
     format: Annotated[
         OutputFormat | None, Option(help="The format to write. Default: the format it was imported from.")
     ] = None,
+    labels: Annotated[
+        Spelling | None, Option(help="Spell roles like A0 (short) or like ARG0 (long). Default: as imported.")
+    ] = None,
     force: Force = False,
     db: Db = None,
 ) -> None:
     """Write a stored corpus to a file or to standard output."""
-    open_store(db).export_corpus(corpus, destination(output, escape=format != "readable"), format, force=force)
+    stream = destination(output, escape=format != "readable")
+    open_store(db).export_corpus(corpus, stream, format, labels=labels, force=force)
     warn_of_corpus_suffix(output)
 
 

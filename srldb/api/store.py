@@ -121,8 +121,8 @@ class Store:
         """Import one or more files as one corpus, and return its record.
 
         `name` defaults to the stem of the first file, and `format` is detected from the content. `syntax` is the UD
-        file, or files, for stand-off up2 input. `skip_invalid` skips invalid sentences with a warning. If a corpus of
-        that name has different content, pass `replace` to replace it or `append` to add to it.
+        file, or files, for stand-off up2 or bracket input. `skip_invalid` skips invalid sentences with a warning. If a
+        corpus of that name has different content, pass `replace` to replace it or `append` to add to it.
         """
         from ..formats.reader import Reader
         from .corpora import import_files
@@ -168,15 +168,24 @@ class Store:
         return self._workspace.sentences(corpus)
 
     def export_corpus(
-        self, corpus: str, output: PathLike | TextIO, format: str | None = None, *, force: bool = False
+        self,
+        corpus: str,
+        output: PathLike | TextIO,
+        format: str | None = None,
+        *,
+        labels: str | None = None,
+        force: bool = False,
     ) -> None:
         """Write a corpus to a path or a stream, by default exactly as it was imported.
 
-        Pass `format` to convert it. `force` allows the output to overwrite another store.
+        Pass `format` to convert it. `labels` is `short` to spell roles like A0, or `long` for ARG0. `force` allows the
+        output to overwrite another store.
         """
+        from ..formats.labels import respelt
         from ..formats.writer import write
 
-        write(self.sentences(corpus), self.checked_output(output, force=force), format)
+        sentences = self.sentences(corpus)
+        write(respelt(sentences, labels) if labels else sentences, self.checked_output(output, force=force), format)
 
     def corpus_statistics(self, corpus: str | None = None) -> dict[str, Any]:
         """Return the corpus's record, the statistics of Table 3.1 in the thesis, and the count of each label."""

@@ -32,7 +32,8 @@ def snapshot(sentence: Sentence, reading: Reading = "usual", remarks: Sequence[R
         for token, sense, arguments, _ in sentence.predicates
     ]
     syntax = sentence.layout, list(map(tuple, columns)), nodes
-    return AsRead(syntax, tuple(sentence.comments), (sentence.source, sentence.annotated, predicates), reading, remarks)
+    semantics = sentence.source, sentence.annotated, predicates, dict(sentence.extents)
+    return AsRead(syntax, tuple(sentence.comments), semantics, reading, remarks)
 
 
 def checked(sentence: Sentence, *, allow_cycles: bool = False) -> Sentence:
@@ -46,6 +47,7 @@ def checked(sentence: Sentence, *, allow_cycles: bool = False) -> Sentence:
     try:
         _check_syntax(sentence, allow_cycles)
         predicates = _predicates(sentence)
+        extents = _extents(sentence, predicates)
     except ValueError as error:
         raise SrldbError(f"{sentence.place}: {error}") from None
     if has_phrases and not allow_cycles:
@@ -54,7 +56,7 @@ def checked(sentence: Sentence, *, allow_cycles: bool = False) -> Sentence:
             each._replace(arguments=[_with_current_phrase(sentence, surface, each, a) for a in each.arguments])
             for each in predicates
         ]
-    return replace(sentence, predicates=predicates)
+    return replace(sentence, predicates=predicates, extents=extents)
 
 
 def _check_syntax(sentence: Sentence, allow_cycles: bool) -> None:
@@ -91,6 +93,19 @@ def _position(value: object, length: int, name: str, lowest: int = 1) -> int:
     return position
 
 
+def _span(span: tuple[int, int], length: int) -> tuple[int, int]:
+    first, last = (_position(edge, length, "an end of a span") for edge in span)
+    if first > last:
+        raise ValueError(f"the span {first}-{last} ends before it begins.")
+    return first, last
+
+
+def _extents(sentence: Sentence, predicates: Sequence[Predicate]) -> dict[int, tuple[int, int]]:
+    """Validate the extents, and return those that belong to a predicate and differ from its token."""
+    spans = {each.token: _span(sentence.extent(each), len(sentence)) for each in predicates}
+    return {token: span for token, span in spans.items() if span != (token, token)}
+
+
 def _predicates(sentence: Sentence) -> list[Predicate]:
     by_token: dict[int, Predicate] = {}
     for token, sense, arguments, probability in sentence.predicates:
@@ -107,12 +122,8 @@ def _predicates(sentence: Sentence) -> list[Predicate]:
 def _arguments(arguments: Sequence[Argument], length: int) -> Iterator[Argument]:
     """Validate the arguments and yield them, splitting a composite label into one argument for each part."""
     for argument in arguments:
-        head, span = _position(argument.head, length, "an argument's head"), None
-        if argument.span:
-            first, last = (_position(edge, length, "an end of a span") for edge in argument.span)
-            if first > last:
-                raise ValueError(f"the span {first}-{last} ends before it begins.")
-            span = first, last
+        head = _position(argument.head, length, "an argument's head")
+        span = _span(argument.span, length) if argument.span else None
         if not argument.label or argument.label.strip() in NO_SEMANTICS:
             raise ValueError(f"the argument at token {head} has no label.")
         for label in roles_in(argument.label):

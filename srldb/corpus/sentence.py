@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, get_args
 
 from .._util.errors import FormatError, UnknownNameError
-from .rules import holds_spans
+from .rules import holds_spans, is_bracketed
 
 LayerName = Literal["gold", "predicted"]
 Cells = Sequence[str | None]
@@ -134,9 +134,9 @@ class Node(NamedTuple):
 
 
 class Declared(NamedTuple):
-    """A sentence's original columns and rows in a file with `# global.columns`.
+    """A sentence's original columns and rows in a bracket file, or in a file with `# global.columns`.
 
-    They are kept so that labelled output has the same column order and the same project-specific cells.
+    They are kept so that labelled output has the same column order, and the cells that no field holds.
     """
 
     line: str
@@ -236,7 +236,8 @@ class Sentence:
     @property
     def written_layer(self) -> Layer:
         """The layer written to formats that hold only one: the gold layer if it has a tree, else the predicted one."""
-        return self.gold if self.gold.has_tree else self.predicted
+        has_only_tags = is_bracketed(self.layout) and not self.predicted.has_tree  # a bracket file's tags are gold
+        return self.gold if self.gold.has_tree or has_only_tags else self.predicted
 
     @property
     def place(self) -> str:
@@ -252,6 +253,10 @@ class Sentence:
         """Return where an argument's span comes from: `gold`, `model`, or `rule` if it follows from the tree."""
         return "gold" if argument.has_gold_span else "model" if self.learnt_spans else "rule"
 
+    def extent(self, predicate: Predicate) -> tuple[int, int]:
+        """Return the first and last token of a predicate. They differ for a verb with its particle, for example."""
+        return self.extents.get(predicate.token, (predicate.token, predicate.token))
+
     def tags(self, predicate: Predicate) -> list[str]:
         """Return a BIO tag for each token: B-V for the predicate, and B-ARG0, I-ARG0 and so on for its arguments."""
         tags, labels = ["O"] * len(self), predicate.labels_by_head()
@@ -259,9 +264,10 @@ class Sentence:
             first, last = argument.span or (argument.head, argument.head)
             label = "|".join(labels[argument.head])
             tags[first - 1 : last] = [f"B-{label}", *[f"I-{label}"] * (last - first)]
-        tags[predicate.token - 1] = "B-V"
-        if predicate.token < len(self) and tags[predicate.token][0] == "I":
-            tags[predicate.token] = "B" + tags[predicate.token][1:]
+        first, last = self.extent(predicate)
+        tags[first - 1 : last] = ["B-V", *["I-V"] * (last - first)]
+        if last < len(self) and tags[last][0] == "I":
+            tags[last] = "B" + tags[last][1:]
         return tags
 
     def missing_tree(self, layer: LayerName) -> str:

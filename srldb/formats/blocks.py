@@ -15,6 +15,7 @@ from .._util.errors import FormatError, SrldbError
 from .._util.files import PathLike, is_gzip
 from ..corpus.rules import MAX_TOKENS, TOO_LONG
 from ..corpus.sentence import Reading, Remark
+from .bracket_rows import END_OF_DOCUMENT, cells_in, is_comment, shows_brackets, starts_sentence
 from .declarations import declared_columns, usual_names
 
 MAX_LINE = 1_000_000
@@ -44,7 +45,8 @@ class Block:
     numbers: list[int] = field(default_factory=list)  # the line number of each row
     spaced: bool = False  # whether any row has spaces between its cells instead of tabs
     declaration: str = ""  # the `# global.columns` line that applies, which is not included in `lines`
-    syntax: "Block | None" = None  # for a stand-off sentence, the matching sentence of the UD file
+    syntax: "Block | None" = None  # for a stand-off or bracket sentence, the matching sentence of the UD file
+    bracketed: bool = False  # whether it is from a bracket file, in which any run of spaces and tabs separates cells
     error: FormatError | None = None  # a fault found while splitting the file
     short_rows: int = 0  # the number of rows that lack label cells, set by the layout
     remarks: list[Remark] = field(default_factory=list)
@@ -95,13 +97,14 @@ def display_name(path: PathLike) -> str:
 
 def read_blocks(path: PathLike, encoding: str, *, lenient: bool = False) -> Iterator[Block]:
     """Read the blocks of a file, of a .gz file, or of standard input for `-`."""
-    return split_blocks(_read_lines(path, encoding), display_name(path), encoding=encoding, lenient=lenient)
+    bracketed, lines = shows_brackets(_read_lines(path, encoding))
+    yield from split_blocks(lines, display_name(path), encoding=encoding, lenient=lenient, bracketed=bracketed)
 
 
-def stored_block(source: str, file: str = "a stored sentence") -> Block:
+def stored_block(source: str, file: str = "a stored sentence", *, bracketed: bool = False) -> Block:
     """Rebuild a block from its `source`."""
     text, _, syntax = source.partition("\n\n")
-    (block,) = split_blocks(text.split("\n"), file)
+    (block,) = split_blocks(text.split("\n"), file, bracketed=bracketed)
     block.syntax = stored_block(syntax, file) if syntax else None
     return block
 
@@ -154,7 +157,9 @@ def open_text(path: PathLike, encoding: str, newline: str | None = None) -> Iter
         raise FormatError(display_name(path), None, f"cannot be read: {cause}.") from error
 
 
-def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", lenient: bool = False) -> Iterator[Block]:
+def split_blocks(
+    lines: Iterable[str], file: str, *, encoding: str = "utf-8", lenient: bool = False, bracketed: bool = False
+) -> Iterator[Block]:
     """Group lines by sentence. Comments go with the sentence that follows them, if there is one.
 
     If `lenient` is true, a fault is stored in its block's `error` instead of being raised, and reading continues.
@@ -174,30 +179,36 @@ def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", le
             continue
         if ("\x00" in line or not line.isascii()) and UNDECODED.search(line):
             error = error or raise_unless_lenient(number, not_in(encoding, line))
-        # If ID is not the first column, a line that begins with # may be a row whose word is #.
-        if line[0] == "#" and not (id_column and _ANY_ID.fullmatch(cell_of(line.split("\t"), id_column))):
+        if line[0] == "#" and _is_comment(line, id_column, bracketed):
             line = line.rstrip("\t")  # spreadsheets pad comments like any other row
             if columns := usual_names(declared_columns(line)):
                 declaration, id_column = line, columns.index("ID") if "ID" in columns else 0
+            elif bracketed and block.numbers and line.startswith(END_OF_DOCUMENT):
+                block.add_comments([line])
             else:
                 comments.append(line)
             continue
-        if spaced := "\t" not in line:
-            line = "\t".join(cell for cell in line.split(" ") if cell)
-        identifier = cell_of(line.rstrip(" ").split("\t"), id_column) if id_column else line.partition("\t")[0]
-        if block.numbers and (ended or (identifier[:1] in "01" and _restarts(identifier, previous))):
+        spaced = "\t" not in line
+        if bracketed:
+            cells = cells_in(line) or ["_"]
+            row, identifier, restarts = "\t".join(cells), "", starts_sentence(cells)
+        else:
+            row = line = "\t".join(cell for cell in line.split(" ") if cell) if spaced else line
+            identifier = cell_of(line.rstrip(" ").split("\t"), id_column) if id_column else line.partition("\t")[0]
+            restarts = identifier[:1] in "01" and _restarts(identifier, previous)
+        if block.numbers and (ended or restarts):
             if not ended and "# " in block.row_lines[-1].rstrip(" ").rpartition("\t")[2]:
                 block.error = block.error or raise_unless_lenient(block.numbers[-1], _COMMENT_JOINED_TO_ROW)
             yield block
             block = Block(file)
         if not block.numbers:
-            block.declaration = declaration
+            block.declaration, block.bracketed = declaration, bracketed
         ended, previous = False, identifier
         if comments:
             block.add_comments(comments)
         block.spaced |= spaced
         block.lines.append(line)
-        block.row_lines.append(line)
+        block.row_lines.append(row)
         block.numbers.append(number)
         if len(block.numbers) == 3 * MAX_TOKENS:  # ranges and empty nodes are rows too
             error = error or raise_unless_lenient(block.numbers[0], TOO_LONG)
@@ -213,6 +224,13 @@ def split_blocks(lines: Iterable[str], file: str, *, encoding: str = "utf-8", le
 
 def cell_of(row: Sequence[str], column: int) -> str:
     return row[column] if column < len(row) else ""
+
+
+def _is_comment(line: str, id_column: int, bracketed: bool) -> bool:
+    """Return whether a line that begins with # is a comment. Unless an ID comes first, its word may be #."""
+    if bracketed:
+        return is_comment(line)
+    return not (id_column and _ANY_ID.fullmatch(cell_of(line.split("\t"), id_column)))
 
 
 def _restarts(identifier: str, previous: str) -> bool:

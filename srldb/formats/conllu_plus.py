@@ -8,7 +8,7 @@ from .._util.plurals import count_of
 from ..corpus.rules import NO_SEMANTICS, NODE_ID
 from ..corpus.sentence import Declared, Sentence
 from .blocks import Block, cell_of, split_blocks
-from .conllu import SYNTAX_CELLS, read_syntax, refuse_fipb, syntax_columns
+from .conllu import CONLLU, SYNTAX_CELLS, read_syntax, refuse_fipb, syntax_columns
 from .declarations import COLUMNS, declared_columns
 from .layout import Layout, Row
 from .table import Table
@@ -90,6 +90,11 @@ def _read(block: Block, marks_only: bool) -> Sentence:
     table = table_of(block, COLUMNS, ("ID", "FORM", "HEAD"))
     refuse_fipb(table)
     return read_syntax(table, (), unannotated=True)
+
+
+def read_joined_syntax(block: Block) -> Sentence:
+    """Read the UD sentence that a stand-off or bracket sentence is joined to."""
+    return (CONLLU if block.columns in ((), COLUMNS) else CONLLU_PLUS).read(block, False)
 
 
 CONLLU_PLUS = Layout("conllu-plus", "conllu", _read, syntax_columns, lambda row, _: row, columns=COLUMNS)

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
+from statistics import mode
 from typing import Literal, get_args
 
 from .._util.errors import FormatError, UnknownNameError
 from .._util.plurals import count_of
 from ..corpus.rules import NO_SEMANTICS
 from .blocks import Block
+from .bracket_rows import is_conll2012
+from .conll05 import CONLL05, PROPS, lemma_column
 from .conll09 import CONLL09
+from .conll2012 import ONTONOTES, PROPBANK, is_ontonotes
 from .conllu import CONLLU, shows_fipb
 from .conllu_plus import CONLLU_PLUS
 from .declarations import COLUMNS
@@ -18,12 +22,26 @@ from .layout import Layout
 from .up1 import UP1_ENGLISH, UP1_OTHER
 from .up2 import UP2_MERGED, UP2_STAND_OFF
 
+_BRACKETED = (PROPBANK, ONTONOTES, CONLL05, PROPS)
 LAYOUTS = {
     layout.name: layout
-    for layout in (CONLL09, UP1_ENGLISH, UP1_OTHER, UP2_MERGED, UP2_STAND_OFF, FIPB, CONLLU, CONLLU_PLUS)
+    for layout in (CONLL09, UP1_ENGLISH, UP1_OTHER, UP2_MERGED, UP2_STAND_OFF, FIPB, CONLLU, CONLLU_PLUS, *_BRACKETED)
 }
-Format = Literal["conll09", "up1", "up2", "fipb", "conllu"]
-OutputFormat = Literal["conll09", "up1", "up2", "up2-merged", "fipb", "conllu", "jsonl", "parquet", "readable"]
+Format = Literal["conll09", "up1", "up2", "fipb", "conllu", "conll2012", "conll05"]
+OutputFormat = Literal[
+    "conll09",
+    "up1",
+    "up2",
+    "up2-merged",
+    "fipb",
+    "conllu",
+    "conll2012",
+    "conll05",
+    "conll05-props",
+    "jsonl",
+    "parquet",
+    "readable",
+]
 FORMATS: tuple[str, ...] = get_args(Format)
 # The layouts whose columns are defined only by `# global.columns`.
 DECLARED = (UP2_MERGED, UP2_STAND_OFF, CONLLU_PLUS)
@@ -31,7 +49,6 @@ DECLARED = (UP2_MERGED, UP2_STAND_OFF, CONLLU_PLUS)
 # Sentences with no predicate look like plain CoNLL-U, so detection looks at up to this many sentences.
 LOOKAHEAD = 2_000
 
-_BRACKETS = re.compile(r"\([\w-]+\*\)?|\*\)")
 _ROLESET = re.compile(r"[^=]+\.\w+")  # excludes =, to tell a sense from a MISC value in the same column
 _UP2_SPANS = re.compile(r"[^|:]+:\d+-\d+(\|.*)?")
 _UNDECLARED = (
@@ -95,6 +112,8 @@ def _values(rows: list[list[str]], column: int) -> set[str]:
 
 def _layout_shown_by(block: Block) -> Layout | None:
     """Return the layout if this sentence is enough to identify it, or else None."""
+    if block.bracketed:
+        return _bracket_layout(block.rows)
     rows = _token_rows(block)
     width = max(map(len, rows), default=0)
     # The tenth column is DEPREL in CoNLL-2008, and PHEAD in CoNLL-2009.
@@ -121,6 +140,14 @@ def _layout_shown_by(block: Block) -> Layout | None:
     return UP1_ENGLISH if has_senses else None
 
 
+def _bracket_layout(rows: list[list[str]]) -> Layout:
+    """Return the layout that most rows show, so that one faulty row does not decide it."""
+    if numbered := list(filter(is_conll2012, rows)):
+        return ONTONOTES if 2 * sum(map(is_ontonotes, numbered)) > len(numbered) else PROPBANK
+    usual = mode(map(len, rows))
+    return CONLL05 if lemma_column([row for row in rows if len(row) == usual]) else PROPS
+
+
 def _layout_without_predicates(blocks: list[Block]) -> Layout | None:
     rows = [row for block in blocks for row in _token_rows(block)]
     if _holds_heads(rows, 6):
@@ -137,8 +164,6 @@ def _is_treeless_conll09(rows: list[list[str]]) -> bool:
 
 def _describe_unknown(block: Block) -> str:
     first = block.lines[0].lstrip()
-    if any(_BRACKETS.fullmatch(cell) for row in block.rows for cell in row):
-        return f"these are the bracketed spans of CoNLL-2005 or CoNLL-2012. {_SUPPORTED_FORMATS}"
     if any(_UP2_SPANS.fullmatch(row[-1]) for row in block.rows):
         return _UNDECLARED
     if first.startswith(("{", "[", "<")):

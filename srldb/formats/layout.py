@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from ..corpus.rules import NODE_ID
 from ..corpus.sentence import Predicate, Sentence
-from .blocks import Block
+from .blocks import Block, cell_of
 from .table import IDS
 
 Column = Sequence[str]
@@ -22,6 +23,17 @@ class Layout:
     columns: Sequence[str] = ()  # the names of the columns that `write` returns, if `# global.columns` can declare them
     # For a layout that cannot hold every sense and label: converts a predicate to the closest form that it can hold.
     spell: Callable[[Predicate], Predicate] | None = None
+    words: Callable[[Block], list[str]] | None = None  # for a layout whose rows do not start with ID and FORM
+
+
+def words_of(block: Block, layout: Layout) -> list[str]:
+    """Return the words of a block, which may be faulty."""
+    if layout.words and not block.syntax:
+        return layout.words(block)
+    with_forms = block.syntax or block
+    columns = with_forms.columns or ("ID", "FORM")
+    identifier, form = (columns.index(name) if name in columns else len(columns) for name in ("ID", "FORM"))
+    return [cell_of(row, form) or "_" for row in with_forms.rows if not NODE_ID.fullmatch(cell_of(row, identifier))]
 
 
 def blank_from(column: int) -> Callable[[Row, Sequence[str]], Row]:

@@ -4,7 +4,10 @@ from collections.abc import Iterable
 
 from .._util.errors import SrldbError
 from ..corpus.edits import snapshot
+from ..corpus.rules import is_bracketed
 from ..corpus.sentence import Sentence
+from .bracket_rows import END_OF_DOCUMENT, GAP
+from .conll2012 import sent_id_of
 from .conllu import CONLLU
 from .conllu_plus import declared_rows
 from .declarations import declared_columns
@@ -44,6 +47,8 @@ def lines_of(sentence: Sentence, layout: Layout) -> str:
             return sentence.source
         if layout is CONLLU and (syntax := sentence.source.partition("\n\n")[2]):
             return syntax
+    if is_bracketed(layout.name):
+        return _bracket_lines(sentence, layout)
     rows, comments = _rows(sentence, layout), sentence.comments
     declared = sentence.declared if layout.name == sentence.layout and layout.columns else None
     if not declared:
@@ -57,6 +62,19 @@ def lines_of(sentence: Sentence, layout: Layout) -> str:
     return "\n".join([declared.line, _joined(sentence, comments, rows), "", lines_of(sentence, CONLLU)])
 
 
+def _bracket_lines(sentence: Sentence, layout: Layout) -> str:
+    """Return the lines of a bracket layout. If that is the sentence's own, they are followed by any tree it has."""
+    rows = [[cell.replace(" ", "_") or "_" for cell in row] for row in _rows(sentence, layout)]
+    is_joined, comments = sentence.layout == layout.name and sentence.gold.has_tree, list[str]()
+    if sentence.layout == layout.name:  # other tools do not expect comments, so a conversion adds none
+        original = sentence.declared.comments if sentence.declared else ()
+        implied = f"# sent_id = {sent_id_of(rows[0])}"
+        comments = [line for line in sentence.comments if line in original or not (is_joined or line == implied)]
+    ends = [line for line in comments if line.startswith(END_OF_DOCUMENT)]
+    text = _joined(sentence, [line for line in comments if line not in ends], rows, GAP)
+    return "\n".join([text, *ends, *(["", lines_of(sentence, CONLLU)] if is_joined else [])])
+
+
 def _rows(sentence: Sentence, layout: Layout) -> list[Row]:
     columns = layout.write(sentence)
     rows = list(map(list, zip(*columns, strict=True)))
@@ -67,7 +85,7 @@ def _rows(sentence: Sentence, layout: Layout) -> list[Row]:
     return rows
 
 
-def _joined(sentence: Sentence, comments: Iterable[str], rows: list[Row]) -> str:
+def _joined(sentence: Sentence, comments: Iterable[str], rows: list[Row], separator: str = "\t") -> str:
     """Join comments and rows into text, rejecting tabs and line breaks that would shift the file's cells."""
     for comment in comments:
         if not comment.startswith("#") or "\n" in comment or "\r" in comment or declared_columns(comment):
@@ -78,4 +96,4 @@ def _joined(sentence: Sentence, comments: Iterable[str], rows: list[Row]) -> str
     if not sentence.fault and (separators != len(rows) * len(rows[0]) or "\r" in body or "\0" in body):
         cell = next(cell for row in rows for cell in row if not set(cell).isdisjoint("\t\n\r\0"))
         raise SrldbError(f"{sentence.place}: {cell[:60]!r} has a tab, a line break or a NUL, which no cell can hold.")
-    return "\n".join([*comments, body])
+    return "\n".join([*comments, body.replace("\t", separator)])

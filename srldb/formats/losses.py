@@ -5,8 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .._util.printable import printable
+from ..corpus.rules import holds_spans, is_bracketed
 from ..corpus.sentence import Sentence
+from ..corpus.spans import with_phrases
+from .brackets import split_sense, without_overlaps
+from .conll05 import PROPS, holds_sense_numbers
 from .conll09 import CONLL09
+from .conll2012 import PROPBANK
 from .conllu_plus import foreign_cells
 from .declarations import COLUMNS
 from .layout import Layout
@@ -33,6 +38,8 @@ class Losses:
             return sentence
         for kind in _lost(sentence, layout):
             self.add(kind)
+        if is_bracketed(layout.name):
+            sentence = self._without_overlaps(with_phrases(sentence))
         if not layout.spell:
             return sentence
         spelt = list(map(layout.spell, sentence.predicates))
@@ -49,6 +56,12 @@ class Losses:
                 self.add("a span that misses its head, beside an argument of the same label that has no span")
         return replace(sentence, predicates=spelt)
 
+    def _without_overlaps(self, sentence: Sentence) -> Sentence:
+        predicates = [without_overlaps(each, sentence.extent(each)) for each in sentence.predicates]
+        if any(new.arguments != list(old.arguments) for old, new in zip(sentence.predicates, predicates, strict=True)):
+            self.add("the overlapping parts of spans", f" (first in {sentence.place})")
+        return replace(sentence, predicates=predicates)
+
     def warn(self, layout: Layout) -> None:
         if self._lost:
             lost = "; ".join(kind + example for kind, example in sorted(self._lost.items()))
@@ -56,13 +69,22 @@ class Losses:
 
 
 def _lost(sentence: Sentence, layout: Layout) -> Iterator[str]:
+    if is_bracketed(sentence.layout) and sentence.layout != layout.name and _has_further_columns(sentence):
+        yield "any parse bits, names and coreference"
+    if is_bracketed(layout.name):
+        yield from _lost_in_brackets(sentence, layout)
+        if layout.name == sentence.layout:  # its syntax, if it has any, is in a UD file
+            return
+    elif sentence.extents:
+        yield "the extents of predicates"
     if layout.format == "conllu" and sentence.predicates:
         yield "predicates and arguments"
-    if layout.format != "up2" and _has_annotated_spans(sentence):
+    if not holds_spans(layout.name) and _has_annotated_spans(sentence):
         yield "argument spans"
     # A parser's layer is kept by the store, and the writer warns about it.
     if layout is not CONLL09 and not sentence.parser:
-        name, other = ("predicted", sentence.predicted) if sentence.gold.has_tree else ("gold", sentence.gold)
+        writes_gold = sentence.written_layer is sentence.gold
+        name, other = ("predicted", sentence.predicted) if writes_gold else ("gold", sentence.gold)
         if other.has_tree or any(map(any, other)):
             yield f"the {name} layer"
     node_cells = [cell for node in sentence.nodes for cell in node.cells[8:] if cell != "_"]
@@ -70,7 +92,7 @@ def _lost(sentence: Sentence, layout: Layout) -> Iterator[str]:
         yield "DEPS and MISC"
     if not layout.node_cells and sentence.nodes:
         yield "multiword ranges and empty nodes"
-    if layout is CONLL09 and any(
+    if (layout is CONLL09 or is_bracketed(layout.name)) and any(
         upos not in (None, pos) for upos, pos in zip(sentence.gold.upos, sentence.gold.pos, strict=True)
     ):
         yield "UPOS"
@@ -80,6 +102,31 @@ def _lost(sentence: Sentence, layout: Layout) -> Iterator[str]:
             yield from (f"the column {name}" for name in declared.columns if name not in UP2_MERGED.columns)
         if is_kept:
             yield from (f"{name}, a column that the file does not declare" for name in _undeclared(sentence, layout))
+
+
+def _has_further_columns(sentence: Sentence) -> bool:
+    """Return whether a bracket sentence was read with columns that no field holds."""
+    rows = sentence.declared.rows if sentence.declared else ()
+    if sentence.layout == PROPBANK.name:
+        return any(row[5] not in ("*", "-") for row in rows)
+    return any(len(row) > 3 + len(sentence.predicates) for row in rows)
+
+
+def _lost_in_brackets(sentence: Sentence, layout: Layout) -> Iterator[str]:
+    has_numbers = any(split_sense(each.sense or "")[1] for each in sentence.predicates)
+    if layout.format == "conll05" and has_numbers and not holds_sense_numbers(sentence, layout.name):
+        yield "the numbers of senses"
+    if layout.name == sentence.layout:
+        return
+    layer = sentence.written_layer
+    parts = {
+        "words and tags": layout is PROPS and set(sentence.forms) != {"_"},
+        "spaces within words, which are written as _": any(" " in form for form in sentence.forms),
+        "dependency trees": layer.has_tree,
+        "lemmas and features": any(layer.lemma) or any(layer.feats),
+        "comments": bool(sentence.comments),
+    }
+    yield from (name for name, is_lost in parts.items() if is_lost)
 
 
 def _undeclared(sentence: Sentence, layout: Layout) -> Iterator[str]:

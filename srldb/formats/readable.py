@@ -28,7 +28,8 @@ def readable(sentence: Sentence, *, colour: bool) -> str:
     lines = [shown(surface.text)]
     width = max((len(each.sense or "") for each in sentence.predicates), default=0)
     for predicate in sentence.predicates:
-        parts = [(predicate.token, shown(f"[V: {sentence.forms[predicate.token - 1]}]", _BOLD))]
+        first, last = sentence.extent(predicate)
+        parts = [(first, shown(f"[V: {' '.join(sentence.forms[first - 1 : last])}]", _BOLD))]
         for each in predicate.arguments:
             role = f"{each.label} ({each.description})" if each.description else each.label
             parts.append((each.head, shown(f"[{role}: {each.text}]", _style(each.label))))

@@ -11,15 +11,16 @@ from .._util.errors import FormatError, SrldbError
 from .._util.files import PathLike
 from .._util.plurals import count_of
 from ..corpus.edits import snapshot
-from ..corpus.rules import NODE_ID
+from ..corpus.rules import is_bracketed
 from ..corpus.sentence import NO_TREE, Declared, Layer, LayerName, Origin, Reading, Sentence
-from .blocks import Block, cell_of, display_name, read_blocks, stored_block
+from .blocks import Block, display_name, read_blocks, stored_block
+from .bracket_rows import GAP
 from .declarations import declared_columns
 from .detection import DECLARED, LAYOUTS, declared_layout, detect
-from .layout import Layout
+from .layout import Layout, words_of
 from .numbering import with_numbering
 from .oddities import Oddities
-from .treebank import Treebank
+from .treebank import Treebank, UnjoinedError
 from .up2 import UP2_MERGED, UP2_STAND_OFF, has_stars
 
 log = logging.getLogger(__name__)
@@ -47,8 +48,8 @@ def read(
     """Stream the sentences of a file, or of standard input for `-`.
 
     By default the format is detected from the content. `syntax` is the UD file that holds the syntax of a stand-off
-    file. With `skip_invalid`, each faulty sentence is left out with a warning. With `marks_only`, the file is treated
-    as input to a labeller: its senses only mark the predicates, so it needs no label columns.
+    or bracket file. With `skip_invalid`, each faulty sentence is left out with a warning. With `marks_only`, the file
+    is treated as input to a labeller: its senses only mark the predicates, so it needs no label columns.
     """
     return Reader(encoding, syntax, skip_invalid).valid(path, format, marks_only=marks_only)
 
@@ -67,6 +68,8 @@ class Reader:
         left_out, total = 0, 0
         for sentence in self.in_place(path, format, marks_only=marks_only):
             total += 1
+            if isinstance(sentence.fault, UnjoinedError):
+                continue  # the treebank has counted these in one warning
             if sentence.fault:
                 left_out += 1
                 log.warning("Left out sentence %d: %s", total, sentence.fault)
@@ -103,6 +106,8 @@ class Reader:
             declared, blocks = declared_columns(first.declaration), chain([first], blocks)
             if "ID" in declared and "HEAD" not in declared:  # prefer the treebank to a column such as STANZA:HEAD
                 layout = UP2_STAND_OFF
+        if is_bracketed(layout.name) and self._treebank:
+            return layout, self._treebank.joined(blocks, layout)
         blocks = _checked(blocks, layout, self._treebank_for(layout, name))
         return layout, with_numbering(_with_stars(blocks), layout) if layout.format == "up2" else blocks
 
@@ -168,7 +173,8 @@ def sentence_of(
     """Parse a block into a sentence.
 
     The sentence is faulty if it has no tree in `layer` or, with `needs_tree`, no tree in either layer. If `lenient` is
-    true, a faulty block gives a sentence with a `fault` instead of raising an error.
+    true, a faulty block gives a sentence with a `fault` instead of raising an error. So does a bracket sentence that
+    the UD file lacks, since the two files need not hold the same sentences.
     """
     try:
         if block.error:
@@ -179,7 +185,7 @@ def sentence_of(
         if needs_tree and not sentence.written_layer.has_tree:
             raise (block.syntax or block).fault(0, NO_TREE)
     except FormatError as fault:
-        if not lenient:
+        if not (lenient or isinstance(fault, UnjoinedError)):
             raise
         return _faulty(block, layout, fault)
     return sentence
@@ -187,7 +193,7 @@ def sentence_of(
 
 def reread(source: str, layout_name: str, reading: Reading = "usual") -> Sentence:
     """Rebuild a sentence from its `source` and the name of its layout."""
-    block = stored_block(source)
+    block = stored_block(source, bracketed=is_bracketed(layout_name))
     block.reading = reading
     return replace(_sentence(block, LAYOUTS[layout_name], marks_only=True), origin=None)
 
@@ -215,7 +221,7 @@ def _sentence(block: Block, layout: Layout, marks_only: bool) -> Sentence:
         source=block.source,
         origin=Origin(block.file, block.numbers[0], block.short_rows),
         declared=Declared(block.declaration, block.columns, [*block.comments], block.rows)
-        if block.declaration
+        if block.declaration or is_bracketed(layout.name)
         else None,
     )
     return _with_snapshot(sentence, block)
@@ -229,13 +235,11 @@ def _with_snapshot(sentence: Sentence, block: Block) -> Sentence:
 
 def _faulty(block: Block, layout: Layout, fault: FormatError) -> Sentence:
     """Build the placeholder for a faulty sentence, with only its words and its lines without their semantics."""
-    blanked = iter(["\t".join(layout.blank(row, block.columns)) for row in block.rows])
+    separator = GAP if block.bracketed else "\t"
+    blanked = iter([separator.join(layout.blank(row, block.columns)) for row in block.rows])
     comments = set(block.comments)
     lines = [line if line in comments else next(blanked) for line in block.lines]
-    with_forms = block.syntax or block
-    columns = with_forms.columns or ("ID", "FORM")
-    identifier, form = (columns.index(name) if name in columns else len(columns) for name in ("ID", "FORM"))
-    forms = [cell_of(row, form) or "_" for row in with_forms.rows if not NODE_ID.fullmatch(cell_of(row, identifier))]
+    forms = words_of(block, layout)
     length = len(forms) or 1
     sentence = Sentence(
         forms or ["_"],

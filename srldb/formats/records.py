@@ -42,6 +42,7 @@ def _predicate(sentence: Sentence, predicate: Predicate, surface: Surface) -> di
     return {
         "index": predicate.token,
         "sense": predicate.sense,
+        "span": list(sentence.extent(predicate)),
         "text": text,
         "start": start,
         "end": end,

@@ -9,8 +9,8 @@ from .._util.plurals import count_of
 from ..corpus.rules import NO_SEMANTICS, NO_SENSE, entries, is_role
 from ..corpus.sentence import Argument, Declared, Node, Predicate, Sentence, sent_id_in
 from .blocks import Block, cell_of
-from .conllu import CONLLU, read_syntax, refuse_fipb, syntax_columns
-from .conllu_plus import CONLLU_PLUS, table_of
+from .conllu import read_syntax, refuse_fipb, syntax_columns
+from .conllu_plus import read_joined_syntax, table_of
 from .declarations import COLUMNS, SEMANTICS
 from .layout import Column, Layout, Row
 from .table import Table
@@ -146,8 +146,7 @@ def _read_merged(block: Block, marks_only: bool) -> Sentence:
 def _read_stand_off(block: Block, marks_only: bool) -> Sentence:
     assert block.syntax, "the reader joins a stand-off block to its syntax"
     table = table_of(block, _ALL, ("ID", *SEMANTICS[:2]))
-    is_plus = block.syntax.columns not in ((), COLUMNS)
-    syntax = (CONLLU_PLUS if is_plus else CONLLU).read(block.syntax, marks_only)
+    syntax = read_joined_syntax(block.syntax)
     where = f"{block.syntax.file}, line {block.syntax.numbers[0]}"
     advice = "Use the release of the treebank that the annotation was made on."
     if len(syntax) != table.length:

@@ -14,8 +14,10 @@ from .._util.errors import SrldbError, UnknownNameError
 from .._util.files import PathLike, is_gzip, replacing, suffix_of, writing_text
 from ..corpus.columns import in_batches
 from ..corpus.edits import checked
+from ..corpus.rules import holds_spans, is_bracketed
 from ..corpus.sentence import Sentence
 from .blocks import stored_block
+from .bracket_rows import END_OF_DOCUMENT
 from .conll09 import CONLL09, without_spaces
 from .conllu import CONLLU
 from .conllu_plus import rearranged
@@ -62,7 +64,7 @@ class Target(NamedTuple):
 
     @property
     def holds_spans(self) -> bool:
-        return self.name not in LAYOUTS or LAYOUTS[self.name].format == "up2"
+        return self.name not in LAYOUTS or holds_spans(self.name)
 
     def render(self, sentences: Sequence[Sentence]) -> Rendered:
         losses = Losses()
@@ -139,13 +141,20 @@ def writing(output: Output, target: Target) -> Iterator[Callable[[Rendered], Non
                 columns = declared_columns(text) or (COLUMNS if layout.columns else ())
             elif columns is not None:
                 text = _in_file_columns(columns, text, losses)
-            stream.write(text + ("\n" if target.name == "jsonl" else "\n\n"))
+            stream.write(_ended(text, target))
         stream.flush()
 
     with _opened(output) as stream:
         yield add
     if layout:
         losses.warn(layout)
+
+
+def _ended(text: str, target: Target) -> str:
+    """Add what separates a sentence from the next. In OntoNotes, the blank line comes before the end of a document."""
+    if is_bracketed(target.name) and f"\n{END_OF_DOCUMENT}" in text:
+        return text.replace(f"\n{END_OF_DOCUMENT}", f"\n\n{END_OF_DOCUMENT}", 1) + "\n"
+    return text + ("\n" if target.name == "jsonl" else "\n\n")
 
 
 @contextmanager
@@ -178,7 +187,7 @@ def _texts(sentences: Sequence[Sentence], layout: Layout, losses: Losses) -> lis
         texts = with_stated_numbering(texts, sentences, layout)
     if _loses_annotated(sentences, texts, layout):
         losses.add("the difference between a sentence that was never annotated and one that has no predicate")
-    # The source of a stand-off sentence is followed by its syntax, which belongs in another file.
+    # The source of a joined sentence is followed by its syntax, which belongs in another file.
     return [text.partition("\n\n")[0] for text in texts]
 
 
@@ -190,7 +199,7 @@ def _loses_annotated(sentences: Sequence[Sentence], texts: Sequence[str], layout
     for sentence, text in zip(sentences, texts, strict=True):
         if sentence.predicates or sentence.fault or (sentence.annotated and not uses_stars):
             continue
-        block = stored_block(text)
+        block = stored_block(text, bracketed=is_bracketed(layout.name))
         block.uses_stars = uses_stars
         if sentence_of(block, layout, marks_only=True, lenient=True).annotated != sentence.annotated:
             return True

@@ -1,0 +1,27 @@
+"""The two spellings of PropBank's labels: short, as in A0 and AM-TMP, and long, as in ARG0 and ARGM-TMP."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Literal, get_args
+
+from .._util.errors import UnknownNameError
+from ..corpus.sentence import Sentence
+
+Spelling = Literal["short", "long"]
+_LABEL = re.compile(r"^((?:[CR]-)*)(?:ARG|A)(?=[0-9AM](?:-|$))")
+
+
+def respelt(sentences: Iterable[Sentence], spelling: str) -> Iterator[Sentence]:
+    """Return the sentences with PropBank's labels in this spelling. Other labels are left as they are."""
+    if spelling not in get_args(Spelling):
+        raise UnknownNameError.among("spelling of labels", spelling, get_args(Spelling))
+    return (_respelt(sentence, r"\1A" if spelling == "short" else r"\1ARG") for sentence in sentences)
+
+
+def _respelt(sentence: Sentence, prefix: str) -> Sentence:
+    predicates = [
+        each._replace(arguments=[a._replace(label=_LABEL.sub(prefix, a.label)) for a in each.arguments])
+        for each in sentence.predicates
+    ]
+    return replace(sentence, predicates=predicates)
