@@ -35,7 +35,31 @@ def train(
         str | None,
         Option(help="A stored lexicon, which supplies senses for lemmas that are not in the training corpus."),
     ] = None,
-    system: Annotated[str, Option(help="The kind of labeller: pipeline or crf.")] = Options.system,
+    system: Annotated[
+        str | None,
+        Option(help="The kind of labeller: pipeline, crf or encoder. Default: pipeline, unless --from is given."),
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        Option(
+            metavar="NAME|FOLDER",
+            help="The pretrained encoder to fine-tune: a name on the Hugging Face Hub, or a folder. Default: a small "
+            "English one if the corpus's language is en, otherwise a small multilingual one.",
+        ),
+    ] = None,
+    epochs: Annotated[
+        int | None,
+        Option(min=1, help="Number of passes over the corpus for an encoder. Default: 3 to 20, more for less data."),
+    ] = None,
+    learning_rate: Annotated[
+        float | None, Option(help="Peak learning rate of the encoder's top layer. Default: depends on its width.")
+    ] = None,
+    device: Annotated[
+        str | None, Option(help="Where to train an encoder: cpu, cuda, cuda:N or mps. Default: a GPU if there is one.")
+    ] = None,
+    from_model: Annotated[
+        str | None, Option("--from", metavar="REF", help="An encoder model to go on training, instead of a new one.")
+    ] = None,
     no_reranker: NoReranker = False,
     reranker: Annotated[
         Literal["thesis", "softmax"] | None,
@@ -121,6 +145,11 @@ def train(
         layer=layer,
         jobs=jobs,
         system=system,
+        from_model=from_model,
+        encoder=encoder,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        device=device,
         reranker="none" if no_reranker else reranker,
         pruning=pruning,
         core_labels=core_labels,

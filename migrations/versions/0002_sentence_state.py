@@ -50,3 +50,8 @@ def upgrade() -> None:
         *(sa.Column(name, sa.ARRAY(sa.Integer, dimensions=2)) for name in ("gold_span", "predicted_span")),
         sa.Column("probability", sa.Double),
     )
+    op.create_table(
+        "stored_training_steps",
+        *(sa.Column(name, sa.Integer) for name in ("model_id", "epoch")),
+        *(sa.Column(name, sa.Double) for name in ("loss", "dev_score", "seconds")),
+    )

@@ -77,7 +77,7 @@ def derive_set(
 
 @dataclass(frozen=True)
 class StoredFeatures:
-    """The `FeatureLibrary` given to trainers: a store's templates and sets, and their instances for one corpus."""
+    """A store's templates and sets, and their instances for one corpus."""
 
     workspace: Workspace
     corpus: Corpus

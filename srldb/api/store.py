@@ -414,6 +414,7 @@ class Store:
         features: str | None = None,
         add: Iterable[str] = (),
         lexicon: str | None = None,
+        from_model: Reference | None = None,
         layer: str | None = None,
         jobs: int | None = None,
         **options: Any,
@@ -425,6 +426,7 @@ class Store:
 
         `options` are `system` and the options of that system, such as `seed` or `c_ai`. `reranker=False` trains without
         a reranker, and `tune=True` tunes the C values, beam widths and alpha that are not given.
+        `system="encoder"` takes `encoder`, `epochs`, `learning_rate` and `device`, and can go on from `from_model`.
         """
         from .training import train
 
@@ -437,6 +439,7 @@ class Store:
             dev=None if dev is None else self.corpus(dev),
             cv=cv,
             lexicon=None if lexicon is None else self.lexicon(lexicon),
+            parent=None if from_model is None else self.model(from_model),
             layer=layer,
             jobs=jobs,
         )

@@ -1,5 +1,6 @@
 """Training a model of any system, storing it, and scoring it on a dev corpus or by cross-validation."""
 
+import hashlib
 import logging
 import shlex
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from .._util.plurals import count_of
 from ..analysis.coverage import likely_unannotated
 from ..analysis.output import Output
 from ..corpus.lexicon import Lexicon
-from ..corpus.sentence import LayerName
+from ..corpus.sentence import NO_LAYER, LayerName
 from ..models.description import Description
 from ..models.labeller import Labeller
 from ..models.model import Model, uses_reranker
@@ -23,9 +24,9 @@ from ..store.models import StagedModel
 from ..store.runs import Run, Settings
 from ..systems import registry
 from ..systems.protocol import Decoding
-from ..systems.training import Trainer, TrainingData
+from ..systems.training import Epoch, RecordsEpochs, Trainer, TrainingData
 from .evaluation import evaluate, label_into, store_run
-from .features import StoredFeatures
+from .resources import StoredResources
 from .workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -71,22 +72,32 @@ def train(
     dev: Corpus | None,
     cv: int | None,
     lexicon: Lexicon | None,
+    parent: Model | None,
     layer: str | None,
     jobs: int | None,
 ) -> Trained:
     """Train, store and score a model. `options` holds the name of the system and the options for its trainer."""
     options = {key: value for key, value in options.items() if value is not None}
-    kind, seed, protocol = options.pop("system", "pipeline"), options.get("seed", 0), options.get("protocol")
-    layer_of = Corpus.tree_layer if "trees" in registry.system_class(kind).needs else Corpus.layer
+    kind = options.pop("system", parent.description.system if parent else "pipeline")
+    seed, protocol = options.get("seed", 0), options.get("protocol")
+    needs_trees, words_only = "trees" in registry.system_class(kind).needs, layer == NO_LAYER
+    if words_only and needs_trees:
+        raise SrldbError(f"--layer none does not apply to --system {kind}, which needs trees.")
+    layer_of, read_layer = Corpus.tree_layer if needs_trees else Corpus.layer, None if words_only else layer
     models.check_name(name)
     check_training_corpus(corpus)
-    training_layer = layer_of(corpus, layer)
-    trainer = registry.trainer_class(kind)(options, StoredFeatures(workspace, corpus, training_layer, jobs))
+    training_layer = layer_of(corpus, read_layer)
+    sources = [each and each.fingerprint for each in (corpus, dev, lexicon)]
+    digest = _digest(kind, sorted((options | {"device": None}).items()), sources, parent and parent.sha256, layer, cv)
+    resources = StoredResources(workspace, corpus, training_layer, jobs, parent=parent, training=digest)
+    trainer = registry.trainer_class(kind)(options, resources)
     data = replace(training_data(workspace, corpus, training_layer, seed), lexicon=lexicon)
     dev_data = None
     if dev:
         dev.require_semantics("score against")
-        dev_data = TrainingData.of(*workspace.columns(dev, layer_of(dev, layer)), seed)
+        dev_data = TrainingData.of(*workspace.columns(dev, layer_of(dev, read_layer)), seed)
+        if words_only:
+            dev_data = replace(dev_data, syntax=dev_data.syntax.only_forms())
         _warn_of_overlap(workspace, dev, corpus)
     if check_protocol(protocol):
         data = _under_protocol(data, corpus)
@@ -106,10 +117,17 @@ def train(
             protocol=protocol,
             parser=corpus.parser_of(training_layer),
         )
-        model = _store(workspace, Model.trained(description, system), name, corpus)
+        description = description.continuing(parent.description) if parent else description
+        epochs = trainer.epochs if isinstance(trainer, RecordsEpochs) else []
+        model = _store(workspace, Model.trained(description, system), name, corpus, epochs)
         dev_run = evaluate(workspace, model, dev, Decoding(), layer=layer) if dev else None
-        cv_run = _cross_validate(workspace, model, corpus, trainer, data, cv, workers) if cv else None
+        cv_run = _cross_validate(workspace, model, corpus, trainer, data, cv, workers, words_only) if cv else None
+    resources.remove_checkpoints()
     return Trained(model, dev_run, cv_run)
+
+
+def _digest(*settings: object) -> str:
+    return hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
 
 
 def check_training_corpus(corpus: Corpus) -> None:
@@ -157,10 +175,10 @@ def _warn_of_overlap(workspace: Workspace, dev: Corpus, training: Corpus) -> Non
         )
 
 
-def _store(workspace: Workspace, model: Model, name: str, corpus: Corpus) -> Model:
+def _store(workspace: Workspace, model: Model, name: str, corpus: Corpus, epochs: list[Epoch]) -> Model:
     """Store the model. If the store cannot be written, save it to a file so that the training is not lost."""
     workspace.progress("Storing the model", 0, 1)
-    staged = StagedModel.of(model)
+    staged = StagedModel.of(model, epochs)
     try:
         with workspace.database.patient().writing() as session:
             stored = models.add(session, name, staged, corpus.name)
@@ -192,6 +210,7 @@ def _cross_validate(
     data: TrainingData,
     count: int,
     workers: Workers,
+    words_only: bool,
 ) -> Run:
     """Label each fold with a system trained on the other folds, and store the result as a run of `model`."""
     description, fold = model.description, data.folds(count)

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._util.arrays import Floats, Ints, Mask, Strings, offsets_of, owners_of, ranks_within
+from .._util.arrays import Floats, Ints, Mask, Strings, offsets_of, owners_of, ranges, ranks_within
 from .._util.errors import SrldbError
 from .rules import MAX_TOKENS
 from .sentence import Argument, LayerName, Predicate, Sentence
@@ -82,6 +82,17 @@ class Syntax:
         """Return the sentences that begin within the first `words` words."""
         count = int(np.searchsorted(self.starts[:-1], words))
         return Syntax(self.words.slice(0, self.starts[count]), self.lengths[:count])
+
+    def take(self, sentences: Ints) -> "Syntax":
+        return Syntax(self.words.take(self.words_of(sentences)), self.lengths[sentences])
+
+    def words_of(self, sentences: Ints) -> Ints:
+        return ranges(self.starts[sentences], self.lengths[sentences])
+
+    def only_forms(self) -> "Syntax":
+        """Return the sentences without lemmas, tags and trees."""
+        empty = [pa.nulls(len(self), field.type) for field in WORD_SCHEMA][1:]
+        return Syntax(pa.table([self.words["form"], *empty], schema=WORD_SCHEMA), self.lengths)
 
     def forms(self) -> Iterator[list[str]]:
         forms = self.words["form"].to_pylist()
@@ -239,8 +250,15 @@ class Semantics:
 
     def within(self, start: int, end: int) -> "Semantics":
         """Return the semantics of the words from `start` up to `end`, with word indices counted from `start`."""
-        inside = self.of_predicates((self.predicate >= start) & (self.predicate < end))
-        return replace(inside, predicate=inside.predicate - start, argument=inside.argument - start)
+        return self.of_predicates((self.predicate >= start) & (self.predicate < end)).shifted(-start)
+
+    def shifted(self, words: int) -> "Semantics":
+        return replace(self, predicate=self.predicate + words, argument=self.argument + words)
+
+    def of_words(self, kept: Mask) -> "Semantics":
+        """Return the semantics of the sentences whose words are `kept`, indexed as if there were no others."""
+        inside, index = self.of_predicates(kept[self.predicate]), np.cumsum(kept) - 1
+        return replace(inside, predicate=index[inside.predicate], argument=index[inside.argument])
 
     def above(self, min_probability: float) -> "Semantics":
         """Return the semantics without the arguments whose probability is below `min_probability`."""

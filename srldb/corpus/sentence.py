@@ -10,6 +10,7 @@ from .._util.errors import FormatError, UnknownNameError
 from .rules import holds_spans, is_bracketed
 
 LayerName = Literal["gold", "predicted"]
+NO_LAYER = "none"  # in place of a layer's name: the model reads only the words
 Cells = Sequence[str | None]
 # How a sentence's lines are interpreted. `rows` is for up2 files whose positions count empty nodes (see numbering.py).
 # `0.1` applies the rules of srldb 0.1: a corpus stored by that release keeps them, so that its runs and models still

@@ -1,6 +1,6 @@
 """The metadata that every model records about its training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import metadata
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..systems.training import TrainingData
 from .input_check import columns_used, tagsets_used
 
 _LIBRARIES = ("srldb", "duckdb", "liblinear-official", "numpy", "python-crfsuite", "scipy")
+_ENCODER_LIBRARIES = ("srldb", "duckdb", "numpy", "onnx", "onnxruntime", "tokenizers", "torch", "transformers")
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,20 @@ class Description:
             tagsets_used(system, data.syntax),
             columns_used(system, data.syntax),
             np.unique(word_hashes(data.syntax.forms())[data.sentences]),
-            {library: metadata.version(library) for library in _LIBRARIES},
+            {
+                library: metadata.version(library)
+                for library in (_ENCODER_LIBRARIES if name == "encoder" else _LIBRARIES)
+            },
             data.lexicon.fingerprint if data.lexicon else None,
             data.lexicon.roles if data.lexicon else {},
             parser,
         )
+
+    def continuing(self, parent: "Description") -> "Description":
+        """Return the description of a model that went on from `parent`, whose sentences and lexicon it also knows."""
+        known = np.unique(np.concatenate([each for each in (self.sentences, parent.sentences) if each is not None]))
+        lexicon = self if self.lexicon_fingerprint else parent
+        return replace(self, sentences=known, lexicon_fingerprint=lexicon.lexicon_fingerprint, roles=lexicon.roles)
 
     def role(self, sense: str | None, label: str) -> str | None:
         return self.roles.get(sense or "", {}).get(role_label(label))

@@ -10,6 +10,7 @@ from .._util.arrays import Ints
 from .._util.errors import SrldbError
 from ..corpus.batch import Batch
 from ..corpus.columns import Semantics, Syntax, in_batches
+from ..corpus.completion import completed
 from ..corpus.edits import checked
 from ..corpus.sentence import LayerName, Parser, Predicate, Sentence
 from ..corpus.spans import phrased
@@ -74,7 +75,9 @@ class Labeller:
         if resolved and not predicates:
             resolved.warn_of_no_marks()
 
-    def label_sentences(self, given: Sequence[Sentence], request: Request) -> tuple[list[Sentence], Tags]:
+    def label_sentences(
+        self, given: Sequence[Sentence], request: Request, threads: int | None = None
+    ) -> tuple[list[Sentence], Tags]:
         """Return the labelled sentences and their tag counts. Faulty sentences are returned unchanged.
 
         `request` must already have been resolved by `Request.resolved`.
@@ -87,11 +90,14 @@ class Labeller:
         starts = syntax.starts.tolist()
         marked = [start + each.token - 1 for start, s in zip(starts, sentences, strict=False) for each in s.predicates]
         results: list[list[Predicate]] = []
-        learnt_spans = False
         for batch in batches(syntax, np.array(marked, dtype=np.int64), find=find):
-            semantics = self.label_batch(batch, Decoding(request.reranker)).semantics
-            learnt_spans = semantics.span is not None
-            results += semantics.above(request.min_probability).by_sentence(batch.syntax)
+            labelling = self.label_batch(batch, Decoding(request.reranker, threads=threads))
+            learnt_spans, done = labelling.semantics.span is not None, len(results)
+            results += labelling.semantics.above(request.min_probability).by_sentence(batch.syntax)
+            if labelling.syntax:
+                sentences[done : len(results)] = completed(
+                    sentences[done : len(results)], request.layer, labelling.syntax
+                )
         if request.phrases:
             both = zip(sentences, results, strict=True)
             results = [

@@ -46,6 +46,7 @@ REFERENCES = [
     ("model_chunks(model_id)", "models(id)"),
     ("model_features(model_id)", "models(id)"),
     ("model_weights(model_id)", "models(id)"),
+    ("training_steps(model_id)", "models(id)"),
     ("aliases(model_id, name)", "models(id, name)"),
     ("runs(model_id, sha256)", "models(id, sha256)"),
     ("runs(corpus_id)", "corpora(id)"),

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -15,6 +16,7 @@ from .._util.arrays import owners_of
 from .._util.errors import ModelFileError, SrldbError, UnknownNameError
 from ..models.model import Model
 from ..systems.protocol import HasWeights
+from ..systems.training import Epoch
 from . import corpora, runs, tables
 from .session import Session, now
 
@@ -100,10 +102,10 @@ class StagedModel:
     """A model converted to table rows. This is done before the store is locked."""
 
     model: Model
-    rows: dict[sa.Table, pa.Table]  # its features and weights, if its system exposes them
+    rows: dict[sa.Table, pa.Table]  # its features, weights and epochs, where it has any
 
     @classmethod
-    def of(cls, model: Model) -> "StagedModel":
+    def of(cls, model: Model, epochs: Sequence[Epoch] = ()) -> "StagedModel":
         features, weights, first = [], [], 0
         for block in model.system.weights() if isinstance(model.system, HasWeights) else ():
             size = len(block.features)
@@ -117,7 +119,8 @@ class StagedModel:
                 pa.table({"feature": feature, "label": labels.dictionary_decode(), "weight": block.matrix.data})
             )
             first += size
-        blocks = {tables.model_features: features, tables.model_weights: weights}
+        steps = [pa.Table.from_pylist([each._asdict() for each in epochs])] if epochs else []
+        blocks = {tables.model_features: features, tables.model_weights: weights, tables.training_steps: steps}
         return cls(model, {table: pa.concat_tables(rows) for table, rows in blocks.items() if rows})
 
 
@@ -180,7 +183,7 @@ def remove(session: Session, reference: str, *, force: bool) -> Version:
     names = session.column(sa.select(aliases.c.alias).where(aliases.c.model_id == version.id).order_by("alias"))
     runs.release(session, tables.runs.c.model_id == version.id, f"The model {version}", force=force, aliases=names)
     session.delete(tables.models, tables.models.c.id == version.id)
-    for table in (tables.model_chunks, tables.model_features, tables.model_weights, aliases):
+    for table in (tables.model_chunks, tables.model_features, tables.model_weights, tables.training_steps, aliases):
         session.delete(table, table.c.model_id == version.id)
     corpora.drop_unneeded(session)
     return version

@@ -92,6 +92,7 @@ model_features = _table(
     "model_features", model_id=_INT, feature=_INT, stage=_TEXT, classifier=_TEXT, template=_TEXT, value=_TEXT
 )
 model_weights = _table("model_weights", model_id=_INT, feature=_INT, label=_TEXT, weight=_REAL)
+training_steps = _table("training_steps", model_id=_INT, epoch=_INT, loss=_DOUBLE, dev_score=_DOUBLE, seconds=_DOUBLE)
 aliases = _table("aliases", name=_TEXT, alias=_TEXT, model_id=_INT)
 
 runs = _table(

@@ -6,20 +6,23 @@ arrays of strings, sparse matrices, `File` objects, or nested dataclasses of the
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, runtime_checkable
 
 import pyarrow as pa
 from scipy import sparse
 
 from .._util.arrays import Mask
 from ..corpus.batch import Batch
-from ..corpus.columns import Rows, Semantics
+from ..corpus.columns import Rows, Semantics, Syntax
 from ..features.resolved import Features
 from .decisions import Decision
 
+if TYPE_CHECKING:
+    from ..text.splitter import Splitter
+
 Need = Literal["words", "tags", "trees"]
 # The outputs that a system can produce. A pool is the list of candidate propositions for each predicate.
-Product = Literal["predicates", "senses", "heads", "spans", "pool"]
+Product = Literal["predicates", "senses", "heads", "spans", "pool", "tags", "trees"]
 
 
 class File:
@@ -37,16 +40,19 @@ class Decoding:
     oracle: bool = False
     gold_senses: bool = False
     keep_pool: bool = False
+    threads: int | None = None  # how many the system may use; None means one per core
 
 
 class Labelling(NamedTuple):
-    """A system's output for one batch. The fields other than `semantics` are used only for error analysis."""
+    """A system's output for one batch. `candidates` and the pool are used only for error analysis."""
 
     semantics: Semantics
     candidates: Rows | None = None  # the predicate-word pairs that survived pruning
     pool: pa.Table | None = None  # the candidate propositions, if `keep_pool` was set
     # In evaluation with a reranker: each labelled argument of the pool, with the share of propositions that have it.
     pool_arguments: Semantics | None = None
+    # From a system that gives tags or trees: the input's syntax, completed with its own where a sentence had none.
+    syntax: Syntax | None = None
 
     @classmethod
     def concatenate(cls, parts: Sequence["Labelling"]) -> "Labelling":
@@ -71,7 +77,9 @@ class Labelling(NamedTuple):
 
 class System(Protocol):
     needs: ClassVar[frozenset[Need]]  # input that lacks one of these causes an error or a warning
-    gives: ClassVar[frozenset[Product]]
+
+    @property
+    def gives(self) -> frozenset[Product]: ...
 
     @property
     def options(self) -> Any:
@@ -114,6 +122,14 @@ class HasFeatures(Protocol):
 
     @property
     def features(self) -> Features: ...
+
+
+@runtime_checkable
+class SplitsText(Protocol):
+    """Optional interface for systems that split raw text into sentences and words, and so need no spaCy pipeline."""
+
+    @property
+    def splitter(self) -> "Splitter": ...
 
 
 @runtime_checkable

@@ -18,10 +18,11 @@ class Kind(NamedTuple):
     trainer: str
 
 
-_LINEAR = f"{__package__}.linear"
+_LINEAR, _ENCODER = f"{__package__}.linear", f"{__package__}.encoder"
 KINDS = {
     "pipeline": Kind(f"{_LINEAR}.pipeline.system:Pipeline", f"{_LINEAR}.pipeline.trainer:PipelineTrainer"),
     "crf": Kind(f"{_LINEAR}.crf.system:Crf", f"{_LINEAR}.crf.trainer:CrfTrainer"),
+    "encoder": Kind(f"{_ENCODER}.system:Encoder", f"{_ENCODER}.training.trainer:EncoderTrainer"),
 }
 
 

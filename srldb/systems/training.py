@@ -1,9 +1,10 @@
 """The interface that a trainer must implement, and the data that it receives. Labelling never imports a trainer."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from .._util.arrays import Floats, Ints, Mask
 from .._util.errors import UnknownNameError
 from ..corpus.columns import Rows, Semantics, Syntax
 from ..corpus.lexicon import Lexicon
+from ..corpus.sentence import Sentence
 from ..corpus.splits import draws, folds_of
 from ..features.instances import Instances
 from ..features.sets import FeatureSet
@@ -68,6 +70,10 @@ class TrainingData:
         """The number of distinct sentences that have arguments."""
         return len(np.unique(self.draws[self.has_arguments]))
 
+    def compacted(self) -> tuple[Syntax, Semantics]:
+        """Return the columns of the training sentences alone."""
+        return self.syntax.take(np.flatnonzero(self.sentences)), self.gold.of_words(self.words)
+
     def folds(self, count: int) -> Ints:
         """Return each sentence's fold. Sentences with arguments are spread evenly, and duplicates share a fold."""
         has_arguments = np.isin(self.draws, self.draws[self.has_arguments])
@@ -77,8 +83,43 @@ class TrainingData:
         return fold
 
 
-class FeatureLibrary(Protocol):
-    """The store's templates and feature sets, for a trainer that uses them."""
+class Epoch(NamedTuple):
+    """A row of the `training_steps` view. Epoch 0 is the model that training went on from, which has no loss."""
+
+    epoch: int
+    loss: float | None
+    dev_score: float
+    seconds: float
+
+
+class Parent(Protocol):
+    """The model that training goes on from."""
+
+    @property
+    def system(self) -> System: ...
+
+    @property
+    def reference(self) -> str: ...
+
+    @property
+    def sha256(self) -> str: ...
+
+
+class Resources(Protocol):
+    """What a trainer can ask the store for, besides the training corpus's columns."""
+
+    @property
+    def language(self) -> str | None: ...
+
+    @property
+    def parent(self) -> Parent | None: ...
+
+    @property
+    def checkpoints(self) -> Path:
+        """A folder that only this same training uses. It may not exist yet, and is removed once the model is stored."""
+
+    def sentences(self) -> Iterator[Sentence]:
+        """Yield the whole sentences of the training corpus, with their comments and spacing."""
 
     def templates(self) -> Mapping[str, Template]: ...
 
@@ -89,11 +130,18 @@ class FeatureLibrary(Protocol):
 
 
 class Trainer(Protocol):
-    def __init__(self, options: Mapping[str, Any], library: FeatureLibrary) -> None:
+    def __init__(self, options: Mapping[str, Any], resources: Resources) -> None:
         """Validate the user's `options`, so that an invalid one is rejected before any work is done."""
 
     def train(self, data: TrainingData, dev: TrainingData | None, workers: "Workers") -> System:
         """Train a system. Cross-validation calls this again for each fold, with a subset of the same corpus."""
+
+
+@runtime_checkable
+class RecordsEpochs(Protocol):
+    """Optional interface for trainers that provide rows for the `training_steps` view."""
+
+    epochs: list[Epoch]  # of the latest call of `train`
 
 
 def parse_options(kind: type[T], given: Mapping[str, Any], also: Iterable[str] = ()) -> T:

@@ -17,13 +17,13 @@ from ...features.column import positions_in
 from ...features.instances import Instances
 from ...features.sets import ANY_POS
 from ...features.space import conjunction_value
+from ..calibration import calibrated, fit_calibration, sense_evidence
 from ..decisions import Answer, Decision
+from ..particles import has_particle
 from ..protocol import Weights
-from .calibration import calibrated, fit_calibration, log_odds
+from ..unseen_lemmas import SenseGuesser
 from .classifier import Classifier
-from .particles import has_particle
 from .stage import pos_groups
-from .unseen_lemmas import SenseGuesser
 
 LEMMA = "PredKey"
 
@@ -110,16 +110,7 @@ class Disambiguator:
             seen[each.predicates] = np.bincount(each.owner, each.seen)
         senses = np.array([*self.senses, None], dtype=object)[sense]
         senses[sense < 0] = self.guesser.guess(instances.column(LEMMA, Rows.of_predicates(predicates[sense < 0])))
-        certain = probability == 1
-        rarity = 1 / np.sqrt(np.maximum(seen, 1))
-        evidence = [
-            np.where(certain, 4.0, log_odds(probability)),
-            certain * 1.0,
-            certain * rarity,
-            rarity,
-            (seen == 0) * 1.0,
-        ]
-        return Choice(senses, evidence)
+        return Choice(senses, sense_evidence(probability, seen))
 
     def senses_of(self, instances: Instances, predicates: Ints, given: Semantics | None) -> tuple[Strings, Floats]:
         """Return each predicate's sense and its probability. A sense in `given` is used as is, with probability 1."""

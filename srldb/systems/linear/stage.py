@@ -10,9 +10,9 @@ from ..._util.arrays import Floats, Ints, Mask, pieces
 from ...corpus.columns import PAIRS_AT_ONCE, Rows
 from ...features.instances import Instances
 from ...features.sets import ANY_POS
+from ..calibration import fit_scale
 from ..decisions import Answer
 from ..protocol import Weights
-from .calibration import fit_scale
 from .classifier import Classifier
 
 POS = "PredPOS"

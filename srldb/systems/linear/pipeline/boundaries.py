@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...._util.arrays import Floats, Ints, best_of_each, offsets_of
 from ....corpus.columns import Semantics, Syntax
 from ...protocol import Weights
+from ...span_decoding import decode_spans
 from ..classifier import Classifier
 from .edges import Edges, Forest
 
@@ -22,7 +22,7 @@ class Boundaries:
         forest = Forest(syntax)
         semantics = _one_argument_per_name(forest, semantics)
         edges = Edges.of(forest, semantics)
-        ends = decode(edges.choice, edges.word, self.classifier.scores(edges.source())[:, 0], semantics.owner)
+        ends = decode_spans(edges.choice, edges.word, self.classifier.scores(edges.source())[:, 0], semantics.owner)
         return replace(semantics, span=syntax.token[ends])
 
     def weights(self) -> Weights:
@@ -37,18 +37,3 @@ def _one_argument_per_name(forest: Forest, semantics: Semantics) -> Semantics:
     order = np.argsort(-semantics.probability, kind="stable")
     _, best = np.unique(np.column_stack([semantics.owner, name])[order], axis=0, return_index=True)
     return semantics.of_arguments(is_inside | np.isin(np.arange(len(name)), order[best]))
-
-
-def decode(choice: Ints, word: Ints, scores: Floats, owner: Ints) -> Ints:
-    """Return the first and last word of each argument, with the best total score among spans that do not overlap.
-
-    A candidate never passes another head, so only an argument's end and the next argument's start can conflict.
-    """
-    chosen, offsets = word[best_of_each(choice, scores)], offsets_of(np.bincount(choice))
-    for argument in np.flatnonzero((owner[:-1] == owner[1:]) & (chosen[1:-1:2] >= chosen[2::2])):
-        end = 2 * argument + 1
-        ends, starts = (slice(offsets[each], offsets[each + 1]) for each in (end, end + 1))
-        totals = np.where(word[ends, None] < word[starts], scores[ends, None] + scores[starts], -np.inf)
-        row, column = np.unravel_index(totals.argmax(), totals.shape)
-        chosen[end], chosen[end + 1] = word[ends][row], word[starts][column]
-    return chosen.reshape(-1, 2)

@@ -10,9 +10,9 @@ import numpy as np
 from ...._util.arrays import Floats, Ints, best_of_each, offsets_of
 from ....corpus.columns import Rows, Semantics
 from ....features.instances import Instances
+from ...calibration import calibrated, log_odds
 from ...decisions import Answer, Decision
 from ...protocol import Decoding, Labelling, Product, Weights
-from ..calibration import calibrated, log_odds
 from ..pruning import candidates
 from ..stage import Stage
 from ..system import LinearSystem

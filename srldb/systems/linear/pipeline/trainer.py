@@ -13,7 +13,7 @@ from ....features.resolved import Features
 from ....features.sets import STAGES, FeatureSet
 from ....parallel.executor import on_one_thread
 from ....parallel.workers import Workers
-from ..calibration import fit_calibration
+from ...calibration import fit_calibration
 from ..options import Options
 from ..pruning import Pruner
 from ..training import disambiguation, folds, predicate_identification

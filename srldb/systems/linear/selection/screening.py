@@ -12,7 +12,7 @@ from ...._util.arrays import Floats, Ints, Mask
 from ....features.column import Column, Source
 from ....features.space import encode
 from ....features.templates import parts_of
-from ..calibration import log_odds
+from ...calibration import log_odds
 
 SMALL_RESIDUAL = 0.1  # decisions with a smaller residual than this are subsampled
 REGULARISATION = 2.0  # the L2 penalty on the Newton step

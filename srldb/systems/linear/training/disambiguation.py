@@ -14,12 +14,12 @@ from ....corpus.columns import Rows
 from ....features.column import Column
 from ....features.sets import ANY_POS
 from ....features.space import BIAS, FeatureSpace
+from ...particles import required_particles
+from ...unseen_lemmas import SenseGuesser
 from ..classifier import Classifier
 from ..disambiguation import LEMMA, Disambiguator, LemmaClassifiers
 from ..options import Options
-from ..particles import required_particles
 from ..stage import SVM_SCALE
-from ..unseen_lemmas import SenseGuesser
 from . import liblinear
 from .fitting import Fits, Share, training_groups
 from .training_set import TrainingSet

@@ -11,7 +11,7 @@ from ....features.instances import Instances
 from ....features.sets import FeatureSet, parse_entry
 from ....features.templates import SENSE
 from ....parallel.workers import Workers
-from ...training import FeatureLibrary, TrainingData, parse_options
+from ...training import Resources, TrainingData, parse_options
 from .. import pruning
 from ..disambiguation import LEMMA
 from ..options import TUNABLE, Options
@@ -24,7 +24,10 @@ class LinearTrainer(ABC):
     name: ClassVar[str]
     default_features: ClassVar[str]
 
-    def __init__(self, options: Mapping[str, Any], library: FeatureLibrary) -> None:
+    def __init__(self, options: Mapping[str, Any], library: Resources) -> None:
+        for name in ("encoder", "epochs", "learning_rate", "device", "from"):
+            if name in options or (name == "from" and library.parent):
+                raise SrldbError(f"--{name.replace('_', '-')} applies only to --system encoder.")
         chosen = replace(_options(options), system=self.name)
         base, catalogue = library.feature_set(options.get("features") or self.default_features), library.templates()
         self._library, self.options, additions = library, self.resolve(base, chosen), options.get("add", ())

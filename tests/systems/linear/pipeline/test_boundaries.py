@@ -11,7 +11,7 @@ from srldb.corpus.columns import Semantics, Syntax
 from srldb.corpus.sentence import Layer
 from srldb.corpus.spans import with_phrases
 from srldb.sample import SAMPLE
-from srldb.systems.linear.pipeline.boundaries import decode
+from srldb.systems.span_decoding import decode_spans
 
 SENTENCES = list(srldb.read(SAMPLE))
 
@@ -101,4 +101,4 @@ def test_decoding_finds_the_best_spans_that_do_not_overlap(seed):
     scores = np.random.default_rng(seed).random(len(word))
     possible = [at for at in product(*(np.flatnonzero(choice == n) for n in range(4))) if word[at[1]] < word[at[2]]]
     best = max(possible, key=lambda at: scores[list(at)].sum())
-    assert decode(choice, word, scores, np.zeros(2, int)).ravel().tolist() == word[list(best)].tolist()
+    assert decode_spans(choice, word, scores, np.zeros(2, int)).ravel().tolist() == word[list(best)].tolist()

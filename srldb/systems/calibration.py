@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.special import expit
 
-from ..._util.arrays import Floats, Mask
+from .._util.arrays import Floats, Mask
 
 # The strength of the prior toward the default, as a number of examples. It matters only when there is little data.
 _PRIOR = 2.0
@@ -15,6 +15,15 @@ def log_odds(probabilities: Floats) -> Floats:
     clipped = np.clip(probabilities.astype(np.float64), 1e-6, 1 - 1e-6)
     odds: Floats = np.log(clipped) - np.log1p(-clipped)
     return odds
+
+
+def sense_evidence(probability: Floats, seen: Floats) -> list[Floats]:
+    """Return the evidence that chosen senses are correct. `seen` is how often each one's lemma was in training.
+
+    A lemma with only one known sense gives it probability 1, which says little if the lemma is rare.
+    """
+    certain, rarity = probability == 1, 1 / np.sqrt(np.maximum(seen, 1))
+    return [np.where(certain, 4.0, log_odds(probability)), certain * 1.0, certain * rarity, rarity, (seen == 0) * 1.0]
 
 
 def fit_scale(log_likelihood: Callable[[float], float], default: float) -> float:

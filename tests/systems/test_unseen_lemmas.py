@@ -3,7 +3,7 @@ from collections import Counter
 import pyarrow as pa
 
 from srldb.features.column import Column
-from srldb.systems.linear.unseen_lemmas import SenseGuesser
+from srldb.systems.unseen_lemmas import SenseGuesser
 
 NOUNS = {("creation", "create.01"): 1, ("donation", "donate.01"): 1, ("rotation", "rotate.01"): 1}
 

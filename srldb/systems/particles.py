@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..._util.arrays import Ints, Mask, Strings, owners_of, ranges
-from ...corpus.columns import Semantics, Syntax
+from .._util.arrays import Ints, Mask, Strings, owners_of, ranges
+from ..corpus.columns import Semantics, Syntax
 
 _MIN_SHARE = 0.9  # of a sense's occurrences in training, which must have the particle for it to be required
 

@@ -6,9 +6,9 @@ from os.path import commonprefix
 
 import numpy as np
 
-from ..._util.arrays import Strings
-from ...corpus.lexicon import Lexicon
-from ...features.column import Column
+from .._util.arrays import Strings
+from ..corpus.lexicon import Lexicon
+from ..features.column import Column
 
 _MIN_ROOT = 4  # a lemma and a roleset are related only if they share a prefix of this many letters
 _MIN_LEMMAS = 3  # a change of ending becomes a rule only if this many lemmas show it
@@ -47,11 +47,10 @@ class SenseGuesser:
 
     def guess(self, lemmas: Column) -> Strings:
         distinct, inverse = np.unique(lemmas.codes, return_inverse=True)
-        senses = [
-            self.listed.get(lemma) or self._related_sense(lemma) or self._default_sense(lemma)
-            for lemma in lemmas.values.take(distinct).to_pylist()
-        ]
-        return np.array(senses, dtype=object)[inverse]
+        return np.array([*map(self.sense_of, lemmas.values.take(distinct).to_pylist())], dtype=object)[inverse]
+
+    def sense_of(self, lemma: str) -> str:
+        return self.listed.get(lemma) or self._related_sense(lemma) or self._default_sense(lemma)
 
     def _related_sense(self, lemma: str) -> str | None:
         """Return the sense of a related known word, such as that of `speculate` for `speculation`, or None.

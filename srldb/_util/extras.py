@@ -1,0 +1,21 @@
+"""Checking that an optional part of srldb is installed."""
+
+from importlib.util import find_spec
+
+from .errors import SrldbError
+
+# The modules by which each extra is recognised.
+_MODULES = {
+    "encoder": ["onnx", "onnxruntime", "regex", "tokenizers", "ufal.chu_liu_edmonds"],
+    "train": ["torch", "transformers"],
+}
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    """Raise an error with the command that installs `extra`, unless it is there. Nothing is imported."""
+    for module in _MODULES[extra]:
+        if not (find_spec(module.partition(".")[0]) and find_spec(module)):
+            raise SrldbError(
+                f"{purpose} needs {module}, which is part of the extra '{extra}'. In a clone of srldb, install it "
+                f"with: pip install '.[{extra}]'"
+            )

@@ -1,0 +1,42 @@
+"""Lemmas from a dictionary of the training words, and from edit scripts that the network chooses."""
+
+from dataclasses import dataclass
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._util.arrays import Floats
+
+
+class Script(NamedTuple):
+    """How to turn a form into its lemma: lower-case it or not, and replace its ending."""
+
+    lower: bool
+    old: str
+    new: str
+
+    @classmethod
+    def between(cls, form: str, lemma: str) -> "Script":
+        lower = lemma == lemma.lower()
+        form = form.lower() if lower else form
+        shared = len(commonprefix([form, lemma]))  # noqa: RUF071, they are words
+        return cls(lower, form[shared:], lemma[shared:])
+
+    def apply(self, form: str) -> str | None:
+        form = form.lower() if self.lower else form
+        return form.removesuffix(self.old) + self.new if form.endswith(self.old) else None
+
+
+@dataclass(frozen=True)
+class Lemmatizer:
+    scripts: list[Script]
+    known: dict[str, dict[str, list[str]]]  # the lemmas of each training word, by its POS tag and form
+
+    def lemma(self, form: str, pos: str | None, scores: Floats) -> str:
+        """Return a word's lemma. Where the dictionary has none or several, the best script that fits decides."""
+        known = self.known.get(pos or "", {}).get(form, [])
+        if len(known) == 1:
+            return known[0]
+        made = (self.scripts[at].apply(form) for at in np.argsort(-scores[: len(self.scripts)]))
+        return next((lemma for lemma in made if lemma and (lemma in known or not known)), known[0] if known else form)

@@ -1,0 +1,1 @@
+"""Training of the encoder system. Only this package imports torch and transformers."""
