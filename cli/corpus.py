@@ -48,6 +48,14 @@ def import_(
     ] = None,
     encoding: Encoding = "utf-8",
     syntax: Syntax = None,
+    spans: Annotated[
+        list[str] | None,
+        Option(
+            metavar="BRACKETS",
+            help="A conll2012 or conll05 file, or a folder of them, whose spans are added to the head labels. Can be "
+            "repeated.",
+        ),
+    ] = None,
     skip_invalid: Annotated[
         bool, Option("--skip-invalid", help="Skip invalid sentences with a warning, and import the rest.")
     ] = False,
@@ -75,6 +83,7 @@ def import_(
             language=language,
             encoding=encoding,
             syntax=syntax,
+            spans=spans,
             skip_invalid=skip_invalid,
             replace=replace,
             append=append,
@@ -110,7 +119,8 @@ def annotate(
         Literal["parser", "gold"] | None,
         Option(
             help="parser moves each label to the parser's head of its phrase, which gives better phrases from raw "
-            "text. gold leaves the labels where they are. Default: parser for bracketed spans, otherwise gold."
+            "text. gold leaves the labels where they are. Default: parser if the corpus's spans come from a bracket "
+            "file, otherwise gold."
         ),
     ] = None,
     replace: Replace = False,

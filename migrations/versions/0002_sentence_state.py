@@ -37,7 +37,10 @@ WHERE c.id = a.corpus_id AND s.corpus_id = a.corpus_id AND s.sentence = a.senten
 def upgrade() -> None:
     op.add_column("stored_sentences", sa.Column("annotated", sa.Boolean))
     op.add_column("stored_sentences", sa.Column("reading", sa.String))
+    op.add_column("stored_sentences", sa.Column("joined_spans", sa.Boolean))
     op.get_bind().exec_driver_sql(_ANNOTATED)
+    for name in ("span_first", "span_last"):
+        op.add_column("stored_predicates", sa.Column(name, sa.Integer))
     op.add_column("stored_arguments", sa.Column("span_source", sa.String))
     op.get_bind().exec_driver_sql(_SPAN_SOURCE)
     op.add_column("stored_runs", sa.Column("training_overlap", sa.BigInteger))

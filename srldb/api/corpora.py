@@ -15,6 +15,7 @@ from ..corpus.rules import holds_spans, is_bracketed
 from ..corpus.sentence import Parser, Sentence
 from ..corpus.splits import draws
 from ..formats.reader import Paths, Reader, listed
+from ..formats.span_files import with_spans
 from ..store import corpora, query, settings
 from ..store.corpora import Corpus
 from ..store.staging import Staged
@@ -32,14 +33,22 @@ def name_of(path: PathLike) -> str:
 
 
 def import_files(
-    workspace: Workspace, files: Paths, name: str | None, reader: Reader, format: str | None, **options: Any
+    workspace: Workspace,
+    files: Paths,
+    name: str | None,
+    reader: Reader,
+    format: str | None,
+    spans: Paths | None,
+    **options: Any,
 ) -> Corpus:
-    """Read files and store them as one corpus. `options` are passed to `add`."""
+    """Read files and store them as one corpus, with the spans of any bracket files. `options` are passed to `add`."""
     paths = listed(files)
     if not paths:
         raise SrldbError("There is no file to import.")
     name = name_of(paths[0]) if name is None else name
-    sentences = chain.from_iterable(reader.valid(path, format) for path in paths)
+    sentences: Iterable[Sentence] = chain.from_iterable(reader.valid(path, format) for path in paths)
+    if span_paths := listed(spans):
+        sentences = with_spans(sentences, span_paths, reader)
     return add(workspace, counted(sentences, "Reading sentences", workspace.progress), name, **options)
 
 
@@ -123,9 +132,11 @@ def annotate(
 ) -> Corpus:
     if heads not in (None, "parser", "gold"):
         raise UnknownNameError.among("choice of heads", str(heads), ["parser", "gold"])
-    record = workspace.corpus(corpus)
-    heads = heads or ("parser" if is_bracketed(record.layout) else "gold")
-    if heads == "parser" and not (record.has_gold_layer or holds_spans(record.layout)):
+    with workspace.database.reading() as session:
+        record = corpora.get(session, corpus)
+        has_brackets = is_bracketed(record.layout) or corpora.has_joined_spans(session, record)
+    heads = heads or ("parser" if has_brackets else "gold")
+    if heads == "parser" and not (has_brackets or record.has_gold_layer or holds_spans(record.layout)):
         raise SrldbError(
             f"'{record.name}' has neither spans nor gold trees, so its phrases are unknown. Use --heads gold."
         )

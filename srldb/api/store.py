@@ -114,6 +114,7 @@ class Store:
         language: str | None = None,
         encoding: str = "utf-8",
         syntax: Paths | None = None,
+        spans: Paths | None = None,
         skip_invalid: bool = False,
         replace: bool = False,
         append: bool = False,
@@ -121,15 +122,16 @@ class Store:
         """Import one or more files as one corpus, and return its record.
 
         `name` defaults to the stem of the first file, and `format` is detected from the content. `syntax` is the UD
-        file, or files, for stand-off up2 or bracket input. `skip_invalid` skips invalid sentences with a warning. If a
-        corpus of that name has different content, pass `replace` to replace it or `append` to add to it.
+        file, or files, for stand-off up2 or bracket input. `spans` is a bracket file, a folder of them, or several,
+        whose spans are added to the head labels of `files`. `skip_invalid` skips invalid sentences with a warning. If
+        a corpus of that name has different content, pass `replace` to replace it or `append` to add to it.
         """
         from ..formats.reader import Reader
         from .corpora import import_files
 
         reader = Reader(encoding, syntax, skip_invalid)
         return import_files(
-            self._workspace, files, name, reader, format, language=language, replace=replace, append=append
+            self._workspace, files, name, reader, format, spans, language=language, replace=replace, append=append
         )
 
     def add_corpus(
@@ -201,7 +203,7 @@ class Store:
         """Parse a corpus with spaCy, and store a copy called `name` with that syntax as its predicted layer.
 
         `spacy` is the name or the folder of a spaCy pipeline. `heads="parser"` moves each label to the parser's head of
-        its phrase, and `"gold"` leaves it. The default is `parser` for a corpus of bracketed spans, otherwise `gold`.
+        its phrase, and `"gold"` leaves it. The default is `parser` if the spans come from brackets, otherwise `gold`.
         """
         from .corpora import annotate
 

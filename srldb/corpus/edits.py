@@ -36,6 +36,12 @@ def snapshot(sentence: Sentence, reading: Reading = "usual", remarks: Sequence[R
     return AsRead(syntax, tuple(sentence.comments), semantics, reading, remarks)
 
 
+def with_snapshot(sentence: Sentence) -> Sentence:
+    """Return a sentence that was read, and then given data that its lines do not hold, as one that is not edited."""
+    assert sentence.as_read
+    return replace(sentence, as_read=snapshot(sentence, sentence.as_read.reading, sentence.as_read.remarks))
+
+
 def checked(sentence: Sentence, *, allow_cycles: bool = False) -> Sentence:
     """Validate a sentence, and return it with its predicates sorted and its arguments' texts and offsets recomputed."""
     is_edited = not sentence.as_read or snapshot(sentence)[:3] != sentence.as_read[:3]

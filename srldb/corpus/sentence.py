@@ -196,6 +196,9 @@ class Sentence:
     extents: Mapping[int, tuple[int, int]] = field(default_factory=dict, repr=False)
     # True if a model chose the spans of the arguments, instead of the rules in spans.py.
     learnt_spans: bool = field(default=False, compare=False, repr=False)
+    # None unless the spans and extents come from a separate bracket file, and not from the sentence's own lines.
+    # Then it tells whether that file has the sentence, with all its predicates.
+    joined_spans: bool | None = field(default=None, compare=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -208,6 +211,8 @@ class Sentence:
     def has_gold_spans(self) -> bool:
         """Whether the sentence was annotated with spans, so that it can take part in span training and scores."""
         arguments = (argument for each in self.predicates for argument in each.arguments)
+        if self.joined_spans is not None:  # an argument that the bracket file lacks is not a phrase
+            return self.joined_spans and self.annotated and all(each.probability is None for each in arguments)
         return holds_spans(self.layout) and self.annotated and all(each.has_gold_span for each in arguments)
 
     @property

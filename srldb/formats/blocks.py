@@ -101,6 +101,10 @@ def read_blocks(path: PathLike, encoding: str, *, lenient: bool = False) -> Iter
     yield from split_blocks(lines, display_name(path), encoding=encoding, lenient=lenient, bracketed=bracketed)
 
 
+def is_bracket_file(path: PathLike, encoding: str) -> bool:
+    return shows_brackets(_read_lines(path, encoding))[0]
+
+
 def stored_block(source: str, file: str = "a stored sentence", *, bracketed: bool = False) -> Block:
     """Rebuild a block from its `source`."""
     text, _, syntax = source.partition("\n\n")

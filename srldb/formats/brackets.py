@@ -116,7 +116,7 @@ def bracket_columns(sentence: Sentence) -> list[Column]:
             labels.setdefault(_span_of(argument), []).append(argument.label)
         column = ["*"] * len(sentence)
         for (first, last), names in labels.items():
-            column[first - 1] = f"({'|'.join(names)}*"
+            column[first - 1] = f"({'|'.join(dict.fromkeys(names))}*"
             column[last - 1] += ")"
         columns.append(column)
     return columns

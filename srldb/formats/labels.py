@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Literal, get_args
 
 from .._util.errors import UnknownNameError
@@ -16,12 +17,17 @@ def respelt(sentences: Iterable[Sentence], spelling: str) -> Iterator[Sentence]:
     """Return the sentences with PropBank's labels in this spelling. Other labels are left as they are."""
     if spelling not in get_args(Spelling):
         raise UnknownNameError.among("spelling of labels", spelling, get_args(Spelling))
-    return (_respelt(sentence, r"\1A" if spelling == "short" else r"\1ARG") for sentence in sentences)
+    return (_respelt(sentence, spelling) for sentence in sentences)
 
 
-def _respelt(sentence: Sentence, prefix: str) -> Sentence:
+@lru_cache(maxsize=1024)
+def spelt(label: str, spelling: str) -> str:
+    return _LABEL.sub(r"\1A" if spelling == "short" else r"\1ARG", label)
+
+
+def _respelt(sentence: Sentence, spelling: str) -> Sentence:
     predicates = [
-        each._replace(arguments=[a._replace(label=_LABEL.sub(prefix, a.label)) for a in each.arguments])
+        each._replace(arguments=[a._replace(label=spelt(a.label, spelling)) for a in each.arguments])
         for each in sentence.predicates
     ]
     return replace(sentence, predicates=predicates)

@@ -39,7 +39,7 @@ class Losses:
         for kind in _lost(sentence, layout):
             self.add(kind)
         if is_bracketed(layout.name):
-            sentence = self._without_overlaps(with_phrases(sentence))
+            sentence = self._without_overlaps(with_phrases(self._with_joined_spans_only(sentence)))
         if not layout.spell:
             return sentence
         spelt = list(map(layout.spell, sentence.predicates))
@@ -55,6 +55,27 @@ class Losses:
             if layout.format == "up2" and set(old.arguments) != set(new.arguments):
                 self.add("a span that misses its head, beside an argument of the same label that has no span")
         return replace(sentence, predicates=spelt)
+
+    def add_joined_spans(self, sentence: Sentence, layout: Layout) -> None:
+        """Record the loss of spans that were joined from a bracket file. A store keeps these, but a file may not."""
+        if sentence.joined_spans is None:
+            return
+        if _has_gold_span(sentence) and not (holds_spans(layout.name) and layout.name != sentence.layout):
+            self.add("argument spans")
+        if sentence.extents and not is_bracketed(layout.name):
+            self.add("the extents of predicates")
+
+    def _with_joined_spans_only(self, sentence: Sentence) -> Sentence:
+        """Leave out the head labels that a joined bracket file lacks, since the rule's spans could cut gold ones."""
+        if all(each.span for predicate in sentence.predicates for each in predicate.arguments):
+            return sentence
+        if sentence.joined_spans is False:
+            self.add("the difference between gold spans and those that follow from the tree")
+        if not (sentence.joined_spans and sentence.has_gold_spans):
+            return sentence
+        self.add("the head labels that have no gold span", f" (first in {sentence.place})")
+        predicates = [each._replace(arguments=[a for a in each.arguments if a.span]) for each in sentence.predicates]
+        return replace(sentence, predicates=predicates)
 
     def _without_overlaps(self, sentence: Sentence) -> Sentence:
         predicates = [without_overlaps(each, sentence.extent(each)) for each in sentence.predicates]
@@ -75,7 +96,7 @@ def _lost(sentence: Sentence, layout: Layout) -> Iterator[str]:
         yield from _lost_in_brackets(sentence, layout)
         if layout.name == sentence.layout:  # its syntax, if it has any, is in a UD file
             return
-    elif sentence.extents:
+    elif sentence.extents and sentence.joined_spans is None:
         yield "the extents of predicates"
     if layout.format == "conllu" and sentence.predicates:
         yield "predicates and arguments"
@@ -140,5 +161,9 @@ def _undeclared(sentence: Sentence, layout: Layout) -> Iterator[str]:
 
 
 def _has_annotated_spans(sentence: Sentence) -> bool:
-    """Return whether any span comes from annotation. A model's spans can be recomputed, so they are never lost."""
+    """Return whether the sentence's own lines need spans. A model's spans can be recomputed, so they are never lost."""
+    return sentence.joined_spans is None and _has_gold_span(sentence)
+
+
+def _has_gold_span(sentence: Sentence) -> bool:
     return any(each.has_gold_span for p in sentence.predicates for each in p.arguments)

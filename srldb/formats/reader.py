@@ -94,13 +94,16 @@ class Reader:
             yield sentence
         oddities.warn()
 
-    def blocks(self, path: PathLike, format: str | None = None) -> tuple[Layout, Iterator[Block]]:
-        """Return a file's layout and its blocks. `sentence_of` can read each block independently."""
+    def detected(self, path: PathLike, format: str | None = None) -> tuple[Layout, Iterator[Block]]:
+        """Return a file's layout and its blocks, without joining them to any syntax."""
         self._stdin_uses += path == "-"
         if self._stdin_uses > 1:
             raise SrldbError("Only one of the files can be standard input.")
-        name = display_name(path)
-        layout, blocks = detect(read_blocks(path, self.encoding, lenient=self.skip_invalid), name, format)
+        return detect(read_blocks(path, self.encoding, lenient=self.skip_invalid), display_name(path), format)
+
+    def blocks(self, path: PathLike, format: str | None = None) -> tuple[Layout, Iterator[Block]]:
+        """Return a file's layout and its blocks. `sentence_of` can read each block independently."""
+        layout, blocks = self.detected(path, format)
         if layout is UP2_MERGED and self._treebank:
             first = next(blocks)
             declared, blocks = declared_columns(first.declaration), chain([first], blocks)
@@ -108,7 +111,7 @@ class Reader:
                 layout = UP2_STAND_OFF
         if is_bracketed(layout.name) and self._treebank:
             return layout, self._treebank.joined(blocks, layout)
-        blocks = _checked(blocks, layout, self._treebank_for(layout, name))
+        blocks = _checked(blocks, layout, self._treebank_for(layout, display_name(path)))
         return layout, with_numbering(_with_stars(blocks), layout) if layout.format == "up2" else blocks
 
     def _treebank_for(self, layout: Layout, name: str) -> Treebank | None:

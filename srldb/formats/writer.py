@@ -213,6 +213,7 @@ def _text(sentence: Sentence, layout: Layout, losses: Losses) -> str:
         losses.add("all but the words of the faulty sentences")
     if sentence.parser and sentence.gold.has_tree and sentence.predicted.has_tree and layout is not CONLL09:
         losses.add("the predicted layer")
+    losses.add_joined_spans(sentence, layout)
     return lines_of(losses.fitted(sentence, layout), layout)
 
 

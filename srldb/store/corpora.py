@@ -14,10 +14,11 @@ import sqlalchemy as sa
 from .._util.arrays import Mask
 from .._util.errors import SrldbError, UnknownNameError
 from ..corpus.columns import WORD_SCHEMA, Semantics, Syntax
+from ..corpus.rules import holds_spans
 from ..corpus.sentence import LayerName, Parser, Sentence, checked_layer
 from . import instances, runs, tables
 from .session import Session, now
-from .staging import Staged, restored
+from .staging import STATE, Staged, restored
 
 _CONTENT = (tables.sentences, tables.tokens, tables.predicates, tables.arguments)
 
@@ -228,7 +229,7 @@ def require_unchanged(session: Session, corpus: Corpus) -> None:
 
 def sentences(session: Session, corpus: Corpus) -> Iterator[Sentence]:
     """Return an iterator over the sentences, which remains usable after the session has ended."""
-    query = "SELECT source, reading, annotated FROM stored_sentences WHERE corpus_id = ? ORDER BY sentence"
+    query = f"SELECT {', '.join(STATE)} FROM stored_sentences WHERE corpus_id = ? ORDER BY sentence"
     lines = session.arrow(query, corpus.id)
     predicates = session.arrow("FROM stored_predicates WHERE corpus_id = ? ORDER BY sentence, predicate", corpus.id)
     query = "FROM stored_arguments WHERE corpus_id = ? ORDER BY sentence, predicate, place"
@@ -278,12 +279,21 @@ def semantics(session: Session, corpus: Corpus, corpus_syntax: Syntax) -> Semant
 
 def with_gold_spans(session: Session, corpus: Corpus) -> Mask:
     """Return a mask of the sentences that have gold spans. It is all false if no argument of the corpus has one."""
-    query = """SELECT s.annotated AND count(*) FILTER (a.span_source <> 'gold') = 0 AS complete,
-            count(*) FILTER (a.span_source = 'gold') AS gold
+    query = """SELECT count(*) FILTER (a.span_source = 'gold') AS gold, s.annotated AND CASE
+            WHEN s.joined_spans IS NULL THEN ? AND count(*) FILTER (a.span_source <> 'gold') = 0
+            ELSE s.joined_spans AND count(a.probability) = 0
+        END AS complete
         FROM stored_sentences AS s LEFT JOIN stored_arguments AS a USING (corpus_id, sentence)
-        WHERE corpus_id = ? GROUP BY sentence, s.annotated ORDER BY sentence"""
-    rows = session.arrow(query, corpus.id)
+        WHERE corpus_id = ? GROUP BY sentence, s.annotated, s.joined_spans ORDER BY sentence"""
+    rows = session.arrow(query, holds_spans(corpus.layout), corpus.id)
     return np.asarray(rows["complete"].to_numpy() & rows["gold"].to_numpy().any())
+
+
+def has_joined_spans(session: Session, corpus: Corpus) -> bool:
+    """Return whether any argument has a gold span from a separate bracket file."""
+    query = """SELECT 1 FROM stored_sentences JOIN stored_arguments USING (corpus_id, sentence)
+        WHERE corpus_id = ? AND joined_spans IS NOT NULL AND span_source = 'gold' LIMIT 1"""
+    return bool(len(session.arrow(query, corpus.id)))
 
 
 def attachment_errors(session: Session, corpus: Corpus, layer: LayerName) -> Any:

@@ -2,17 +2,17 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from .._util.errors import FormatError, SrldbError
 from ..corpus.columns import WORD_SCHEMA, Syntax, in_batches, layer_columns
-from ..corpus.edits import checked, snapshot
+from ..corpus.edits import checked, with_snapshot
 from ..corpus.rules import holds_spans, is_bracketed
 from ..corpus.sentence import Argument, Layer, Parser, Predicate, Sentence
 from ..corpus.spans import with_phrases
@@ -27,9 +27,12 @@ from ..formats.records import from_rows
 _TEXT, _INT, _BIG, _FLOAT = pa.string(), pa.int32(), pa.int64(), pa.float64()
 _SENTENCES = pa.schema(
     {"sentence": _INT, "sent_id": _TEXT, "text": _TEXT, "length": _INT, "predicates": _INT, "source": _TEXT}
-    | {"document": _TEXT, "start_char": _BIG, "annotated": pa.bool_(), "reading": _TEXT}
+    | {"document": _TEXT, "start_char": _BIG, "annotated": pa.bool_(), "reading": _TEXT, "joined_spans": pa.bool_()}
 )
-_PREDICATES = pa.schema({"sentence": _INT, "predicate": _INT, "sense": _TEXT, "probability": _FLOAT})
+STATE = ("source", "reading", "annotated", "joined_spans")  # the columns from which a sentence is rebuilt
+_PREDICATES = pa.schema(
+    {"sentence": _INT, "predicate": _INT, "sense": _TEXT, "probability": _FLOAT, "span_first": _INT, "span_last": _INT}
+)
 _ARGUMENTS = pa.schema(
     {"sentence": _INT, "predicate": _INT, "place": _INT, "argument": _INT, "label": _TEXT, "probability": _FLOAT}
     | {"span_first": _INT, "span_last": _INT, "text": _TEXT, "start_char": _BIG, "end_char": _BIG}
@@ -101,6 +104,18 @@ def _require_same_trees(sentences: Sequence[Sentence], has_trees: bool) -> None:
             )
 
 
+class _Beside(NamedTuple):
+    """What the store keeps beside a sentence's source lines."""
+
+    annotated: bool
+    joined_spans: bool | None
+    predicates: Sequence[Predicate]  # for probabilities, joined spans, and the heads of brackets in a parser's trees
+    extents: Mapping[int, tuple[int, int]]
+    learnt_spans: bool
+    parser: Parser | None
+    predicted: Layer | None
+
+
 def restored(
     sentences: pa.Table,
     layout: str,
@@ -109,39 +124,41 @@ def restored(
     tokens: pa.Table | None,
     parser: Parser | None,
 ) -> Iterator[Sentence]:
-    """Rebuild sentences from their source lines.
-
-    The other tables, which must be sorted, add what the lines lack: probabilities, a parser's predicted layer, and the
-    heads that bracketed spans have in that layer.
-    """
+    """Rebuild sentences from their source lines. The other tables, which must be sorted, add what the lines lack."""
     found: dict[int, list[Predicate]] = {}
+    extents: dict[int, dict[int, tuple[int, int]]] = {}
     learnt: set[int] = set()
-    is_model_output = any(rows["probability"].null_count < len(rows) for rows in (predicates, arguments))
-    if is_model_output or (parser and is_bracketed(layout)):
+    adding = predicates["probability"], arguments["probability"], sentences["joined_spans"]
+    if any(column.null_count < len(column) for column in adding) or (parser and is_bracketed(layout)):
         arguments_of: dict[tuple[int, int], list[Argument]] = {}
         for number, token, _, head, label, probability, first, last, *phrase, source in _rows(arguments, _ARGUMENTS):
             if source == "model":
                 learnt.add(number)
-            arguments_of.setdefault((number, token), []).append(
-                Argument(head, label, probability, (first, last), *phrase)
-            )
-        for number, token, sense, probability in _rows(predicates, _PREDICATES):
+            if probability is None:
+                argument = Argument(head, label, span=(first, last) if source == "gold" else None)
+            else:
+                argument = Argument(head, label, probability, (first, last), *phrase)
+            arguments_of.setdefault((number, token), []).append(argument)
+        for number, token, sense, probability, first, last in _rows(predicates, _PREDICATES):
             found.setdefault(number, []).append(
                 Predicate(token, sense, arguments_of.get((number, token), []), probability)
             )
+            if first:
+                extents.setdefault(number, {})[token] = first, last
     done = 0
-    for number, (source, reading, annotated) in enumerate(_lines(sentences), 1):
+    for number, (source, reading, annotated, joined) in enumerate(_lines(sentences), 1):
         sentence, predicted = reread(source, layout, reading), None
         if parser and tokens:
             rows, done = tokens.slice(done, len(sentence)), done + len(sentence)
             columns = (rows[f"p{name}"].to_pylist() for name in ("lemma", "upos", "pos", "feats", "head", "deprel"))
             predicted = Layer(*columns)
-        yield _completed(sentence, annotated, found.get(number, ()), predicted, parser, number in learnt)
+        semantics = found.get(number, ()), extents.get(number, {}), number in learnt
+        yield _completed(sentence, _Beside(annotated, joined, *semantics, parser, predicted))
 
 
 def _lines(sentences: pa.Table) -> Iterator[tuple[Any, ...]]:
     for batch in sentences.to_batches(1_000):
-        yield from zip(*(batch[name].to_pylist() for name in ("source", "reading", "annotated")), strict=True)
+        yield from zip(*(batch[name].to_pylist() for name in STATE), strict=True)
 
 
 def _as_stored(sentence: Sentence, layout: Layout, losses: Losses) -> Sentence:
@@ -159,21 +176,16 @@ def _as_stored(sentence: Sentence, layout: Layout, losses: Losses) -> Sentence:
     except FormatError as error:
         raise SrldbError(f"{sentence.place}: {error.cause}") from error
     predicted = sentence.predicted if sentence.parser and sentence.predicted.has_tree else None
-    return _completed(written, sentence.annotated, fitted.predicates, predicted, sentence.parser, sentence.learnt_spans)
+    semantics = fitted.predicates, fitted.extents, fitted.learnt_spans
+    return _completed(written, _Beside(fitted.annotated, fitted.joined_spans, *semantics, fitted.parser, predicted))
 
 
-def _completed(
-    sentence: Sentence,
-    annotated: bool,
-    labelled: Sequence[Predicate],
-    predicted: Layer | None,
-    parser: Parser | None,
-    learnt_spans: bool,
-) -> Sentence:
-    """Add the data stored alongside a sentence's source lines. `labelled` supplies a model's probabilities."""
-    if annotated == sentence.annotated and not (labelled or parser):
+def _completed(sentence: Sentence, beside: _Beside) -> Sentence:
+    """Add the data that is stored beside a sentence's source lines."""
+    is_joined = beside.joined_spans is not None
+    if beside.annotated == sentence.annotated and not (beside.predicates or beside.parser or is_joined):
         return sentence
-    senses = {each.token: each.probability for each in labelled}
+    senses = {each.token: each.probability for each in beside.predicates}
     by_span = is_bracketed(sentence.layout)
 
     def key(token: int, argument: Argument) -> object:
@@ -181,24 +193,25 @@ def _completed(
 
     arguments = {
         key(each.token, a): a
-        for each in labelled
+        for each in beside.predicates
         for a in each.arguments
-        if a.probability is not None or (by_span and parser)
+        if a.probability is not None or is_joined or (by_span and beside.parser)
     }
     predicates = [
         Predicate(token, sense, [arguments.get(key(token, a), a) for a in as_read], senses.get(token))
         for token, sense, as_read, _ in sentence.predicates
     ]
-    assert sentence.as_read
     whole = replace(
         sentence,
         predicates=predicates or sentence.predicates,
-        predicted=predicted or sentence.predicted,
-        parser=parser,
-        unannotated=not annotated,
-        learnt_spans=learnt_spans,
+        predicted=beside.predicted or sentence.predicted,
+        parser=beside.parser,
+        unannotated=not beside.annotated,
+        extents=beside.extents if is_joined else sentence.extents,
+        learnt_spans=beside.learnt_spans,
+        joined_spans=beside.joined_spans,
     )
-    return replace(whole, as_read=snapshot(whole, sentence.as_read.reading))
+    return with_snapshot(whole)
 
 
 def _rows(table: pa.Table, schema: pa.Schema) -> Iterator[tuple[Any, ...]]:
@@ -226,6 +239,9 @@ def _content(sentence: Sentence, layout: Layout) -> bytes:
     content = [filled, semantics, sentence.nodes, comments]
     if is_bracketed(layout.name):  # its lines also have columns that no field holds, such as the parse bits
         content.append((sentence.source or "").split())
+    if sentence.joined_spans is not None:
+        joined = [[a.span if a.has_gold_span else None for a in each.arguments] for each in sentence.predicates]
+        content.append([sentence.joined_spans, joined, sorted(sentence.extents.items())])
     return json.dumps(content, check_circular=False).encode()
 
 
@@ -235,10 +251,11 @@ def _tables(batch: Sequence[Sentence], first: int) -> tuple[pa.Table, ...]:
         assert sentence.as_read
         document, counts = sentence.document, (len(sentence), len(sentence.predicates))
         place = (document, sentence.start) if document else (None, None)
-        state = sentence.annotated, sentence.as_read.reading
+        state = sentence.annotated, sentence.as_read.reading, sentence.joined_spans
         sentences.append((number, sentence.sent_id, sentence.text, *counts, sentence.source, *place, *state))
         for given, each in zip(sentence.predicates, with_phrases(sentence).predicates, strict=True):
-            predicates.append((number, each.token, each.sense, each.probability))
+            extent = sentence.extents.get(each.token, (None, None))
+            predicates.append((number, each.token, each.sense, each.probability, *extent))
             for at, arg in enumerate(each.arguments):
                 phrase = *(arg.span or ()), arg.text, arg.start, arg.end
                 source = sentence.span_source(given.arguments[at])

@@ -34,7 +34,7 @@ corpora = _table(
 sentences = _table(
     "sentences",
     corpus_id=_INT, sentence=_INT, sent_id=_TEXT, text=_TEXT, length=_INT, predicates=_INT, source=_TEXT,
-    document=_TEXT, start_char=_BIG, annotated=_FLAG, reading=_TEXT,
+    document=_TEXT, start_char=_BIG, annotated=_FLAG, reading=_TEXT, joined_spans=_FLAG,
 )  # fmt: skip
 tokens = _table(
     "tokens",
@@ -42,7 +42,11 @@ tokens = _table(
     lemma=_TEXT, pos=_TEXT, upos=_TEXT, feats=_TEXT, head=_INT, deprel=_TEXT,
     plemma=_TEXT, ppos=_TEXT, pupos=_TEXT, pfeats=_TEXT, phead=_INT, pdeprel=_TEXT,
 )  # fmt: skip
-predicates = _table("predicates", corpus_id=_INT, sentence=_INT, predicate=_INT, sense=_TEXT, probability=_DOUBLE)
+# The span is the predicate's extent, and is NULL if that is the predicate's token alone.
+predicates = _table(
+    "predicates",
+    corpus_id=_INT, sentence=_INT, predicate=_INT, sense=_TEXT, probability=_DOUBLE, span_first=_INT, span_last=_INT,
+)  # fmt: skip
 # `place` orders a predicate's arguments, and so the parts of a composite label.
 arguments = _table(
     "arguments",

@@ -9,6 +9,7 @@ SELECT
     s.predicates AS predicates, -- The number of predicates.
     s.document AS document, -- For raw text, the file that it came from.
     s.start_char AS start_char, -- Where the text begins in that document, in characters from 0.
-    s.annotated AS annotated -- False if the sentence was never annotated for predicates. Training and scoring skip such sentences.
+    s.annotated AS annotated, -- False if the sentence was never annotated for predicates. Training and scoring skip such sentences.
+    s.joined_spans AS joined_spans -- After `import --spans`, whether the bracket file has the sentence with all its predicates. Otherwise NULL.
 FROM stored_sentences AS s
 JOIN stored_corpora AS c ON c.id = s.corpus_id
