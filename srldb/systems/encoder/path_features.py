@@ -12,12 +12,13 @@ from ...features.extractor import Extractor
 from ...features.templates import Template, built_in_templates, context
 
 BUCKETS = 2**17  # bucket 0 stands for "no tree"
+# Each template must have a single value.
 _CONJUNCTIONS = """
     DeprelPath POSPath PathShape+ArgDeprel PathShape+Distance DeprelPath+Voice+Position DeprelPath+Sense
     DeprelPath+Sense+Voice DeprelPath+ArgMarker DeprelPath+ArgBase DeprelPath+ArgPOS+PredPOS DeprelPath+PredDeprel
     DeprelPath+PathSubjects+Voice DeprelPath+PathSubjects+AncestorBase DeprelPath+PathSubjects+AncestorFrame
     DeprelPath+Frame+Voice DeprelPath+Gap PathShape+Sense+ArgMarker PathShape+ArgDeprel+PathSubjects+PredPOS
-    Function+Voice Function+Sense ArgDeprel+ArgUPOS ArgFeats ArgMarker PredDeprel+PredUPOS+Voice
+    Function+Voice Function+Sense ArgDeprel+ArgUPOS ArgDeprel+ArgCase ArgMarker PredDeprel+PredUPOS+Voice
 """
 
 

@@ -16,7 +16,7 @@ IGNORED = -100  # the target of a word that teaches nothing; it is torch's defau
 
 
 class Examples:
-    """The targets take a few numbers per word. The network's inputs are larger, and are made for one batch at a time."""
+    """The targets take a few numbers per word. The larger inputs are made for one batch at a time."""
 
     def __init__(self, syntax: Syntax, gold: Semantics, vocabulary: Vocabulary, subwords: Subwords) -> None:
         self.syntax, self.gold, self.vocabulary, self.subwords = syntax, gold, vocabulary, subwords

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,18 +22,19 @@ def default_learning_rate(width: int) -> float:
 
 
 def make_optimiser(network: Network, rate: float, *, head_share: float) -> torch.optim.Optimizer:
-    layers, groups = network.words.encoder.config.num_hidden_layers, []
+    layers, groups = network.words.encoder.config.num_hidden_layers, defaultdict(list)
     for name, parameter in network.named_parameters():
-        group = {"params": [parameter], "peak": _HEAD_RATE * head_share, "weight_decay": 0.01 * (parameter.ndim > 1)}
+        peak, epsilon = _HEAD_RATE * head_share, 1e-7
         if name.startswith("words.encoder."):
             layer = int(number[1]) + 1 if (number := re.search(r"\.(\d+)\.", name)) else 0
-            group["peak"] = rate * _LAYER_DECAY ** (layers - layer)
+            peak = rate * _LAYER_DECAY ** (layers - layer)
         elif name == "roles.paths.weight":
             # Most features are seen only on distant words, whose tiny gradients Adam would scale up to full steps.
-            group |= {"eps": 2e-5, "peak": 2 * _HEAD_RATE * head_share}
+            peak, epsilon = 2 * peak, 2e-5
         if parameter.requires_grad:
-            groups.append(group)
-    return torch.optim.AdamW(groups, betas=(0.9, 0.98), eps=1e-7, fused=True)
+            groups[peak, epsilon].append(parameter)
+    settings = [{"params": each, "peak": peak, "eps": epsilon} for (peak, epsilon), each in groups.items()]
+    return torch.optim.AdamW(settings, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
 
 
 def set_rates(optimiser: torch.optim.Optimizer, step: int, steps: int) -> None:
