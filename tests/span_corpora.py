@@ -33,3 +33,27 @@ def sentences(*sides):
 def up2(path, *sides):
     srldb.write(sentences(*sides), path, format="up2-merged")
     return path
+
+
+def bracketed(path, *sides, layout="conll05"):
+    """A file without trees, for the same items as `sentences`: conll2012, conll05, or its `props` without words."""
+    lines = []
+    for number, side in enumerate(sides):
+        predicates = [proposition(side)] if isinstance(side, str) else side
+        senses = {each.token: each.sense or "Y" for each in predicates}
+        for token, form in enumerate((word.split()[0] for word in WORDS.split(", ")), 1):
+            sense = senses.get(token, "-")
+            lemma = sense.partition(".")[0]
+            start = {"props": lemma, "conll05": f"{form} {lemma}"}
+            start["conll2012"] = f"story {number} {token - 1} {form} X * {lemma} {sense}"
+            lines.append(" ".join([start[layout], *(_bracket(each, token) for each in predicates)]))
+        lines.append("")
+    return saved("\n".join(lines), path)
+
+
+def _bracket(predicate, token):
+    spans = [(each.label, *each.span) for each in predicate.arguments]
+    if not any(first <= predicate.token <= last for _, first, last in spans):
+        spans.append(("V", predicate.token, predicate.token))
+    opening = "".join(f"({label}" for label, first, _ in spans if first == token)
+    return f"{opening}*{')' * sum(last == token for *_, last in spans)}"

@@ -17,6 +17,7 @@ from ..corpus.heads import headed
 from ..corpus.rules import is_bracketed, token_on_cycle
 from ..corpus.sentence import Layer, Predicate, Sentence
 from ..corpus.spans import Tree
+from ..formats.brackets import MASK
 from ..formats.conll09 import without_spaces
 from ..formats.reader import Paths, Reader
 from .alignment import align
@@ -27,6 +28,10 @@ from .spans import SpanOutcome, align_spans, with_rule_spans
 log = logging.getLogger(__name__)
 
 Side = PathLike | Iterable[Sentence]
+
+NO_HEADS = (
+    "The gold side has spans and no trees, so ArgF1 and SemF1 compare only the first token of each span. Use SpanF1."
+)
 
 
 class Scored(NamedTuple):
@@ -39,15 +44,17 @@ def score(
 ) -> Scores:
     """Score a system's file or sentences as eval09.pl does, and as srl-eval.pl does if the gold side has spans.
 
-    `syntax` is the UD file for stand-off up2. With `skip_invalid`, a sentence that is faulty on either side is not
-    scored.
+    `syntax` is the UD file for stand-off up2 or bracket files. With `skip_invalid`, a sentence that is faulty on either
+    side is not scored.
     """
     return score_pairs(lined_up(gold, system, Reader(encoding, syntax, skip_invalid))).scores
 
 
 def score_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Scored:
     wanted, given, lengths, attachment_errors, with_spans = [], [], [], [], []
+    lacks_heads = False
     for number, (expected, actual) in enumerate(pairs, 1):
+        lacks_heads |= _lacks_heads(expected)
         if expected.has_gold_spans:
             with_spans.append((number, expected.predicates, _spanned(actual)))
         wanted.append(expected.predicates)
@@ -64,6 +71,8 @@ def score_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Scored:
     tree_errors = np.array(attachment_errors) if len(attachment_errors) == len(lengths) else None
     scores = summarise(align(wanted, given), np.array(lengths), tree_errors, spans)
     warn_of_other_labels(scores)
+    if lacks_heads:
+        log.info(NO_HEADS)
     return Scored(scores, spans)
 
 
@@ -77,14 +86,33 @@ def _spanned(sentence: Sentence) -> list[Predicate]:
     return with_rule_spans(sentence.predicates, Tree(sentence.forms, layer.head, layer.deprel, layer.upos))
 
 
-def _with_comparable_heads(actual: Sentence, expected: Sentence) -> Sentence:
-    """Take the system's heads from its spans and the gold side's tree, if either side has brackets and no tree.
+def _lacks_heads(sentence: Sentence) -> bool:
+    """Return whether the sentence has brackets and no tree, so that each argument is on its first token."""
+    return is_bracketed(sentence.layout) and not sentence.written_layer.has_tree
 
-    Such a side has each argument on its first token, which cannot be compared with a real head.
-    """
-    if not any(is_bracketed(each.layout) and not each.written_layer.has_tree for each in (actual, expected)):
+
+def _with_comparable_heads(actual: Sentence, expected: Sentence) -> Sentence:
+    """Take the system's heads from its spans and the gold side's tree, if either side has no real heads."""
+    if not (_lacks_heads(actual) or _lacks_heads(expected)):
         return actual
     return actual.with_predicates(headed(_spanned(actual), expected.written_layer))
+
+
+def _lacks_words(sentence: Sentence) -> bool:
+    """Return whether the sentence comes from a bracket file that has only props, or that masks its words."""
+    return is_bracketed(sentence.layout) and set(sentence.forms) in ({"_"}, {MASK})
+
+
+def _require_same_words(number: int, expected: Sentence, actual: Sentence) -> None:
+    """Refuse sentences whose words differ. If either has no words, only their lengths are compared."""
+    has_words = not (_lacks_words(expected) or _lacks_words(actual))
+    for token, forms in enumerate(zip_longest(expected.forms, actual.forms), 1):
+        if None in forms or (has_words and forms[0] != forms[1] and without_spaces(forms[0]) != forms[1]):
+            first, second = ("nothing" if form is None else f"'{form}'" for form in forms)
+            raise SrldbError(
+                f"The files do not line up at sentence {number}, token {token}: "
+                f"{first} ({expected.place}) against {second} ({actual.place})."
+            )
 
 
 def lined_up(gold: Side, system: Side, reader: Reader) -> Iterator[tuple[Sentence, Sentence]]:
@@ -109,13 +137,7 @@ def lined_up(gold: Side, system: Side, reader: Reader) -> Iterator[tuple[Sentenc
             left_out += 1
             log.warning("Left sentence %d out of both files: %s", number, fault)
             continue
-        for token, forms in enumerate(zip_longest(expected.forms, actual.forms), 1):
-            if forms[0] != forms[1] and (forms[0] is None or without_spaces(forms[0]) != forms[1]):
-                first, second = ("nothing" if form is None else f"'{form}'" for form in forms)
-                raise SrldbError(
-                    f"The files do not line up at sentence {number}, token {token}: "
-                    f"{first} ({expected.place}) against {second} ({actual.place})."
-                )
+        _require_same_words(number, expected, actual)
         if actual.predicates and not expected.annotated:
             unscored, actual = unscored + 1, actual.with_predicates(())
         yield expected, _with_comparable_heads(actual, expected)

@@ -1,16 +1,17 @@
+import re
+from collections import Counter
 from dataclasses import replace
+from itertools import accumulate
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from span_corpora import GOLD, SYSTEM, proposition, sentences, up2
+from span_corpora import GOLD, SYSTEM, bracketed, proposition, sentences, up2
 
 import srldb
-from srldb.corpus.heads import headed
-from srldb.corpus.sentence import Layer
 from srldb.scoring.scores import Counts
 from srldb.scoring.sentences import score_pairs
-from srldb.scoring.spans import align_spans, phrases_of
+from srldb.scoring.spans import align_spans
 
 
 def counts(gold, system):
@@ -34,14 +35,11 @@ def counts(gold, system):
         pytest.param("A1:1-3 C-A1:6-8", "C-A1:1-3 C-A1:6-8", (1, 1, 1), id="C-X continues a C-X that is an X"),
         pytest.param("A0:1-3 R-A0:5-5", "A0:1-3 A0:5-5", (2, 2, 1), id="R-X is an ordinary label"),
         pytest.param("A0:1-3 C-V:5-5", "A0:1-3 C-V:9-9", (1, 1, 1), id="C-V does not count"),
+        pytest.param("A0:1-3 V:4-5", "A0:1-3", (1, 1, 1), id="V does not count"),
     ],
 )
 def test_each_rule_of_the_scorer(gold, system, expected):
-    assert counts(gold, system) == Counts(*expected)
-
-
-def test_v_does_not_count():
-    assert phrases_of(proposition("V:4-5 C-V:9-9")) == []
+    assert srldb.score(bracketed("gold.txt", gold), bracketed("system.txt", system)).spans == Counts(*expected)
 
 
 @pytest.mark.parametrize("sense", ["give.07", None])
@@ -83,12 +81,37 @@ def test_gold_without_spans_gives_no_span_scores():
     assert (scores.spans, scores.span_f1, scores.as_dict()["span_f1"]) == (None, None, None)
 
 
-@pytest.mark.parametrize("side", [0, 1])
-def test_brackets_without_a_tree_are_comparable_with_a_file_that_has_heads(side):
-    both, empty = sentences(GOLD, GOLD), Layer.empty(9)
-    both[side] = replace(both[side], gold=empty, layout="conll05", predicates=headed(both[side].predicates, empty))
-    scores = srldb.score(both[:1], both[1:])
+@pytest.mark.parametrize("order", [1, -1])
+def test_brackets_without_a_tree_are_comparable_with_a_file_that_has_heads(order):
+    scores = srldb.score(*[bracketed("brackets.txt", GOLD), up2("heads.conllup", GOLD)][::order])
     assert (scores.arg_f1, scores.span_f1) == (100, 100)
+
+
+@pytest.mark.parametrize(
+    ("gold", "system"), [("props", "props"), ("props", "conll05"), ("conll2012", "props"), ("conll2012", "conll2012")]
+)
+def test_bracket_files_are_scored_with_or_without_their_words(gold, system):
+    scores = srldb.score(
+        bracketed("gold.txt", GOLD, [], layout=gold), bracketed("system.txt", SYSTEM, [], layout=system)
+    )
+    assert (scores.spans, scores.las) == (Counts(4, 3, 1), None)
+
+
+def test_masked_words_line_up_with_any_but_other_words_do_not():
+    gold, system = (bracketed(name, GOLD, layout="conll2012") for name in ("gold.txt", "system.txt"))
+    text = gold.read_text()
+    gold.write_text(re.sub(r"\w+ X", "[WORD] X", text))
+    assert srldb.score(gold, system).span_f1 == 100
+    gold.write_text(text.replace("key", "cup"))
+    with pytest.raises(srldb.SrldbError, match="token 8: 'cup'"):
+        srldb.score(gold, system)
+
+
+def test_props_of_another_length_are_refused():
+    gold, system = (bracketed(name, "A0:1-3", layout="props") for name in ("gold.txt", "system.txt"))
+    system.write_text(system.read_text() + "- *\n")
+    with pytest.raises(srldb.SrldbError, match="token 10: nothing"):
+        srldb.score(gold, system)
 
 
 @pytest.mark.parametrize(
@@ -110,36 +133,62 @@ def test_a_boundary_error_pairs_the_phrases_that_overlap_most():
     assert [each.predicted_span for each in outcomes if each.kind == "boundary"] == [((2, 3),)]
 
 
-ARGUMENT = st.builds(
-    lambda label, a, b: f"{label}:{min(a, b)}-{max(a, b)}",
-    st.sampled_from(["A0", "A1", "C-A0", "C-A1", "R-A0", "C-V"]),
-    *[st.integers(1, 9)] * 2,
-)
-PREDICATES = st.dictionaries(st.sampled_from([3, 4, 8]), st.lists(ARGUMENT, max_size=5).map(" ".join)).map(
-    lambda found: [proposition(spans, token) for token, spans in sorted(found.items())]
-)
+LABELS = ["A0", "A1", "C-A0", "C-A1", "R-A0", "C-R-A0", "C-V", None]
+# A predicate's column: consecutive stretches of one or two words, each with a label or none.
+COLUMNS = st.lists(st.tuples(st.sampled_from(LABELS), st.integers(1, 2)), max_size=4)
+SIDES = st.dictionaries(st.sampled_from([4, 9]), COLUMNS)
 
 
-@given(st.lists(st.tuples(PREDICATES, PREDICATES), max_size=4))
-def test_errors_add_up_to_the_scores_and_gold_scores_100_against_itself(pairs):
-    gold, system = (sentences(GOLD, *(pair[side] for pair in pairs)) for side in (0, 1))
-    scores, outcomes = score_pairs(zip(gold, system, strict=True))
+def pieces_in(column):
+    ends = accumulate(width for _, width in column)
+    return [(label, end - width + 1, end) for (label, width), end in zip(column, ends, strict=True) if label]
+
+
+def arguments_in(column):
+    """The rules again, read from right to left: a C-X waits for the next X, and those still waiting are one X."""
+    waiting, found = {}, []
+    for label, first, last in reversed(pieces_in(column)):
+        role = label.removeprefix("C-")
+        waiting[role] = ((first, last), *waiting.get(role, ()))
+        if role == label:
+            found.append((role, waiting.pop(role)))
+    return {each for each in [*found, *waiting.items()] if each[0] != "V"}
+
+
+@given(st.lists(st.tuples(SIDES, SIDES), max_size=4))
+def test_the_counts_follow_the_rules_and_the_errors_add_up_to_them(pairs):
+    sides = [[{4: [("A0", 1)]}, *(pair[side] for pair in pairs)] for side in (0, 1)]
     wanted, found = (
-        [(at, p.token, *each[:2]) for at, s in enumerate(side) for p in s.predicates for each in phrases_of(p)]
-        for side in (gold, system)
+        {
+            (at, token, each)
+            for at, columns in enumerate(side)
+            for token in columns
+            for each in arguments_in(columns[token])
+        }
+        for side in sides
     )
-    correct = sum(min(wanted.count(each), found.count(each)) for each in set(wanted))
-    assert scores.spans == Counts(len(wanted), len(found), correct)
-    kinds = [each.kind for each in outcomes]
-    paired = kinds.count("label") + kinds.count("boundary")
-    assert (paired + kinds.count("missed"), paired + kinds.count("spurious")) == (
-        len(wanted) - correct,
-        len(found) - correct,
-    )
-    assert score_pairs(zip(gold, gold, strict=True)).scores.span_f1 == 100
+
+    def predicates(columns):
+        return [
+            proposition(" ".join("{}:{}-{}".format(*each) for each in pieces_in(columns[token])), token)
+            for token in sorted(columns)
+        ]
+
+    gold, system = (sentences(*map(predicates, side)) for side in sides)
+    scores, outcomes = score_pairs(zip(gold, system, strict=True))
+    assert scores.spans == Counts(len(wanted), len(found), len(wanted & found))
+    kinds = Counter(each.kind for each in outcomes)
+    assert kinds["label"] + kinds["boundary"] + kinds["missed"] == len(wanted - found)
+    assert kinds["label"] + kinds["boundary"] + kinds["spurious"] == len(found - wanted)
+    assert srldb.score(gold, gold).span_f1 == 100
 
 
 def test_score_prints_span_scores_only_if_gold_has_spans(cli):
     gold, system = up2("gold.conllup", GOLD), up2("system.conllup", SYSTEM)
     assert "SpanF1 28.57" in cli("score", gold, system).out
     assert "span" not in cli("score", up2("heads.conllup", "A0:3"), system).out.lower()
+
+
+def test_score_says_that_head_scores_mean_little_without_trees(cli):
+    finished = cli("score", bracketed("gold.txt", GOLD), bracketed("system.txt", SYSTEM), "--json")
+    assert (finished.json["span_recall"], "Use SpanF1" in finished.err) == (25, True)
