@@ -43,7 +43,7 @@ def run_record(session: Session, run: int) -> Record:
 def dimension_named(name: str, unit: Unit) -> str:
     spelt = name.replace("-", "_")
     spelt = (_SHORT_NAMES | _COLUMN_NAMES).get(spelt, spelt)
-    require_offered(unit, "dimensions", "dimension", spelt)
+    require_offered(unit, "dimension", spelt, lambda each: each.dimensions)
     return spelt
 
 
@@ -59,7 +59,7 @@ class Filter:
     def ask(self, session: Session, run: int, sql: str) -> Result:
         """Run `sql`, in which the table `chosen` holds the run's outcomes that match this filter."""
         if self.kind is not None:
-            require_offered(self.unit, "kinds", "kind of error", self.kind)
+            require_offered(self.unit, "kind of error", self.kind, lambda each: each.kinds)
         chosen = f"""FROM (FROM {self.unit.prefix}outcomes WHERE run = $1) AS {self.unit.prefix}errors
             WHERE ($2 IS NULL OR kind = $2) AND ($3 IS NULL OR $3 IN (gold, predicted))
                 AND ($4 IS NULL OR pred_lemma = $4) AND ($5 IS NULL OR probability >= $5)
@@ -89,8 +89,10 @@ def summary(
     """Summarise the errors that match the filter.
 
     Examples are taken from each of the most common confusions in turn or, with `surest`, in order of probability.
+    `surest` leaves out boundary errors, because a probability is for the label and says nothing of the boundaries.
     """
-    errors, record, unit = "chosen WHERE kind <> 'correct'", run_record(session, run), chosen.unit
+    record, unit = run_record(session, run), chosen.unit
+    errors = "chosen WHERE kind NOT IN ('correct', 'boundary')" if surest else "chosen WHERE kind <> 'correct'"
     kinds, confusions = (chosen.ask(session, run, sql.format(errors=errors)).dicts() for sql in (BY_KIND, CONFUSIONS))
     losses = chosen.ask(session, run, LOSSES.format(errors=errors)).dicts() if unit is HEAD else []
     in_order = f"sentence, predicate, {unit.place}"
@@ -140,7 +142,7 @@ def _pieces(outcome: Record) -> Sequence[Sequence[int]]:
 
 
 def mark(forms: list[str], predicate: int, argument: int | None) -> str:
-    return _excerpt(forms, predicate, _pieces({"argument": argument}))
+    return _excerpt(forms, predicate, [(argument, argument)] if argument else [])
 
 
 def _excerpt(forms: list[str], predicate: int, pieces: Sequence[Sequence[int]]) -> str:

@@ -1,7 +1,9 @@
 """Collects a system's predictions for a corpus, by batch or by fold, and aligns them with the gold annotation."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import groupby, pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +33,7 @@ class Output:
         self.syntax, self.gold = syntax, gold
         self.predicates: list[list[Predicate]] = [[] for _ in syntax.lengths]
         self.parsed = syntax  # the trees that the system read
+        self.has_heads = True  # False if the system gives spans alone
         self._is_model = False  # the causes of errors are unknown for another system's output
         self._pruned: set[Place] | None = None  # None if the system does not prune
         # The labels that a reranker could choose from, each with the share of the pool that has it.
@@ -82,17 +85,18 @@ class Output:
         gold, given = self.gold.by_sentence(self.syntax), self._spanned()
         return align_spans((at + 1, gold[at], given[at]) for at in np.flatnonzero(sentences).tolist())
 
-    def move_heads_to_first_tokens(self) -> None:
-        """Put each argument on the first token of its span, where a corpus with brackets and no trees has its own."""
-        self.predicates = [headed(predicates, Layer.empty(0)) for predicates in self._spanned()]
+    def take_heads_from_spans(self) -> None:
+        """Put each argument on the head of its span in the corpus's tree, or on its first token if there is no tree."""
+        trees = _by_sentence(self.syntax, "head", "deprel")
+        self.predicates = [
+            headed(predicates, Layer.empty(len(heads))._replace(head=heads, deprel=deprels))
+            for predicates, (heads, deprels) in zip(self._spanned(), trees, strict=True)
+        ]
 
     def _spanned(self) -> list[list[Predicate]]:
         """Return the predictions with a span on each argument: the system's, or the rule's on the trees it read."""
-        columns = [self.parsed.words[name].to_pylist() for name in ("form", "head", "deprel", "upos")]
-        return [
-            with_rule_spans(predicates, Tree(*(column[start:end] for column in columns)))
-            for predicates, (start, end) in zip(self.predicates, pairwise(self.parsed.starts.tolist()), strict=True)
-        ]
+        trees = _by_sentence(self.parsed, "form", "head", "deprel", "upos")
+        return [with_rule_spans(each, Tree(*tree)) for each, tree in zip(self.predicates, trees, strict=True)]
 
     def pruned(self, outcomes: list[Outcome]) -> int | None:
         """How many gold labels never reached the classifiers."""
@@ -160,6 +164,13 @@ class Output:
                 if near and missed.gold == extra.predicted and not flags[at] and not flags[other]:
                     flags[at] = flags[other] = True
         return flags
+
+
+def _by_sentence(syntax: Syntax, *names: str) -> Iterator[list[list[Any]]]:
+    """Yield the named columns of each sentence."""
+    columns = [syntax.words[name].to_pylist() for name in names]
+    for start, end in pairwise(syntax.starts.tolist()):
+        yield [column[start:end] for column in columns]
 
 
 def deprel_paths(syntax: Syntax, outcomes: pa.Table) -> pa.Array:

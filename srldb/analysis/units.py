@@ -1,6 +1,6 @@
 """What counts as an argument when errors are analysed: a label on a head word, or a label on a whole phrase."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .._util.errors import SrldbError, UnknownNameError
@@ -71,13 +71,14 @@ def unit_for(session: Session, runs: Sequence[Mapping[str, Any]], name: str | No
     return UNITS[name]
 
 
-def require_offered(unit: Unit, field: str, noun: str, value: str) -> None:
-    """Raise an error unless `value` is among the unit's `kinds` or `dimensions`, as `field` says."""
-    if value in getattr(unit, field):
+def require_offered(unit: Unit, noun: str, value: str, choices_of: Callable[[Unit], Sequence[str]]) -> None:
+    """Raise an error unless `value` is among the unit's choices. The message names the unit that has it, if any."""
+    choices = choices_of(unit)
+    if value in choices:
         return
-    if other := next((each for each in UNITS.values() if value in getattr(each, field)), None):
+    if other := next((each for each in UNITS.values() if value in choices_of(each)), None):
         raise SrldbError(
             f"The {noun} '{value}' needs --unit {other.name}. "
-            f"With --unit {unit.name}, choose from {', '.join(getattr(unit, field))}."
+            f"With --unit {unit.name}, choose from {', '.join(choices)}."
         )
-    raise UnknownNameError.among(noun, value, getattr(unit, field))
+    raise UnknownNameError.among(noun, value, choices)

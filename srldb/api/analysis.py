@@ -10,7 +10,7 @@ from ..analysis import comparison, errors, explanation
 from ..analysis.comparison import Comparison
 from ..analysis.errors import ErrorSummary, Filter, Record
 from ..analysis.explanation import Explanation
-from ..analysis.units import SPAN, unit_for
+from ..analysis.units import unit_for
 from ..models.model import Model
 from ..store import corpora, lexicons
 from ..store.query import Result
@@ -40,10 +40,6 @@ def summarise_errors(
     with workspace.database.reading() as session:
         record = errors.run_record(session, run := _as_int(run))
         chosen = replace(chosen, unit=unit_for(session, [record], unit))
-        if suspects and chosen.unit is SPAN:
-            raise SrldbError(
-                "--suspects needs --unit head: a model's probabilities are for labels, not for boundaries."
-            )
         if suspects and record["sha256"] is None:
             raise SrldbError(f"Run {run} is another system's output, which has no probabilities.")
         if suspects and record["on_training_data"]:

@@ -21,7 +21,7 @@ from ..models.model import Model
 from ..scoring.label_sets import warn_of_other_labels
 from ..scoring.protocol import check_protocol, numbered_roles, restrict
 from ..scoring.scores import summarise
-from ..scoring.sentences import Scored, is_tree, lined_up, score_pairs
+from ..scoring.sentences import NO_HEADS, Scored, is_tree, lined_up, score_pairs
 from ..store import corpora, query, runs
 from ..store.corpora import Corpus
 from ..store.query import Result
@@ -96,6 +96,7 @@ def label_into(
     """Label the selected sentences of `output`'s corpus, and add the predictions to `output`."""
     syntax, gold, start = output.syntax, output.gold, 0
     words = sentences[syntax.sentence]
+    output.has_heads = "heads" in labeller.system.gives
     if isinstance(labeller.system, CountsLemmas):
         output.count_lemmas(labeller.system.lemma_counts(), words)
     for batch in batches(syntax, gold.predicate[words[gold.predicate]], find=find, gold=gold):
@@ -166,14 +167,16 @@ def save_score(workspace: Workspace, gold: PathLike, system: PathLike, name: str
 def store_run(
     workspace: Workspace, corpus: Corpus, settings: Settings, output: Output, scored: Scored | None = None
 ) -> Run:
-    if lacks_heads(corpus):
-        output.move_heads_to_first_tokens()
+    if lacks_heads(corpus) or not output.has_heads:
+        output.take_heads_from_spans()
     outcomes = output.outcomes()
     if scored is None:
         with workspace.database.reading() as session:
             attachment_errors = corpora.attachment_errors(session, corpus, checked_layer(settings.layer))
         spans = output.span_outcomes(workspace.with_gold_spans(corpus))
         scored = Scored(summarise(outcomes, output.syntax.lengths, attachment_errors, spans), spans)
+        if lacks_heads(corpus):
+            log.info(NO_HEADS)
     table = output.table(outcomes, workspace.columns(corpus, "gold")[0] if corpus.has_gold_layer else None)
     settings = replace(settings, pruned=output.pruned(outcomes))
     with workspace.database.writing() as session:

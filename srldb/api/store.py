@@ -668,7 +668,10 @@ class Store:
         where: str | None = None,
         unit: str | None = None,
     ) -> Result:
-        """Return a run's argument precision, recall and F1, grouped by `by`, a dimension of the `breakdowns` view."""
+        """Return a run's argument precision, recall and F1, grouped by `by`, a dimension of the `breakdowns` view.
+
+        With `unit` as `span`, the scores and dimensions are those of the `span_breakdowns` view.
+        """
         from ..analysis.errors import Filter
         from .analysis import breakdown
 
@@ -706,7 +709,10 @@ class Store:
         force: bool = False,
         unit: str | None = None,
     ) -> None:
-        """Write an HTML report on one run, or comparing two. It draws at most `limit` propositions with errors."""
+        """Write an HTML report on one run, or comparing two. It draws at most `limit` propositions with errors.
+
+        `unit` (`head` or `span`) chooses the errors that are counted and drawn.
+        """
         from .analysis import report
 
         runs, compared = ([run], None) if other is None else ([run, other], self.compare(run, other, unit=unit))

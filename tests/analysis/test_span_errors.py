@@ -1,20 +1,39 @@
+import shutil
+from contextlib import chdir
 from pathlib import Path
 
-import duckdb
 import pytest
 from span_corpora import GOLD, SYSTEM, up2
 
-from srldb import SrldbError
+import srldb
+
+
+@pytest.fixture(scope="module")
+def runs_file(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs")
+    store = srldb.open(folder / "srl.duckdb")
+    with chdir(folder):
+        gold = up2("gold.conllup", GOLD, "A1:1-3 C-A1:6-8")
+        store.save_score(gold, up2("system.conllup", SYSTEM, "A1:1-3 A2:5-5"))
+        store.save_score(gold, up2("better.conllup", GOLD.replace("6-8", "7-8"), "A1:1-3 C-A1:6-8"))
+        store.save_score(up2("heads.conllup", "A0:3"), up2("other.conllup", SYSTEM))
+    return store.path
 
 
 @pytest.fixture
-def runs(store):
+def runs(store, runs_file):
     """Run 1 has every kind of span error, run 2 has one boundary error, and run 3 is on a corpus without spans."""
-    gold = up2("gold.conllup", GOLD, "A1:1-3 C-A1:6-8")
-    store.save_score(gold, up2("system.conllup", SYSTEM, "A1:1-3 A2:5-5"))
-    store.save_score(gold, up2("better.conllup", GOLD.replace("6-8", "7-8"), "A1:1-3 C-A1:6-8"))
-    store.save_score(up2("heads.conllup", "A0:3"), up2("other.conllup", SYSTEM))
+    shutil.copy(runs_file, store.path)
     return store
+
+
+@pytest.mark.parametrize("run", [1, 2])
+def test_span_errors_add_up_to_the_span_scores(runs, run):
+    ((gold, predicted, correct),) = runs.sql(
+        "SELECT scores->>'span_gold', scores->>'span_predicted', scores->>'span_correct' FROM runs WHERE run = ?", [run]
+    )
+    query = "SELECT count(gold), count(predicted) FROM span_errors WHERE run = ?"
+    assert runs.sql(query, [run]) == [(int(gold) - int(correct), int(predicted) - int(correct))]
 
 
 def test_the_summary_counts_each_kind_and_what_correcting_it_gains(runs):
@@ -47,11 +66,8 @@ def test_compare_tests_span_scores_and_lists_the_errors_of_the_unit(runs):
     assert runs.compare(3, 3, resamples=10).span_f1 is None
 
 
-def test_span_is_the_default_for_brackets_without_trees(runs):
+def test_head_is_the_default_where_the_corpus_has_heads(runs):
     assert runs.errors(1).unit == "head"
-    with duckdb.connect(runs.path) as connection:
-        connection.execute("UPDATE stored_corpora SET layout = 'conll05', has_gold_layer = false")
-    assert (runs.errors(1).unit, runs.compare(1, 2, resamples=10).unit) == ("span", "span")
 
 
 @pytest.mark.parametrize(
@@ -64,7 +80,6 @@ def test_span_is_the_default_for_brackets_without_trees(runs):
         ("errors 1 --kind boundary", "needs --unit span"),
         ("errors 1 --unit span --kind sense", "needs --unit head"),
         ("errors 1 --unit span --by path", "needs --unit head"),
-        ("errors 1 --unit span --suspects", "needs --unit head"),
     ],
 )
 def test_what_makes_no_sense_for_the_unit_is_refused(runs, cli, command, message):
@@ -72,7 +87,7 @@ def test_what_makes_no_sense_for_the_unit_is_refused(runs, cli, command, message
 
 
 def test_an_unknown_unit_is_refused(runs):
-    with pytest.raises(SrldbError, match="unit"):
+    with pytest.raises(srldb.SrldbError, match="unit"):
         runs.errors(1, unit="word")
 
 
