@@ -169,8 +169,9 @@ def _lanes(rows: list[Row], runs: list[int], unit: Unit) -> list[Lane]:
     def lane(name: str, run: int, side: str) -> Lane:
         own = [row for row in rows if row.run == run]
         # A span outcome has no row for the sense, which is drawn only to mark the predicate.
-        sense = own[0][f"{side}_sense"] if own and unit is not HEAD else None
-        roles = [Role(predicate, sense, "sense")] if sense else []
+        known = rows if side == "gold" else own
+        sense = known[0][f"{side}_sense"] if known and unit is not HEAD else None
+        roles = [Role(predicate, sense, "sense", last=predicate)] if sense else []
         for row in (each for each in own if each[side]):
             if side == "gold":
                 style, title = "missed" if (row.place, row.gold) in missed else "", ""
