@@ -144,7 +144,7 @@ def _counts(session: Session, table: str, levels: list[str], first: int, second:
     sql = f"""SELECT {", ".join(columns)} FROM {table} WHERE run_id IN ($1, $2)
         GROUP BY sentence ORDER BY sentence"""
     # Brackets whose predicates have no senses give no rows for heads, and the bootstrap needs one to draw from.
-    return np.array(session.duckdb.execute(sql, [first, second]).fetchall() or [[0] * len(columns)])
+    return np.array(session.duckdb.execute(sql, [first, second]).fetchall() or [(0,) * len(columns)])
 
 
 def _template_changes(a: Features, b: Features) -> dict[str, Any]:

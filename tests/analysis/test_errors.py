@@ -9,7 +9,8 @@ from small_corpora import with_cells
 from strategies import corpora, predicates
 
 import srldb
-from srldb.analysis.errors import DIMENSIONS, mark
+from srldb.analysis.errors import mark
+from srldb.analysis.units import HEAD
 
 
 def assert_adds_up(store, run):
@@ -30,7 +31,7 @@ def assert_adds_up(store, run):
     assert all(each["arg_gain"] >= 0 and each["sem_gain"] >= 0 for each in summary.fixes[1:])
 
     groups = store.sql("FROM breakdowns WHERE run = ?", [run.id])
-    for dimension in DIMENSIONS:
+    for dimension in HEAD.dimensions:
         of_dimension = [row for row in groups if row.dimension == dimension]
         sums = [sum(row[name] for row in of_dimension) for name in ("gold", "predicted", "correct")]
         assert sums == [arguments.gold, arguments.predicted, arguments.correct], dimension
