@@ -25,6 +25,13 @@ Layer = Annotated[
     LayerName | None,
     typer.Option(help="The syntax layer to read. Default: predicted if the corpus has it, otherwise gold."),
 ]
+LayerOrNone = Annotated[
+    Literal["gold", "predicted", "none"] | None,
+    typer.Option(
+        help="The syntax layer to read. With none, an encoder is scored from the words alone. Default: predicted if "
+        "the corpus has it, otherwise gold."
+    ),
+]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write. Default: standard output.")]
 Encoding = Annotated[str, typer.Option(help="The character encoding of the input.")]
 Syntax = Annotated[

@@ -1,4 +1,4 @@
-"""The commands for stored models: `model list|show|alias|export|import|remove`."""
+"""The commands for stored models: `model list|show|combine|alias|export|import|remove`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +9,7 @@ from .common import Db, ExpectSha256, Force, Json, Reference, group, open_store
 from .feature_sets import show_templates
 from .printing import show, show_fields, show_json, show_table
 from .suffixes import warn_of_suffix
+from .train import show_trained
 
 if TYPE_CHECKING:
     from srldb import Model
@@ -47,6 +48,23 @@ def show_(model: Reference, expect_sha256: ExpectSha256 = None, json: Json = Fal
     if templates:
         show()
         show_templates(templates)
+
+
+@app.command()
+def combine(
+    first: Annotated[str, Argument(help="An encoder model: name, name:3, name@alias or a file.")],
+    second: Annotated[str, Argument(help="A pipeline model. The two may be given in either order.")],
+    name: Annotated[str, Option(help="Store the result as the next version of this name.")],
+    dev: Annotated[str, Option(help="The corpus on which the weights of the two models are chosen.")],
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Mix the probabilities of an encoder and a pipeline model in one new model."""
+    combined = open_store(db).combine_models(first, second, name, dev=dev)
+    if json:
+        show_json(combined.as_dict())
+    else:
+        show_trained(combined)
 
 
 @app.command()

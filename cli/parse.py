@@ -51,7 +51,10 @@ def parse(
         Option(help="The format to write. Default: readable on a terminal, otherwise the format of the input."),
     ] = None,
     text: Annotated[
-        bool, Option("--text", help="Treat the input as raw text, and split and parse it with spaCy.")
+        bool,
+        Option(
+            "--text", help="Treat the input as raw text. An encoder model splits it itself, and other models use spaCy."
+        ),
     ] = False,
     tokenized: Annotated[
         bool,

@@ -9,7 +9,7 @@ from typer import Option
 from srldb.features.sets import Pruning
 from srldb.systems.linear.options import MAX_BEAM, Options, Solver
 
-from .common import Add, CoreLabels, Db, Jobs, Json, Layer, NoReranker, OnlyCorpus, Protocol, Seed, open_store
+from .common import Add, CoreLabels, Db, Jobs, Json, LayerOrNone, NoReranker, OnlyCorpus, Protocol, Seed, open_store
 from .evaluate import show_run
 from .printing import show, show_json
 from .terminal import say
@@ -37,7 +37,7 @@ def train(
     ] = None,
     system: Annotated[
         str | None,
-        Option(help="The kind of labeller: pipeline, crf or encoder. Default: pipeline, unless --from is given."),
+        Option(help="The kind of labeller: pipeline, crf or encoder. Default: pipeline, or encoder with --from."),
     ] = None,
     encoder: Annotated[
         str | None,
@@ -123,7 +123,7 @@ def train(
     ] = None,
     protocol: Protocol = None,
     seed: Seed = Options.seed,
-    layer: Layer = None,
+    layer: LayerOrNone = None,
     jobs: Jobs = None,
     json: Json = False,
     db: Db = None,

@@ -1,9 +1,11 @@
 """The spaCy component `srldb`, which fills `doc._.srl`. spaCy finds this module through an entry point."""
 
 import logging
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,20 +79,22 @@ class Component:
             yield from batch
 
     def _label(self, docs: list[Doc]) -> None:
-        from .corpus.sentence import Origin, excerpt_comments
+        from .corpus.sentence import Layer, Origin, excerpt_comments
         from .formats.records import as_record
         from .text.parser import require_trees, sentence_of
 
-        words, sentences = [], []
+        words, sentences, needs_trees = [], [], self._model.labeller.needs_trees
         for doc in docs:
-            require_trees(doc, self._parser)
+            if needs_trees:
+                require_trees(doc, self._parser)
             doc._.srl = []
-            for span in doc.sents:
-                if tokens := [token for token in span if not token.is_space]:
-                    trimmed = doc[tokens[0].i : tokens[-1].i + 1]
-                    comments = excerpt_comments("doc", trimmed.start_char, trimmed.text)
-                    words.append(tokens)
-                    sentences.append(sentence_of(tokens, comments, Origin("a spaCy document", 1), self._parser))
+            for tokens in self._sentences_in(doc):
+                trimmed = doc[tokens[0].i : tokens[-1].i + 1]
+                comments = excerpt_comments("doc", trimmed.start_char, trimmed.text)
+                sentence = sentence_of(tokens, comments, Origin("a spaCy document", 1), self._parser)
+                words.append(tokens)
+                # spaCy's tags and trees may follow another scheme, so a model that can do without them gets none.
+                sentences.append(sentence if needs_trees else replace(sentence, gold=Layer.empty(len(tokens))))
         labelled = self._model.label(
             sentences, predicates="find", reranker=self._reranker, min_probability=self._min_probability
         )
@@ -98,6 +102,17 @@ class Component:
             if sentence.fault:
                 log.warning("The sentence at token %d is not labelled: %s", tokens[0].i, sentence.fault.cause)
             tokens[0].doc._.srl.extend(_in_doc(each, tokens) for each in as_record(sentence)["predicates"])
+
+    def _sentences_in(self, doc: Doc) -> list[list[Token]]:
+        """Return the words of each sentence. If the pipeline has not marked sentences, an encoder finds them."""
+        splitter = self._model.splitter_for(None)
+        if doc.has_annotation("SENT_START") or not splitter:
+            return [tokens for span in doc.sents if (tokens := [token for token in span if not token.is_space])]
+        words = [token for token in doc if not token.is_space]
+        offsets = [token.idx for token in words]
+        sentences = splitter.boundaries.split(doc.text, [(w.idx, w.idx + len(w)) for w in words]) if words else ()
+        starts = [bisect_left(offsets, spans[0][0]) for spans in sentences]
+        return [words[start:end] for start, end in pairwise([*starts, len(words)])]
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return self._model.blob

@@ -6,7 +6,9 @@ from .errors import SrldbError
 
 # The modules by which each extra is recognised.
 _MODULES = {
+    "dask": ["distributed"],
     "encoder": ["onnx", "onnxruntime", "regex", "tokenizers", "ufal.chu_liu_edmonds"],
+    "spacy": ["spacy"],
     "train": ["torch", "transformers"],
 }
 
@@ -16,6 +18,5 @@ def require_extra(extra: str, purpose: str) -> None:
     for module in _MODULES[extra]:
         if not (find_spec(module.partition(".")[0]) and find_spec(module)):
             raise SrldbError(
-                f"{purpose} needs {module}, which is part of the extra '{extra}'. In a clone of srldb, install it "
-                f"with: pip install '.[{extra}]'"
+                f"{purpose} needs {module}, which is missing. Install it with: pip install 'srldb[{extra}]'"
             )

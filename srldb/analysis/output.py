@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._util.arrays import Mask
+from .._util.arrays import Ints, Mask
 from .._util.index import Index
 from ..corpus.columns import Rows, Semantics, Syntax
 from ..corpus.heads import headed
@@ -32,7 +33,6 @@ class Output:
     def __init__(self, syntax: Syntax, gold: Semantics) -> None:
         self.syntax, self.gold = syntax, gold
         self.predicates: list[list[Predicate]] = [[] for _ in syntax.lengths]
-        self.parsed = syntax  # the trees that the system read
         self.has_heads = True  # False if the system gives spans alone
         self._is_model = False  # the causes of errors are unknown for another system's output
         self._pruned: set[Place] | None = None  # None if the system does not prune
@@ -40,34 +40,55 @@ class Output:
         self._weighed: dict[Place, dict[str, float]] | None = None
         self._frequency = np.full(len(syntax), -1)
         self._pools: list[pa.Table] = []
+        self._completed: list[tuple[Ints, pa.Table]] = []  # words, and their syntax as a system completed it
 
-    def add(self, labelling: Labelling, part: Syntax, start: int = 0) -> None:
-        """Add the labelling of `part`, which begins at word index `start` of the corpus."""
-        syntax = self.syntax
-        for number, predicates in enumerate(labelling.semantics.by_sentence(part), int(syntax.sentence[start])):
+    def add(self, labelling: Labelling, part: Syntax, words: Ints) -> None:
+        """Add the labelling of `part`, whose words have these indices in the corpus."""
+        syntax, semantics = self.syntax, labelling.semantics
+        for number, predicates in zip(np.unique(syntax.sentence[words]), semantics.by_sentence(part), strict=True):
             self.predicates[number] += predicates
-        gold = self.gold.within(start, start + len(part))
-        wanted = Rows(gold.predicate[gold.owner], gold.argument)
-        wanted = wanted[np.isin(wanted.predicate, labelling.semantics.predicate)]
+        wanted = Rows(self.gold.predicate[self.gold.owner], self.gold.argument)
+        wanted = wanted[np.isin(wanted.predicate, words[semantics.predicate])]
         self._is_model = True
-        if labelling.candidates is not None:
-            lost = wanted[Index(labelling.candidates.keys()).find(wanted.keys()) < 0]
-            self._pruned = (self._pruned or set()).union(self._places(lost, start))
+        if labelling.syntax:
+            self._completed.append((words, labelling.syntax.words))
+        if (candidates := labelling.candidates) is not None:
+            kept = Rows(words[candidates.predicate], words[candidates.argument])
+            lost = wanted[Index(kept.keys()).find(wanted.keys()) < 0]
+            self._pruned = (self._pruned or set()).union(self._places(lost))
         if (pool := labelling.pool_arguments) and pool.probability is not None:
             self._weighed = self._weighed or defaultdict(dict)
-            places = self._places(Rows(pool.predicate[pool.owner], pool.argument), start)
+            places = self._places(Rows(words[pool.predicate[pool.owner]], words[pool.argument]))
             for place, label, share in zip(places, pool.label, pool.probability.tolist(), strict=True):
                 for each in label.split("|"):
                     self._weighed[place][each] = self._weighed[place].get(each, 0) + share
         if labelling.pool is not None:
-            words = labelling.pool["word"].to_numpy() + start
-            table = labelling.pool.drop_columns("word").append_column("sentence", [syntax.sentence[words] + 1])
-            self._pools.append(table.append_column("predicate", [syntax.token[words]]))
+            marked = words[labelling.pool["word"].to_numpy()]
+            table = labelling.pool.drop_columns("word").append_column("sentence", [syntax.sentence[marked] + 1])
+            self._pools.append(table.append_column("predicate", [syntax.token[marked]]))
 
-    def _places(self, rows: Rows, start: int) -> list[Place]:
-        sentence, token = self.syntax.sentence[start:], self.syntax.token[start:]
+    def _places(self, rows: Rows) -> list[Place]:
+        sentence, token = self.syntax.sentence, self.syntax.token
         columns = sentence[rows.predicate] + 1, token[rows.predicate], token[rows.argument]
         return list(zip(*(each.tolist() for each in columns), strict=True))
+
+    @cached_property
+    def parsed(self) -> Syntax:
+        """The trees that the system read or made. Use this only after the last call of `add`."""
+        if not self._completed:
+            return self.syntax
+        words, tables = zip(*self._completed, strict=True)
+        rows, labelled = np.arange(len(self.syntax)), np.concatenate(words)
+        rows[labelled] = len(rows) + np.arange(len(labelled))
+        return Syntax(pa.concat_tables([self.syntax.words, *tables]).take(rows), self.syntax.lengths)
+
+    def attachment_errors(self, gold: Syntax) -> Ints | None:
+        """Count the tokens of each sentence whose head or relation is not the gold one. None if there are no trees."""
+        if not self.parsed.has_trees:
+            return None
+        heads, deprels = ((self.parsed.words[name], gold.words[name]) for name in ("head", "deprel"))
+        same = pc.and_(pc.equal(*heads), pc.equal(*(each.fill_null("") for each in deprels)))
+        return np.bincount(gold.sentence[~same.to_numpy()], minlength=len(gold.lengths))
 
     def count_lemmas(self, counts: dict[str, int], words: Mask | None = None) -> None:
         """Record, for these words, how often the model that labelled them saw their lemma in training."""

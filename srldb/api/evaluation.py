@@ -12,7 +12,7 @@ from .._util.plurals import count_of
 from ..analysis.output import Output
 from ..analysis.units import lacks_heads
 from ..corpus.columns import Syntax
-from ..corpus.sentence import checked_layer
+from ..corpus.sentence import NO_LAYER, LayerName, checked_layer
 from ..corpus.splits import word_hashes
 from ..formats.reader import Reader
 from ..models.input_check import tags_of
@@ -50,7 +50,7 @@ def evaluate(
         raise UnknownNameError.among("predicates mode", predicates, ["given", "find"])
     corpus.require_semantics("score against")
     labeller, find = model.labeller, predicates == "find"
-    layer = corpus.tree_layer(layer) if labeller.needs_trees else corpus.layer(layer)
+    words_only, layer = layer == NO_LAYER, layer_read(corpus, layer, needs_trees=labeller.needs_trees)
     version, (syntax, gold) = workspace.stored_version(model), workspace.columns(corpus, layer)
     if protocol := check_protocol(protocol or model.description.protocol):
         if find:
@@ -59,14 +59,17 @@ def evaluate(
             )
         gold, decoding = restrict(syntax, gold)[0], replace(decoding, gold_senses=True)
     labeller.warn_of_other_parser(corpus.parser_of(layer))
-    labeller.input_check().add(tags_of(syntax))
+    if not words_only:
+        labeller.input_check().add(tags_of(syntax))
 
     output = Output(syntax, gold)
     scored = workspace.annotated(corpus, "scored") if find else np.ones(corpus.sentences, dtype=bool)
-    label_into(output, labeller, decoding, scored, workspace, find=find, numbered_only=bool(protocol))
+    label_into(
+        output, labeller, decoding, scored, workspace, find=find, numbered_only=bool(protocol), words_only=words_only
+    )
     settings = Settings(
         model.name,
-        layer,
+        NO_LAYER if words_only else layer,
         version,
         model.sha256,
         reranker=decoding.reranker and model.has_reranker and not decoding.oracle,
@@ -92,22 +95,35 @@ def label_into(
     *,
     find: bool = False,
     numbered_only: bool = False,
+    words_only: bool = False,
 ) -> None:
     """Label the selected sentences of `output`'s corpus, and add the predictions to `output`."""
-    syntax, gold, start = output.syntax, output.gold, 0
-    words = sentences[syntax.sentence]
+    chosen, words = np.flatnonzero(sentences), sentences[output.syntax.sentence]
+    syntax, gold, indices, start = output.syntax.take(chosen), output.gold.of_words(words), np.flatnonzero(words), 0
     output.has_heads = "heads" in labeller.system.gives
     if isinstance(labeller.system, CountsLemmas):
         output.count_lemmas(labeller.system.lemma_counts(), words)
-    for batch in batches(syntax, gold.predicate[words[gold.predicate]], find=find, gold=gold):
+    for batch in batches(syntax.only_forms() if words_only else syntax, gold.predicate, find=find, gold=gold):
         workspace.progress("Labelling", start, len(syntax))
         end = start + len(batch.syntax)
-        labelling = labeller.label_batch(batch, decoding).of_words(words[start:end])
+        labelling = labeller.label_batch(batch, decoding)
         if numbered_only:
             labelling = labelling._replace(semantics=numbered_roles(labelling.semantics))
-        output.add(labelling, batch.syntax, start)
+        output.add(labelling._replace(syntax=labelling.syntax or batch.syntax), batch.syntax, indices[start:end])
         start = end
     workspace.progress("Labelling", start, len(syntax))
+
+
+def layer_read(corpus: Corpus, wanted: str | None, *, needs_trees: bool) -> LayerName:
+    """Return the layer to take a corpus's columns from. With `none`, they serve only to analyse the errors."""
+    if wanted != NO_LAYER:
+        return corpus.tree_layer(wanted) if needs_trees else corpus.layer(wanted)
+    if needs_trees:
+        raise SrldbError(
+            "--layer none needs a model that labels from words alone, such as one of --system encoder. To score this "
+            "system on raw text, give it a parser's trees with `srldb annotate`."
+        )
+    return "gold" if corpus.has_gold_layer else corpus.layer()
 
 
 def _training_overlap(workspace: Workspace, model: Model, syntax: Syntax) -> int | None:
@@ -170,14 +186,14 @@ def store_run(
     if lacks_heads(corpus) or not output.has_heads:
         output.take_heads_from_spans()
     outcomes = output.outcomes()
+    gold_syntax = workspace.columns(corpus, "gold")[0] if corpus.has_gold_layer else None
     if scored is None:
-        with workspace.database.reading() as session:
-            attachment_errors = corpora.attachment_errors(session, corpus, checked_layer(settings.layer))
+        attachment_errors = output.attachment_errors(gold_syntax) if gold_syntax else None
         spans = output.span_outcomes(workspace.with_gold_spans(corpus))
         scored = Scored(summarise(outcomes, output.syntax.lengths, attachment_errors, spans), spans)
         if lacks_heads(corpus):
             log.info(NO_HEADS)
-    table = output.table(outcomes, workspace.columns(corpus, "gold")[0] if corpus.has_gold_layer else None)
+    table = output.table(outcomes, gold_syntax)
     settings = replace(settings, pruned=output.pruned(outcomes))
     with workspace.database.writing() as session:
         corpora.require_unchanged(session, corpus)

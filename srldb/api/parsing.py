@@ -68,7 +68,7 @@ class Source:
             raise SrldbError("There is no input to label.")
         if self.text and self.tokenized:
             raise SrldbError(
-                "Choose either --text, where spaCy splits sentences and words, or --tokenized, which keeps yours."
+                "Choose either --text, which splits sentences and words, or --tokenized, which keeps yours."
             )
         if self.spacy is not None and not self.is_text:
             raise SrldbError(
@@ -190,6 +190,8 @@ def _inputs(
         return [partial(inputs.stored_corpus, workspace.sentences(corpus.name), request)], corpus.parser_of(
             request.layer
         )
+    if source.text and (splitter := model.splitter_for(source.spacy)):
+        return [partial(inputs.text_file, file, source.encoding, splitter, request) for file in files], None
     if source.text:
         pipeline = _pipeline(workspace, model, source)
         openers = [partial(inputs.text_file, file, source.encoding, pipeline, request) for file in files]

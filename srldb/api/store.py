@@ -96,7 +96,10 @@ class Store:
         The query can read the store but no other file. Each `?` in it is bound to the next value in `parameters`.
         """
         with self._database.reading() as session:
-            return query.run(session, sql, parameters)
+            result = query.run(session, sql, parameters)
+            if not result:
+                query.explain_missing_weights(session, sql)
+            return result
 
     def sql_arrow(self, sql: str, parameters: Parameters = ()) -> pa.Table:
         """Like `sql`, but return an Arrow table, which preserves the column types."""
@@ -445,6 +448,12 @@ class Store:
             layer=layer,
             jobs=jobs,
         )
+
+    def combine_models(self, first: Reference, second: Reference, name: str, *, dev: str) -> Trained:
+        """Store an encoder and a pipeline model as one model, mixed with the weights that score best on `dev`."""
+        from .combining import combine
+
+        return combine(self._workspace, self.model(first), self.model(second), name, self.corpus(dev))
 
     def model(self, reference: Reference, *, expect_sha256: str | None = None) -> Model:
         """Load a stored model (name, name:3 or name@alias) or an exported model file.

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ from ..store.runs import Run, Settings
 from ..systems import registry
 from ..systems.protocol import Decoding
 from ..systems.training import Epoch, RecordsEpochs, Trainer, TrainingData
-from .evaluation import evaluate, label_into, store_run
+from .evaluation import evaluate, label_into, layer_read, store_run
 from .resources import StoredResources
 from .workspace import Workspace
 
@@ -81,12 +82,9 @@ def train(
     kind = options.pop("system", parent.description.system if parent else "pipeline")
     seed, protocol = options.get("seed", 0), options.get("protocol")
     needs_trees, words_only = "trees" in registry.system_class(kind).needs, layer == NO_LAYER
-    if words_only and needs_trees:
-        raise SrldbError(f"--layer none does not apply to --system {kind}, which needs trees.")
-    layer_of, read_layer = Corpus.tree_layer if needs_trees else Corpus.layer, None if words_only else layer
     models.check_name(name)
     check_training_corpus(corpus)
-    training_layer = layer_of(corpus, read_layer)
+    training_layer = layer_read(corpus, layer, needs_trees=needs_trees)
     sources = [each and each.fingerprint for each in (corpus, dev, lexicon)]
     digest = _digest(kind, sorted((options | {"device": None}).items()), sources, parent and parent.sha256, layer, cv)
     resources = StoredResources(workspace, corpus, training_layer, jobs, parent=parent, training=digest)
@@ -95,7 +93,7 @@ def train(
     dev_data = None
     if dev:
         dev.require_semantics("score against")
-        dev_data = TrainingData.of(*workspace.columns(dev, layer_of(dev, read_layer)), seed)
+        dev_data = TrainingData.of(*workspace.columns(dev, layer_read(dev, layer, needs_trees=needs_trees)), seed)
         if words_only:
             dev_data = replace(dev_data, syntax=dev_data.syntax.only_forms())
         _warn_of_overlap(workspace, dev, corpus)
@@ -119,7 +117,7 @@ def train(
         )
         description = description.continuing(parent.description) if parent else description
         epochs = trainer.epochs if isinstance(trainer, RecordsEpochs) else []
-        model = _store(workspace, Model.trained(description, system), name, corpus, epochs)
+        model = store_model(workspace, Model.trained(description, system), name, corpus.name, epochs)
         dev_run = evaluate(workspace, model, dev, Decoding(), layer=layer) if dev else None
         cv_run = _cross_validate(workspace, model, corpus, trainer, data, cv, workers, words_only) if cv else None
     resources.remove_checkpoints()
@@ -175,13 +173,15 @@ def _warn_of_overlap(workspace: Workspace, dev: Corpus, training: Corpus) -> Non
         )
 
 
-def _store(workspace: Workspace, model: Model, name: str, corpus: Corpus, epochs: list[Epoch]) -> Model:
+def store_model(
+    workspace: Workspace, model: Model, name: str, corpus: str | None = None, epochs: Sequence[Epoch] = ()
+) -> Model:
     """Store the model. If the store cannot be written, save it to a file so that the training is not lost."""
     workspace.progress("Storing the model", 0, 1)
     staged = StagedModel.of(model, epochs)
     try:
         with workspace.database.patient().writing() as session:
-            stored = models.add(session, name, staged, corpus.name)
+            stored = models.add(session, name, staged, corpus)
     except StoreError as error:
         path = Path(f"{name}-{model.sha256[:8]}.srlmodel")
         model.save(path)
@@ -221,10 +221,17 @@ def _cross_validate(
             data.only(fold != number), None, replace(workers, prefix=f"Fold {number + 1} of {count}, ")
         )
         reranked |= uses_reranker(system)
-        label_into(output, Labeller(system, description, model.reference), decoding, fold == number, workspace)
+        label_into(
+            output,
+            Labeller(system, description, model.reference),
+            decoding,
+            fold == number,
+            workspace,
+            words_only=words_only,
+        )
     settings = Settings(
         model.name,
-        description.layer,
+        NO_LAYER if words_only else description.layer,
         model.version,
         model.sha256,
         reranked,

@@ -20,6 +20,7 @@ from ..formats.reader import Reader, sentence_of
 from ..models.request import Request
 from ..text.documents import Paragraph, read_paragraphs
 from ..text.parser import load_pipeline
+from ..text.splitter import Splitter
 from ..text.tokenized import read_lines, sentence_of_line
 
 log = logging.getLogger(__name__)
@@ -95,10 +96,11 @@ class _Blocks:
 @dataclass(frozen=True)
 class _Paragraphs:
     paragraphs: list[Paragraph]
-    pipeline: str
+    splitter: Splitter | str  # the model's, or the name or folder of a spaCy pipeline
 
     def __iter__(self) -> Iterator[Sentence]:
-        return load_pipeline(self.pipeline).sentences(self.paragraphs)
+        splitter = load_pipeline(self.splitter) if isinstance(self.splitter, str) else self.splitter
+        return splitter.sentences(self.paragraphs)
 
 
 @dataclass(frozen=True)
@@ -130,9 +132,9 @@ def corpus_file(file: File, reader: Reader, format: str | None, request: Request
     return Input(layout.name, request.resolved(layout.name, layer or "gold"), pieces)
 
 
-def text_file(file: File, encoding: str, pipeline: str, request: Request) -> Input:
+def text_file(file: File, encoding: str, splitter: Splitter | str, request: Request) -> Input:
     paragraphs = read_paragraphs(file.path, encoding, _document_name(file))
-    return _text_input(paragraphs, partial(_Paragraphs, pipeline=pipeline), request)
+    return _text_input(paragraphs, partial(_Paragraphs, splitter=splitter), request)
 
 
 def tokenized_file(file: File, encoding: str, pipeline: str | None, request: Request, *, lenient: bool) -> Input:

@@ -14,6 +14,7 @@ from ..models.model import Model
 from ..models.request import Request
 from ..parallel.executor import Executor, InProcess
 from ..parallel.processes import Processes
+from ..systems.protocol import UsesThreads
 from . import inputs
 from .inputs import Input, Piece
 from .outputs import OneOutput
@@ -67,14 +68,15 @@ class Job:
             self._requests["given"].warn_of_no_marks()
 
     def _results(self, executor: Executor) -> Iterator[Done]:
-        tasks = self._tasks()
+        tasks, threads, system = self._tasks(), 1, self.model.system
         first = list(islice(tasks, _FEW_TASKS + 1))
-        if len(first) <= _FEW_TASKS and isinstance(executor, Processes):
-            executor = InProcess()
+        has_threads = isinstance(system, UsesThreads) and executor.size <= system.useful_threads
+        if isinstance(executor, Processes) and (has_threads or len(first) <= _FEW_TASKS):
+            executor, threads = InProcess(), executor.size
         tasks = chain(iter(first), tasks)
         del first  # so that the first tasks are also freed once they are done
         with executor.sharing(self.model) as model:
-            for done, failure in executor.map(partial(task, model) for task in tasks):
+            for done, failure in executor.map(partial(task, model, threads) for task in tasks):
                 yield from done
                 if failure:
                     raise failure

@@ -64,7 +64,7 @@ class Task:
     keep_sentences: bool
     failure: SrldbError | None = None  # the error in the input that follows these parts, if any
 
-    def __call__(self, model: Model) -> tuple[list[Done], SrldbError | None]:
+    def __call__(self, model: Model, threads: int) -> tuple[list[Done], SrldbError | None]:
         """Label the parts, and return their results with any error.
 
         An input that cannot be read ends the task, but the results of the parts before it are still returned.
@@ -77,12 +77,14 @@ class Task:
             failure = error
         done: list[Done] = []
         for request, group in groupby(read, lambda each: each[0].request):
-            done += self._labelled(model, request, list(group))
+            done += self._labelled(model, request, list(group), threads)
         return done, failure
 
-    def _labelled(self, model: Model, request: Request, read: list[tuple[Part, list[Sentence]]]) -> Iterator[Done]:
+    def _labelled(
+        self, model: Model, request: Request, read: list[tuple[Part, list[Sentence]]], threads: int
+    ) -> Iterator[Done]:
         labelled, tags = model.labeller.label_sentences(
-            [each for _, part_sentences in read for each in part_sentences], request
+            [each for _, part_sentences in read for each in part_sentences], request, threads
         )
         remaining = iter(labelled)
         for part, given in read:

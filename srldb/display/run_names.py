@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._util.plurals import count_of
+from ..corpus.sentence import NO_LAYER
 
 
 def model_name(run: Mapping[str, Any]) -> str:
@@ -35,5 +36,6 @@ def conditions(run: Mapping[str, Any]) -> list[str]:
         "gold senses": run["gold_senses"],
         "predicates found": run["predicates"] == "find",
         "predicted syntax": run["layer"] == "predicted",
+        "words alone": run["layer"] == NO_LAYER,
     }
     return [note for note, holds in notes.items() if holds]

@@ -41,7 +41,7 @@ def reads_column(sql: str, column: str) -> bool:
 
 def tagsets_used(system: System, syntax: Syntax) -> dict[str, list[str]]:
     """Return the POS tags and relations of the training data, omitting either set if the system does not read it."""
-    needed = {"pos": "tags" in system.needs, "deprel": "trees" in system.needs}
+    needed = {"pos": "tags" in system.needs, "deprel": "trees" in system.needs | system.gives}
     return {name: sorted(pc.unique(syntax.words[name]).fill_null("_").to_pylist()) for name in TAGSETS if needed[name]}
 
 
@@ -60,8 +60,15 @@ class InputCheck:
     """Warns if the input lacks a column or has many unknown tags or relations. Each warning is given once."""
 
     def __init__(
-        self, model: str, tagsets: Mapping[str, list[str]], columns: Mapping[str, float], parser: Parser | None
+        self,
+        model: str,
+        tagsets: Mapping[str, list[str]],
+        columns: Mapping[str, float],
+        parser: Parser | None,
+        *,
+        has_own_trees: bool,
     ) -> None:
+        self._has_own_trees = has_own_trees
         self._model, self._tagsets, self._columns, self._parser = model, tagsets, dict(columns), parser
         self._counts = {name: Counter[str]() for name in TAGSETS if name in tagsets}
 
@@ -78,17 +85,24 @@ class InputCheck:
         for name, counts in list(self._counts.items()):
             counts.update(tags.get(name, {}))
             known = set(self._tagsets[name])
+            if self._has_own_trees:
+                del counts["_"]  # such a model needs no trees in its input
             unknown = Counter({tag: count for tag, count in counts.items() if tag not in known})
             if unknown.total() > UNKNOWN_SHARE * counts.total():
                 del self._counts[name]
                 log.warning(
-                    "%.0f%% of the input's %s are unknown to %s (such as %s), so its output will be poor. "
-                    "Use %s, or train on this scheme.",
+                    "%.0f%% of the input's %s are unknown to %s (such as %s), so %s.",
                     100 * unknown.total() / counts.total(),
                     TAGSETS[name],
                     self._model,
                     ", ".join(tag for tag, _ in unknown.most_common(4)),
-                    f"the syntax of {self._parser.name} (`srldb annotate`, or `srldb parse --text`)"
-                    if self._parser
-                    else "the tagger and parser of its training corpus",
+                    self._consequence(),
                 )
+
+    def _consequence(self) -> str:
+        if self._has_own_trees:
+            return "it finds the roles from the words and its own trees instead"
+        source = "the tagger and parser of its training corpus"
+        if self._parser:
+            source = f"the syntax of {self._parser.name} (`srldb annotate`, or `srldb parse --text`)"
+        return f"its output will be poor. Use {source}, or train on this scheme"

@@ -40,7 +40,13 @@ class Labeller:
 
     def input_check(self) -> InputCheck:
         description = self.description
-        return InputCheck(self.reference, description.tagsets, description.columns, description.parser)
+        return InputCheck(
+            self.reference,
+            description.tagsets,
+            description.columns,
+            description.parser,
+            has_own_trees="trees" in self.system.gives,
+        )
 
     def warn_of_protocol(self) -> None:
         if protocol := self.description.protocol:

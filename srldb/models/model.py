@@ -13,10 +13,11 @@ from .._util.files import PathLike, replacing
 from ..corpus.sentence import LayerName, Parser, Sentence
 from ..features.resolved import Features
 from ..systems import registry
-from ..systems.protocol import HasFeatures, System
+from ..systems.protocol import HasFeatures, SplitsText, System
 from ..text.documents import paragraphs
 from ..text.installed import pipeline_source
 from ..text.parser import Pipeline, load_pipeline
+from ..text.splitter import Splitter
 from ..text.tokenized import sentences_of_words
 from . import archive, file
 from .description import Description
@@ -147,8 +148,11 @@ class Model:
     def label_text(
         self, text: str, *, spacy: PathLike | None = None, reranker: bool = True, min_probability: float = 0.0
     ) -> list[Sentence]:
-        """Split and parse a text with the model's spaCy pipeline, or with `spacy`, and label it."""
-        sentences = list(self._pipeline(spacy).sentences(paragraphs([text], "text")))
+        """Split a text into sentences and label them.
+
+        An encoder does that by itself. Other models use their spaCy pipeline, or `spacy`, to split and parse the text.
+        """
+        sentences = list((self.splitter_for(spacy) or self._pipeline(spacy)).sentences(paragraphs([text], "text")))
         for number, sentence in enumerate(sentences, 1):
             if sentence.fault:
                 log.warning("Sentence %d is not labelled: %s", number, sentence.fault)
@@ -170,6 +174,10 @@ class Model:
         given = sentences_of_words(sentences)
         parsed = self._pipeline(spacy).parse_words(given) if self.parses_words(spacy) else given
         return self.label(parsed, predicates="find", reranker=reranker, min_probability=min_probability)
+
+    def splitter_for(self, spacy: PathLike | None) -> Splitter | None:
+        """Return the model's own splitter of raw text, unless it has none or a spaCy pipeline is given."""
+        return self.system.splitter if spacy is None and isinstance(self.system, SplitsText) else None
 
     def parses_words(self, spacy: PathLike | None) -> bool:
         """Return whether tokenized input goes through spaCy: if a pipeline is given, or words alone are not enough."""

@@ -8,6 +8,7 @@ from importlib import metadata
 from typing import Any, TypeVar, cast
 
 from .._util.errors import SrldbError
+from .._util.extras import require_extra
 from .executor import StandIn, WorkerPool, on_one_thread
 
 T = TypeVar("T")
@@ -18,10 +19,9 @@ WORKER_SECONDS = 20  # to wait while the cluster has no worker
 
 @contextmanager
 def connected(scheduler: str) -> Iterator["Cluster"]:
-    try:
-        import distributed
-    except ModuleNotFoundError as error:
-        raise SrldbError("--scheduler needs Dask. Install it with: pip install 'srldb[dask]'") from error
+    require_extra("dask", "--scheduler")
+    import distributed
+
     advice = "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
     if not scheduler.strip():
         raise SrldbError(f"The scheduler's address is empty. {advice}")

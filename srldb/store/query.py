@@ -1,6 +1,8 @@
 """Runs SQL queries written by users, and wraps their results."""
 
 import html
+import logging
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Parameters = Sequence[object] | Mapping[str, object]
+log = logging.getLogger(__name__)
+
 SHOWN_ROWS = 100  # in a notebook
 
 
@@ -89,6 +93,14 @@ def _distinct(columns: Sequence[str]) -> list[str]:
 def run(session: Session, sql: str, parameters: Parameters = ()) -> Result:
     with _executed(session, sql, parameters) as cursor:
         return Result([column[0] for column in cursor.description], cursor.fetchall())
+
+
+def explain_missing_weights(session: Session, sql: str) -> None:
+    """Log why a query that found no rows in the `weights` view may have found none."""
+    if re.search(r"\bweights\b", sql, re.IGNORECASE):
+        encoders = run(session, "SELECT DISTINCT model FROM models WHERE system = 'encoder' ORDER BY model")
+        if names := ", ".join(row[0] for row in encoders):
+            log.info("The weights view has no rows for an encoder (%s): its weights belong to no feature.", names)
 
 
 def run_as_arrow(session: Session, sql: str, parameters: Parameters = ()) -> "pa.Table":

@@ -18,7 +18,7 @@ _COMMON = {
     "token": "The position of the token in its sentence, from 1.",
     "predicate": "The position of the predicate in its sentence, from 1.",
     "argument": "The position of the head of the argument in its sentence, from 1.",
-    "layer": "The syntax layer that was read: gold or predicted.",
+    "layer": "The syntax layer that was read: gold or predicted, or none for a run from words alone.",
     "feature_set": "The name of the feature set.",
     "stage": "The stage: pi (predicate identification), pd (predicate disambiguation), "
     "ai (argument identification), ac (argument classification), reranker or crf.",

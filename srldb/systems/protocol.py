@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, 
 import pyarrow as pa
 from scipy import sparse
 
-from .._util.arrays import Mask
 from ..corpus.batch import Batch
 from ..corpus.columns import Rows, Semantics, Syntax
 from ..features.resolved import Features
@@ -69,11 +68,6 @@ class Labelling(NamedTuple):
             Semantics.concatenate(pool_arguments) if pool_arguments else None,
         )
 
-    def of_words(self, kept: Mask) -> "Labelling":
-        """Return a copy whose semantics and pool cover only the predicates among the `kept` words."""
-        pool = self.pool and self.pool.filter(kept[self.pool["word"].to_numpy()])
-        return self._replace(semantics=self.semantics.of_predicates(kept[self.semantics.predicate]), pool=pool)
-
 
 class System(Protocol):
     needs: ClassVar[frozenset[Need]]  # input that lacks one of these causes an error or a warning
@@ -130,6 +124,13 @@ class SplitsText(Protocol):
 
     @property
     def splitter(self) -> "Splitter": ...
+
+
+@runtime_checkable
+class UsesThreads(Protocol):
+    """Optional interface for systems that follow `Decoding.threads`, so that a few cores need no worker processes."""
+
+    useful_threads: ClassVar[int]
 
 
 @runtime_checkable

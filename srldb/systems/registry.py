@@ -6,7 +6,7 @@ A system's module is imported only when one of its models is loaded, and its tra
 from pkgutil import resolve_name
 from typing import NamedTuple
 
-from .._util.errors import UnknownNameError
+from .._util.errors import SrldbError, UnknownNameError
 from .protocol import System
 from .training import Trainer
 
@@ -15,7 +15,7 @@ class Kind(NamedTuple):
     """The import paths of a system's class and its trainer's class, each as `module:Class`."""
 
     system: str
-    trainer: str
+    trainer: str | None  # None for a system that is made from trained models
 
 
 _LINEAR, _ENCODER = f"{__package__}.linear", f"{__package__}.encoder"
@@ -23,6 +23,7 @@ KINDS = {
     "pipeline": Kind(f"{_LINEAR}.pipeline.system:Pipeline", f"{_LINEAR}.pipeline.trainer:PipelineTrainer"),
     "crf": Kind(f"{_LINEAR}.crf.system:Crf", f"{_LINEAR}.crf.trainer:CrfTrainer"),
     "encoder": Kind(f"{_ENCODER}.system:Encoder", f"{_ENCODER}.training.trainer:EncoderTrainer"),
+    "combined": Kind(f"{__package__}.combined:Combined", None),
 }
 
 
@@ -46,5 +47,9 @@ def system_class(name: str) -> type[System]:
 
 
 def trainer_class(name: str) -> type[Trainer]:
-    found: type[Trainer] = resolve_name(_kind(name).trainer)
+    if not (trainer := _kind(name).trainer):
+        raise SrldbError(
+            f"A {name} model is not trained. Train an encoder and a pipeline, and join them with `srldb model combine`."
+        )
+    found: type[Trainer] = resolve_name(trainer)
     return found

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from .._util.errors import SrldbError
+from .._util.extras import require_extra
 from .._util.files import PathLike
 from ..corpus.sentence import Parser
 
 
 def installed_pipelines() -> set[str]:
-    if not find_spec("spacy"):
-        raise SrldbError("This needs spaCy. Install it with: pip install 'srldb[spacy]'")
+    require_extra("spacy", "Parsing with a spaCy pipeline")
     return entry_points(group="spacy_models").names
 
 
@@ -69,7 +69,8 @@ def pipeline_source(given: PathLike | None, recorded: Parser | None, model: str,
     if not recorded:
         raise SrldbError(
             f"{model} learnt from its corpus's own syntax, so it names no spaCy pipeline to parse text. "
-            f"{remedy('PIPELINE')} Or give --spacy a pipeline that follows the corpus's scheme."
+            f"{remedy('PIPELINE')} Or give --spacy a pipeline that follows the corpus's scheme, or train with "
+            "--system encoder, which needs no parser."
         )
     if folder and Path(folder).is_dir():
         return folder

@@ -1,6 +1,6 @@
 -- Every gold or predicted dependency of every run, right or wrong: a row for each sense and for each argument label.
 -- On each token, equal labels are matched first and the rest are paired as label errors, so the rows add up to the scores.
--- Lemmas, tags and relations are those of the layer that was read.
+-- Lemmas, tags and relations are those of the layer that was read, or of the gold layer if none was.
 
 SELECT
     r.id AS run,
@@ -13,14 +13,14 @@ SELECT
     o.kind AS kind, -- correct, or the kind of error: missed, spurious or label for an argument; sense, missed_predicate or spurious_predicate for a predicate.
     o.gold AS gold, -- The gold sense or label.
     o.predicted AS predicted, -- The predicted sense or label.
-    if(r.layer = 'gold', p.lemma, p.plemma) AS pred_lemma, -- The lemma of the predicate.
+    if(r.layer = 'predicted', p.plemma, p.lemma) AS pred_lemma, -- The lemma of the predicate.
     a.form AS arg_form, -- The form of the argument.
-    if(r.layer = 'gold', a.deprel, a.pdeprel) AS arg_deprel, -- The relation of the argument to its head.
+    if(r.layer = 'predicted', a.pdeprel, a.deprel) AS arg_deprel, -- The relation of the argument to its head.
     o.deprel_path AS deprel_path, -- The DeprelPath from predicate to argument.
     abs(o.argument - o.predicate) AS distance, -- How many tokens apart predicate and argument are.
     s.text AS text, -- The text of the sentence.
     o.probability AS probability, -- The probability that the model gave its answer.
-    if(r.layer = 'gold', p.pos, p.ppos) AS pred_pos, -- The POS tag of the predicate.
+    if(r.layer = 'predicted', p.ppos, p.pos) AS pred_pos, -- The POS tag of the predicate.
     senses.gold AS gold_sense, -- The gold sense of the predicate.
     senses.predicted AS predicted_sense, -- The predicted sense of the predicate.
     s.length AS sentence_length, -- The number of tokens in the sentence.

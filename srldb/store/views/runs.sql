@@ -8,7 +8,7 @@ SELECT
     r.arg_f1 AS arg_f1, -- F1 of the labelled arguments.
     r.pred_f1 AS pred_f1, -- F1 of the senses, compared as eval09.pl does.
     r.sem_f1 AS sem_f1, -- F1 of senses and labelled arguments together.
-    r.las AS las, -- Labelled attachment score of the layer that was read, against the gold layer.
+    r.las AS las, -- Labelled attachment score of the layer that was read, or of the model's own trees, against the gold layer.
     r.layer AS layer,
     r.reranker AS reranker, -- Whether a reranker chose the propositions.
     r.oracle AS oracle, -- Whether the gold answer was used to pick the best candidate. If so, the scores are an upper bound, not a result.

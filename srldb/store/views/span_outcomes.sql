@@ -21,8 +21,8 @@ SELECT
     o.gold_span AS gold_span, -- The first and last token of each piece of the gold phrase, such as [[1, 2], [6, 9]].
     o.predicted_span AS predicted_span, -- The same for the predicted phrase.
     o.probability AS probability, -- The probability that the model gave to the argument.
-    coalesce(if(r.layer = 'gold', p.lemma, p.plemma), regexp_replace(coalesce(senses.gold, senses.predicted), '\.[^.]+$', '')) AS pred_lemma, -- The lemma of the predicate. A bracket file has no lemmas, so there it is the sense without its number.
-    if(r.layer = 'gold', p.pos, p.ppos) AS pred_pos, -- The POS tag of the predicate.
+    coalesce(if(r.layer = 'predicted', p.plemma, p.lemma), regexp_replace(coalesce(senses.gold, senses.predicted), '\.[^.]+$', '')) AS pred_lemma, -- The lemma of the predicate. A bracket file has no lemmas, so there it is the sense without its number.
+    if(r.layer = 'predicted', p.ppos, p.pos) AS pred_pos, -- The POS tag of the predicate.
     senses.gold AS gold_sense, -- The gold sense of the predicate.
     senses.predicted AS predicted_sense, -- The predicted sense of the predicate.
     s.text AS text, -- The text of the sentence.

@@ -1,4 +1,5 @@
 -- The weights of every stored model. Weights near zero are dropped from models, so they are not listed.
+-- An encoder has no rows here, since its weights belong to no feature. A combined model has those of its pipeline.
 
 SELECT
     m.name AS model,

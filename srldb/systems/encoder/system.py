@@ -47,6 +47,7 @@ class Analysis(NamedTuple):
 @dataclass(frozen=True)
 class Encoder:
     needs: ClassVar[frozenset[Need]] = frozenset(["words"])
+    useful_threads: ClassVar[int] = 4  # with more, they would wait for the fifth of the work that is done in Python
 
     options: EncoderOptions
     language: str | None  # of the training corpus
@@ -63,11 +64,12 @@ class Encoder:
     def gives(self) -> frozenset[Product]:
         vocabulary = self.vocabulary
         learnt: dict[Product, bool] = {
+            "heads": vocabulary.has_heads,
             "spans": vocabulary.has_spans,
             "tags": any(vocabulary.tags["pos"]),
             "trees": bool(vocabulary.deprels),
         }
-        return frozenset(["predicates", "senses", "heads", *(name for name in learnt if learnt[name])])
+        return frozenset(["predicates", "senses", *(name for name in learnt if learnt[name])])
 
     def label(self, batch: Batch, decoding: Decoding) -> Labelling:
         return label_in_parts(batch, partial(self._label_part, decoding))

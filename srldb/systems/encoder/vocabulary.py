@@ -17,6 +17,7 @@ class Vocabulary:
     lemmatizer: Lemmatizer
     senses: SenseInventory
     has_lemmas: bool  # if not, only the predicates' lemmas were learnt, from their senses
+    has_heads: bool  # if not, each label was learnt on the first word of its span
     has_spans: bool
 
     @cached_property

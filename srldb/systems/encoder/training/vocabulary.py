@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from ....corpus.columns import Semantics, Syntax
 from ....corpus.lexicon import Lexicon
+from ...dev_set import marks_heads
 from ...particles import required_particles
 from ...unseen_lemmas import SenseGuesser
 from ..lemmas import Lemmatizer, Script
@@ -25,6 +26,7 @@ _EMPTY = Vocabulary(
     Lemmatizer([], {}),
     SenseInventory([], {}, SenseGuesser("", [], {}, {}), {}),
     has_lemmas=False,
+    has_heads=False,
     has_spans=False,
 )
 
@@ -52,6 +54,7 @@ def collect(syntax: Syntax, gold: Semantics, lexicon: Lexicon | None, parent: Vo
         _lemmatizer(syntax, lemmas, parent.lemmatizer),
         _senses(syntax, gold, lemmas, lexicon, parent.senses),
         parent.has_lemmas or has_lemmas(syntax),
+        marks_heads(syntax, gold),
         parent.has_spans or (gold.span is not None and bool(gold.span.any())),
     )
 
