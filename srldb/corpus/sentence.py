@@ -16,8 +16,6 @@ Cells = Sequence[str | None]
 # match it.
 Reading = Literal["usual", "rows", "0.1"]
 
-NO_TREE = "the sentence has no dependency tree: HEAD is empty. Run a dependency parser on it first."
-
 _SENT_ID = re.compile(r"#\s*sent_id(?:\s*=\s*|\s+)(.*\S)")
 # The format, the release and the file come before the id.
 _SOURCE_SENT_ID = re.compile(r"#\s*source_sent_id\s*=\s*(?:\S+\s+){0,3}(.*\S)")
@@ -279,7 +277,9 @@ class Sentence:
         """Return the message for a model that needs trees when this layer has none."""
         if self.written_layer.has_tree:
             return f"it has no {layer} tree. Try --layer {self.default_layer}."
-        return NO_TREE
+        if is_bracketed(self.layout):
+            return "a bracket file has no dependency trees. Name a UD file with --syntax, or use `srldb annotate`."
+        return "the sentence has no dependency tree: HEAD is empty. Run a dependency parser on it first."
 
     def to_dict(self) -> dict[str, Any]:
         """Return the sentence as a record of the jsonl format."""

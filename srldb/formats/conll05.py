@@ -36,7 +36,7 @@ def _has_numbers(before: Sequence[Column]) -> bool:
     """Return whether the columns before the lemmas end with sense numbers, as the shared task's full files do."""
     if len(before) < 2 or not all(map(_SENSE_NUMBER.fullmatch, before[-1])):
         return False
-    return len(before) > 2 or set(before[-1]) != {"-"}  # otherwise it is a column of missing tags
+    return len(before) > 2 or any(map(str.isdecimal, before[-1]))  # otherwise it is a column of unknown tags
 
 
 def _tags(before: Sequence[Column]) -> Column | None:

@@ -82,7 +82,9 @@ def _syntax_columns(sentence: Sentence, original: list[Column]) -> list[Column]:
 
 def _write_propbank(sentence: Sentence) -> list[Column]:
     original = original_columns(sentence, PROPBANK.name)
-    frames, senses = {}, {}
+    named = zip(original[_LEMMA], original[_SENSE], strict=True) if original else ()
+    frames = {token: frame for token, (frame, sense) in enumerate(named, 1) if sense in NO_SEMANTICS}
+    senses = {}
     for token, sense, _, _ in sentence.predicates:
         senses[token] = sense or "Y"
         # The frame is the name of a frame file, which need not be the sense's lemma.

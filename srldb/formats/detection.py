@@ -36,6 +36,7 @@ OutputFormat = Literal[
     "fipb",
     "conllu",
     "conll2012",
+    "conll2012-ontonotes",
     "conll05",
     "conll05-props",
     "jsonl",

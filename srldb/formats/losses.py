@@ -73,14 +73,14 @@ class Losses:
             self.add("the difference between gold spans and those that follow from the tree")
         if not (sentence.joined_spans and sentence.has_gold_spans):
             return sentence
-        self.add("the head labels that have no gold span", f" (first in {sentence.place})")
+        self.add("the head labels that have no gold span", f" ({sentence.place})")
         predicates = [each._replace(arguments=[a for a in each.arguments if a.span]) for each in sentence.predicates]
         return replace(sentence, predicates=predicates)
 
     def _without_overlaps(self, sentence: Sentence) -> Sentence:
         predicates = [without_overlaps(each, sentence.extent(each)) for each in sentence.predicates]
         if any(new.arguments != list(old.arguments) for old, new in zip(sentence.predicates, predicates, strict=True)):
-            self.add("the overlapping parts of spans", f" (first in {sentence.place})")
+            self.add("the overlapping parts of spans", f" ({sentence.place})")
         return replace(sentence, predicates=predicates)
 
     def warn(self, layout: Layout) -> None:

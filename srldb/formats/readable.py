@@ -29,12 +29,13 @@ def readable(sentence: Sentence, *, colour: bool) -> str:
     width = max((len(each.sense or "") for each in sentence.predicates), default=0)
     for predicate in sentence.predicates:
         first, last = sentence.extent(predicate)
-        parts = [(first, shown(f"[V: {' '.join(sentence.forms[first - 1 : last])}]", _BOLD))]
+        verb = shown(f"[V: {' '.join(sentence.forms[first - 1 : last])}]", _BOLD)
+        parts: dict[object, tuple[int, str]] = {"V": (first, verb)}  # several heads may share a phrase
         for each in predicate.arguments:
             role = f"{each.label} ({each.description})" if each.description else each.label
-            parts.append((each.head, shown(f"[{role}: {each.text}]", _style(each.label))))
+            parts[each.label, each.span] = each.head, shown(f"[{role}: {each.text}]", _style(each.label))
         sense = shown(predicate.sense or "", _BOLD) + " " * (width - len(predicate.sense or ""))
-        lines.append(f"  {sense}  {' '.join(part for _, part in sorted(parts, key=lambda part: part[0]))}")
+        lines.append(f"  {sense}  {' '.join(part for _, part in sorted(parts.values(), key=lambda part: part[0]))}")
     if not sentence.predicates:
         lines.append("  (not labelled)" if sentence.fault else "  (no predicate)")
     return "\n".join(lines)

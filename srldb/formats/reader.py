@@ -12,7 +12,7 @@ from .._util.files import PathLike
 from .._util.plurals import count_of
 from ..corpus.edits import snapshot
 from ..corpus.rules import is_bracketed
-from ..corpus.sentence import NO_TREE, Declared, Layer, LayerName, Origin, Reading, Sentence
+from ..corpus.sentence import Declared, Layer, LayerName, Origin, Reading, Sentence
 from .blocks import Block, display_name, read_blocks, stored_block
 from .bracket_rows import GAP
 from .declarations import declared_columns
@@ -186,7 +186,7 @@ def sentence_of(
         if layer and not sentence.layer(layer).has_tree:
             raise (block.syntax or block).fault(0, sentence.missing_tree(layer))
         if needs_tree and not sentence.written_layer.has_tree:
-            raise (block.syntax or block).fault(0, NO_TREE)
+            raise (block.syntax or block).fault(0, sentence.missing_tree("gold"))
     except FormatError as fault:
         if not (lenient or isinstance(fault, UnjoinedError)):
             raise

@@ -85,8 +85,9 @@ def _files(path: PathLike, encoding: str) -> Sequence[PathLike]:
     """Return the path itself or, for a folder, the bracket files below it."""
     if path == "-" or not Path(path).is_dir():
         return [path]
-    below = (each for each in sorted(Path(path).rglob("[!.]*")) if each.is_file())
-    if not (found := [each for each in below if is_bracket_file(each, encoding)]):
+    below = sorted(each for each in Path(path).rglob("*") if each.is_file())
+    visible = (each for each in below if not any(name[0] == "." for name in each.relative_to(path).parts))
+    if not (found := [each for each in visible if is_bracket_file(each, encoding)]):
         raise SrldbError(f"The folder {path} holds no conll2012 or conll05 file for --spans.")
     return found
 

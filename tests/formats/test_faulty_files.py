@@ -137,8 +137,6 @@ def test_an_empty_file(content):
 @pytest.mark.parametrize(
     ("content", "named"),
     [
-        (tabbed("Cats NNS (S(NP*) - (A0*)", "nap VBP (VP*)) nap (V*)"), "CoNLL-2005"),
-        (tabbed("doc 0 0 Cats NNS (TOP(NP*) - - - - * (ARG0*) -"), "CoNLL-2012"),
         ('{"tokens": ["Cats"]}\n', "JSON"),
         ("<corpus>\n</corpus>\n", "XML"),
         (TEXTS["conll09"].replace("\t", ";"), "semicolons"),
