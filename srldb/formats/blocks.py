@@ -15,7 +15,7 @@ from .._util.errors import FormatError, SrldbError
 from .._util.files import PathLike, is_gzip
 from ..corpus.rules import MAX_TOKENS, TOO_LONG
 from ..corpus.sentence import Reading, Remark
-from .bracket_rows import END_OF_DOCUMENT, cells_in, is_comment, shows_brackets, starts_sentence
+from .bracket_rows import END_OF_DOCUMENT, cells_in, is_comment, rows_in, shows_brackets, starts_sentence
 from .declarations import declared_columns, usual_names
 
 MAX_LINE = 1_000_000
@@ -46,7 +46,7 @@ class Block:
     spaced: bool = False  # whether any row has spaces between its cells instead of tabs
     declaration: str = ""  # the `# global.columns` line that applies, which is not included in `lines`
     syntax: "Block | None" = None  # for a stand-off or bracket sentence, the matching sentence of the UD file
-    bracketed: bool = False  # whether it is from a bracket file, in which any run of spaces and tabs separates cells
+    bracketed: bool = False  # whether it is from a bracket file, whose rows have no ID
     error: FormatError | None = None  # a fault found while splitting the file
     short_rows: int = 0  # the number of rows that lack label cells, set by the layout
     remarks: list[Remark] = field(default_factory=list)
@@ -60,6 +60,8 @@ class Block:
 
         They take many times the memory of the lines, so they are split lazily, by the process that reads them.
         """
+        if self.bracketed:
+            return rows_in(self.row_lines)
         return [line.rstrip(" ").split("\t") for line in self.row_lines]
 
     @property
@@ -194,14 +196,13 @@ def split_blocks(
             continue
         spaced = "\t" not in line
         if bracketed:
-            cells = cells_in(line) or ["_"]
-            row, identifier, restarts = "\t".join(cells), "", starts_sentence(cells)
+            identifier, restarts = "", starts_sentence(cells_in(line))
         else:
-            row = line = "\t".join(cell for cell in line.split(" ") if cell) if spaced else line
+            line = "\t".join(cell for cell in line.split(" ") if cell) if spaced else line
             identifier = cell_of(line.rstrip(" ").split("\t"), id_column) if id_column else line.partition("\t")[0]
             restarts = identifier[:1] in "01" and _restarts(identifier, previous)
         if block.numbers and (ended or restarts):
-            if not ended and "# " in block.row_lines[-1].rstrip(" ").rpartition("\t")[2]:
+            if not (ended or bracketed) and "# " in block.row_lines[-1].rstrip(" ").rpartition("\t")[2]:
                 block.error = block.error or raise_unless_lenient(block.numbers[-1], _COMMENT_JOINED_TO_ROW)
             yield block
             block = Block(file)
@@ -212,7 +213,7 @@ def split_blocks(
             block.add_comments(comments)
         block.spaced |= spaced
         block.lines.append(line)
-        block.row_lines.append(row)
+        block.row_lines.append(line)
         block.numbers.append(number)
         if len(block.numbers) == 3 * MAX_TOKENS:  # ranges and empty nodes are rows too
             error = error or raise_unless_lenient(block.numbers[0], TOO_LONG)

@@ -20,9 +20,19 @@ def cells_in(line: str) -> list[str]:
     return _CELL.findall(line)
 
 
+def rows_in(lines: Sequence[str]) -> list[list[str]]:
+    """Split a sentence's rows at spaces and tabs or, if only that makes them equally long, at tabs alone."""
+    rows = [cells_in(line) or ["_"] for line in lines]
+    if len(set(map(len, rows))) == 1:
+        return rows
+    by_tabs = [[cell.strip(" ") for cell in line.rstrip(" \t").split("\t")] for line in lines]
+    is_even = len(set(map(len, by_tabs))) == 1 and len(by_tabs[0]) == min(map(len, rows))
+    return by_tabs if is_even and all(map(all, by_tabs)) else rows
+
+
 def is_conll2012(cells: Sequence[str]) -> bool:
     """Return whether a row starts with a document and two numbers, and has a parse bit in its sixth cell."""
-    if len(cells) < 8 or not (cells[1].isdecimal() and cells[2].isdecimal()):
+    if len(cells) < 8 or not (cells[1][:1].isdecimal() and cells[2][:1].isdecimal()):
         return False
     return bool(BRACKET.fullmatch(cells[5])) or (cells[5] in ("-", "_") and not _ID.fullmatch(cells[0]))
 

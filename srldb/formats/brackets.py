@@ -29,7 +29,7 @@ def columns_of(block: Block, required: int) -> list[Column]:
             raise block.fault(at, f"the row is cut off: it has {len(row)} of at least {required} columns.")
         if len(row) != usual:
             cause = f"this row has {count_of(len(row), 'column')} where another has {usual}."
-            raise block.fault(at, f"{cause} A cell cannot be empty or have a space in it.")
+            raise block.fault(at, f"{cause} A cell cannot be empty, or have a space unless tabs separate the cells.")
     return list(zip(*block.rows, strict=True))
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from ..corpus.rules import NO_SEMANTICS
 from ..corpus.sentence import Sentence
 from .blocks import Block
-from .bracket_rows import BRACKET
+from .bracket_rows import BRACKET, is_conll2012
 from .brackets import (
     bracket_columns,
     columns_of,
@@ -46,6 +46,8 @@ def _tags(before: Sequence[Column]) -> Column | None:
 
 def _read(block: Block, marks_only: bool, *, has_words: bool) -> Sentence:
     columns, at = columns_of(block, 1), lemma_column(block.rows)
+    if is_conll2012(block.rows[0]):
+        raise block.fault(0, "this row is conll2012, in a file that is read as conll05. Keep the files apart.")
     if bool(at) != has_words:
         began = "with a column of words" if has_words else "as props alone"
         raise block.fault(0, f"the file began {began}, but this sentence has its lemmas in column {at + 1}.")

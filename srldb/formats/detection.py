@@ -84,7 +84,7 @@ def detect(blocks: Iterator[Block], file: str, format: str | None) -> tuple[Layo
         raise seen[0].error or seen[0].fault(0, _UNDECLARED)
     found = found or _layout_without_predicates(seen)
     if not found and not format:
-        raise seen[0].error or seen[0].fault(0, _describe_unknown(seen[0]))
+        raise seen[0].error or seen[0].fault(0, _describe_unknown(seen))
     if found is CONLLU and format == "up1" and all(row[8:] == ["_", "_"] for row in seen[0].rows):
         found = UP1_OTHER
     return found if found and found in allowed else allowed[0], chain(seen, blocks)
@@ -163,12 +163,18 @@ def _is_treeless_conll09(rows: list[list[str]]) -> bool:
     return not has_heads and _values(rows, 12) == {"Y"} and bool(_values(rows, 13))
 
 
-def _describe_unknown(block: Block) -> str:
+def _describe_unknown(blocks: list[Block]) -> str:
+    block = blocks[0]
     first = block.lines[0].lstrip()
     if any(_UP2_SPANS.fullmatch(row[-1]) for row in block.rows):
         return _UNDECLARED
     if first.startswith(("{", "[", "<")):
         return f"this looks like {'XML' if first[0] == '<' else 'JSON'}. {_SUPPORTED_FORMATS}"
+    if any("(V*" in line for each in blocks for line in each.row_lines):
+        return (
+            "the file has brackets, but does not begin as conll2012 or conll05. Separate its cells with spaces or "
+            "tabs, without quotes, and remove any title and any columns that the format lacks."
+        )
     if block.spaced and not (block.rows[0][0] == "1" and any(cell.isdecimal() for cell in block.rows[0][2:])):
         return f"this looks like plain text, which `srldb parse --text` labels. Of corpus formats, {_SUPPORTED_FORMATS}"
     if not block.rows[0][0].isdecimal():

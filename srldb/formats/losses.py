@@ -137,12 +137,14 @@ def _lost_in_brackets(sentence: Sentence, layout: Layout) -> Iterator[str]:
     has_numbers = any(split_sense(each.sense or "")[1] for each in sentence.predicates)
     if layout.format == "conll05" and has_numbers and not holds_sense_numbers(sentence, layout.name):
         yield "the numbers of senses"
-    if layout.name == sentence.layout:
+    is_own = layout.name == sentence.layout
+    if any(" " in form for form in sentence.forms) and not (is_own and sentence.gold.has_tree):
+        yield "spaces within words, which are written as _"
+    if is_own:
         return
     layer = sentence.written_layer
     parts = {
         "words and tags": layout is PROPS and set(sentence.forms) != {"_"},
-        "spaces within words, which are written as _": any(" " in form for form in sentence.forms),
         "dependency trees": layer.has_tree,
         "lemmas and features": any(layer.lemma) or any(layer.feats),
         "comments": bool(sentence.comments),

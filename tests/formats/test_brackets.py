@@ -65,6 +65,15 @@ def test_how_the_file_was_saved_does_not_matter(layout, change):
     assert [(each.forms, phrases(each)) for each in found] == [(each.forms, phrases(each)) for each in expected]
 
 
+@pytest.mark.parametrize("text", [PROPBANK, CONLL05])
+def test_between_tabs_a_word_may_have_a_space(text, caplog):
+    text = text.replace("   ", "\t").replace("Ann", "Ann Lee")
+    sentences = read_text(text)
+    assert (sentences[0].forms[2], phrases(sentences[0])) == ("Ann Lee", PHRASES)
+    assert written(sentences) == text and not caplog.records
+    assert "Ann_Lee" in written(rewritten(sentences)) and "spaces within words" in caplog.text
+
+
 def test_token_numbers_separate_sentences_that_no_blank_line_does():
     assert read_text(PROPBANK.replace("\n\n", "\n")) == read_text(PROPBANK)
 
@@ -128,6 +137,11 @@ def test_a_faulty_bracket_is_refused_with_its_line(layout, old, new, line, cause
         (spaced("try (V*)", "nap (A1*)"), r"line 2: .*fewer bracket columns \(1\) than predicates \(2\)"),
         (PROPBANK.replace("0   5   up", "0   6   up"), "line 6: token numbers are out of order"),
         (PROPS + CONLL05, "line 12: the file began as props alone"),
+        (CONLL05 + PROPBANK, "line 12: this row is conll2012"),
+        (PROPBANK.replace("   0   ", "   0.0   "), "line 9: token numbers are out of order: found 0.0"),
+        (PROPBANK.replace("   ", ";"), "line 1: the file has brackets.*spaces or tabs"),
+        ("A title\n\n" + CONLL05, "line 1: the file has brackets.*title"),
+        (CONLL05.replace("Ann", "Ann Lee"), "line 3: .*a space unless tabs separate"),
         (ONTONOTES + PROPBANK, "line 14: the row is cut off"),
     ],
 )

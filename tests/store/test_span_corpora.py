@@ -146,6 +146,18 @@ def test_parse_answers_in_the_layout_of_a_bracket_file(trained):
     assert trained.check().problems == []
 
 
+def test_joined_spans_add_span_scores_and_change_no_head_score(trained):
+    trained.import_corpus(saved(MIXED), "heads")
+    trained.import_corpus(saved(MIXED), "both", spans=saved(PROPBANK, "spans.txt"))
+    trained.import_corpus("spans.txt", "brackets", syntax=saved(TREES, "ud.conllu"))
+    heads, both, brackets = (trained.evaluate("m", name).scores for name in ("heads", "both", "brackets"))
+    assert (both.semantics, both.arguments, heads.span_f1) == (heads.semantics, heads.arguments, None)
+    assert both.spans == brackets.spans and both.spans.gold == 4
+    trained.parse("both", "m", save_as="output", jobs=1)
+    assert not trained._workspace.with_gold_spans(trained.corpus("output")).any()
+    assert trained.check().problems == []
+
+
 def scored_phrases(sentences):
     return [[(p.token, each.extent(p), phrases_of(p)) for p in each.predicates] for each in sentences]
 
