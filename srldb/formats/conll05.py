@@ -8,7 +8,7 @@ from functools import partial
 from ..corpus.rules import NO_SEMANTICS
 from ..corpus.sentence import Sentence
 from .blocks import Block
-from .bracket_rows import BRACKET
+from .bracket_rows import BRACKET, is_conll2012
 from .brackets import (
     bracket_columns,
     columns_of,
@@ -36,7 +36,7 @@ def _has_numbers(before: Sequence[Column]) -> bool:
     """Return whether the columns before the lemmas end with sense numbers, as the shared task's full files do."""
     if len(before) < 2 or not all(map(_SENSE_NUMBER.fullmatch, before[-1])):
         return False
-    return len(before) > 2 or set(before[-1]) != {"-"}  # otherwise it is a column of missing tags
+    return len(before) > 2 or any(map(str.isdecimal, before[-1]))  # otherwise it is a column of unknown tags
 
 
 def _tags(before: Sequence[Column]) -> Column | None:
@@ -46,6 +46,8 @@ def _tags(before: Sequence[Column]) -> Column | None:
 
 def _read(block: Block, marks_only: bool, *, has_words: bool) -> Sentence:
     columns, at = columns_of(block, 1), lemma_column(block.rows)
+    if is_conll2012(block.rows[0]):
+        raise block.fault(0, "this row is conll2012, in a file that is read as conll05. Keep the files apart.")
     if bool(at) != has_words:
         began = "with a column of words" if has_words else "as props alone"
         raise block.fault(0, f"the file began {began}, but this sentence has its lemmas in column {at + 1}.")

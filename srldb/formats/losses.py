@@ -73,14 +73,14 @@ class Losses:
             self.add("the difference between gold spans and those that follow from the tree")
         if not (sentence.joined_spans and sentence.has_gold_spans):
             return sentence
-        self.add("the head labels that have no gold span", f" (first in {sentence.place})")
+        self.add("the head labels that have no gold span", f" ({sentence.place})")
         predicates = [each._replace(arguments=[a for a in each.arguments if a.span]) for each in sentence.predicates]
         return replace(sentence, predicates=predicates)
 
     def _without_overlaps(self, sentence: Sentence) -> Sentence:
         predicates = [without_overlaps(each, sentence.extent(each)) for each in sentence.predicates]
         if any(new.arguments != list(old.arguments) for old, new in zip(sentence.predicates, predicates, strict=True)):
-            self.add("the overlapping parts of spans", f" (first in {sentence.place})")
+            self.add("the overlapping parts of spans", f" ({sentence.place})")
         return replace(sentence, predicates=predicates)
 
     def warn(self, layout: Layout) -> None:
@@ -137,12 +137,14 @@ def _lost_in_brackets(sentence: Sentence, layout: Layout) -> Iterator[str]:
     has_numbers = any(split_sense(each.sense or "")[1] for each in sentence.predicates)
     if layout.format == "conll05" and has_numbers and not holds_sense_numbers(sentence, layout.name):
         yield "the numbers of senses"
-    if layout.name == sentence.layout:
+    is_own = layout.name == sentence.layout
+    if any(" " in form for form in sentence.forms) and not (is_own and sentence.gold.has_tree):
+        yield "spaces within words, which are written as _"
+    if is_own:
         return
     layer = sentence.written_layer
     parts = {
         "words and tags": layout is PROPS and set(sentence.forms) != {"_"},
-        "spaces within words, which are written as _": any(" " in form for form in sentence.forms),
         "dependency trees": layer.has_tree,
         "lemmas and features": any(layer.lemma) or any(layer.feats),
         "comments": bool(sentence.comments),
