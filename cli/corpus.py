@@ -44,7 +44,11 @@ def import_(
         Format | None, Option(help="The format of the files. Default: detected from the content.")
     ] = None,
     language: Annotated[
-        str | None, Option(help="The language of the corpus. It is recorded for reference only.")
+        str | None,
+        Option(
+            help="The language of the corpus, such as en. It chooses the default of `train --encoder`: a small English "
+            "encoder for en, and a small multilingual one for any other, mixed or unknown language."
+        ),
     ] = None,
     encoding: Encoding = "utf-8",
     syntax: Syntax = None,

@@ -3,6 +3,7 @@ import json
 import logging
 import os
 import shutil
+import string
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -131,6 +132,52 @@ def annotated_file(tmp_path_factory, trained_file, pipeline):
     store.annotate("sample", pipeline, "parsed")
     store.train("parsed", name="t", lexicon="frames", reranker=False, jobs=1)
     return store.path
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of an untrained BERT that knows the sample's words, with a window of 28 subwords."""
+    if not all(map(find_spec, ["torch", "transformers", "onnxruntime"])):
+        pytest.skip("The extra train is missing: pip install '.[train]'")
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    words = {form.lower() for sentence in srldb.read(SAMPLE) for form in sentence.forms}
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words | set(string.punctuation))]
+    pieces += [prefix + letter for prefix in ("", "##") for letter in string.ascii_lowercase]
+    vocabulary = {piece: number for number, piece in enumerate(dict.fromkeys(pieces))}
+    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    folder = tmp_path_factory.mktemp("pretrained") / "tiny-bert"
+    torch.manual_seed(0)
+    BertModel(BertConfig(vocab_size=len(vocabulary), max_position_embeddings=32, **sizes)).save_pretrained(folder)
+    BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def encoded_file(tmp_path_factory, trained_file, tiny_encoder):
+    folder = tmp_path_factory.mktemp("encoded")
+    store = srldb.open(shutil.copy(trained_file, folder))
+    store.export_corpus("sample", folder / "brackets.txt", format="conll2012")
+    store.import_corpus(SAMPLE, "spans", spans=folder / "brackets.txt", language="en")
+    store.split_corpus("spans", dev=0.2, test=0)
+    (folder / "give.xml").write_text(FRAMES)
+    store.import_lexicon(folder / "give.xml", "frames")
+    options = {"system": "encoder", "encoder": str(tiny_encoder), "epochs": 10, "learning_rate": 0.003, "jobs": 1}
+    store.train("spans-train", name="e", dev="spans-dev", lexicon="frames", **options)
+    return store.path
+
+
+@pytest.fixture
+def encoded(store, encoded_file):
+    """Like `trained`, and with the corpora spans, spans-train and spans-dev, the encoder e:1, and its run 2 on dev."""
+    shutil.copy(encoded_file, store.path)
+    return store
+
+
+@pytest.fixture(scope="session")
+def encoder(encoded_file):
+    return srldb.open(encoded_file).model("e")
 
 
 @pytest.fixture

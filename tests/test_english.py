@@ -9,7 +9,9 @@ import srldb
 def english(data, tmp_path_factory):
     store = srldb.open(tmp_path_factory.mktemp("english") / "srl.duckdb")
     for part in ("train", "dev"):
-        store.import_corpus(data / f"up1/en_ewt-up-{part}.conllu", part)
+        store.import_corpus(
+            data / f"up1/en_ewt-up-{part}.conllu", part, spans=data / f"spans/en_ewt-{part}.gold_conll.gz"
+        )
     return store
 
 
@@ -17,6 +19,7 @@ def test_the_default_pipeline_is_well_ahead_of_the_original(english):
     trained = english.train("train", name="pipeline", dev="dev")
     assert trained.run.scores.arg_f1 >= 87.5
     assert trained.run.scores.pred_f1 >= 93.6
+    assert trained.run.scores.as_dict()["span_f1"] >= 86.5
     assert english.evaluate("pipeline", "dev", reranker=False).scores.arg_f1 >= 86.9
     found = english.evaluate("pipeline", "dev", predicates="find").scores
     assert found.unlabeled_predicates.f1 >= 97.8
@@ -30,3 +33,13 @@ def test_under_tosiks_protocol_her_third_set_is_well_ahead_of_her_first(english)
     )
     assert third.scores.arg_f1 >= 86.5
     assert third.scores.arg_f1 >= first.scores.arg_f1 + 10
+
+
+def test_a_short_training_of_the_smallest_encoder_labels_from_words_alone(english, tiny_encoder):
+    english.subset_corpus("train", "part", "sentence % 6 = 0")
+    english.subset_corpus("dev", "dev-part", "sentence % 5 = 0")
+    options = {"system": "encoder", "encoder": "sentence-transformers/all-MiniLM-L6-v2", "epochs": 1, "jobs": 1}
+    trained = english.train("part", name="encoder", dev="dev-part", layer="none", **options)
+    assert len(trained.model.parameters["revision"]) == 40
+    assert trained.run.scores.arg_f1 >= 45
+    assert trained.run.scores.as_dict()["span_f1"] >= 40

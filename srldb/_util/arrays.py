@@ -57,3 +57,10 @@ def log_softmax_within(owners: Ints, scores: Floats) -> Floats:
     shifted = scores - np.maximum.reduceat(scores, starts)[owners]
     normalised: Floats = shifted - np.log(np.add.reduceat(np.exp(shifted), starts))[owners]
     return normalised
+
+
+def log_softmax(scores: Floats) -> Floats:
+    """Return the log-softmax along the last axis. On a small array, SciPy's takes many times as long."""
+    shifted = scores - scores.max(axis=-1, keepdims=True)
+    normalised: Floats = shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+    return normalised

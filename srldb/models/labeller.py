@@ -117,6 +117,7 @@ class Labeller:
                 source=None,
                 unannotated=each.unannotated and not find,
                 extents={},
+                joined_spans=None,
                 learnt_spans=learnt_spans,
             )
             for each, predicates in zip(sentences, results, strict=True)

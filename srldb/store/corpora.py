@@ -294,12 +294,3 @@ def has_joined_spans(session: Session, corpus: Corpus) -> bool:
     query = """SELECT 1 FROM stored_sentences JOIN stored_arguments USING (corpus_id, sentence)
         WHERE corpus_id = ? AND joined_spans IS NOT NULL AND span_source = 'gold' LIMIT 1"""
     return bool(len(session.arrow(query, corpus.id)))
-
-
-def attachment_errors(session: Session, corpus: Corpus, layer: LayerName) -> Any:
-    """Count the tokens of each sentence where the layer differs from the gold tree. None without gold trees."""
-    if not corpus.has_gold_layer:
-        return None
-    query = """SELECT count(*) FILTER (? AND (head <> phead OR deprel IS DISTINCT FROM pdeprel)) AS errors
-        FROM stored_tokens WHERE corpus_id = ? GROUP BY sentence ORDER BY sentence"""
-    return session.arrow(query, layer == "predicted", corpus.id)["errors"].to_numpy()

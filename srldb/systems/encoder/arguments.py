@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_softmax
 
-from ..._util.arrays import Floats, Ints, Mask
+from ..._util.arrays import Floats, Ints, Mask, log_softmax
 from ..span_decoding import decode_spans
 from .distances import distances_from
 from .graphs import Graphs
@@ -66,7 +65,7 @@ def with_spans(graphs: Graphs, sentence: Encoded, predicates: Ints, pairs: Float
         tree=sentence.tree.span_features(predicates[found.owner], found.head),
     )
     is_predicate = words == predicates[found.owner, None]
-    scores = log_softmax(np.where(_possible_ends(found.head, is_predicate), scores, -np.inf), axis=2)
+    scores = log_softmax(np.where(_possible_ends(found.head, is_predicate), scores, -np.inf))
     kept = ~_inside_a_likelier_span(found, np.exp(scores))
     found, is_head = found.only(kept), np.zeros((len(predicates), len(words)), bool)
     is_head[found.owner, found.head] = True

@@ -11,7 +11,7 @@ from ...corpus.columns import Semantics, Syntax
 from ...features.extractor import Extractor
 from ...features.templates import Template, built_in_templates, context
 
-BUCKETS = 2**17  # bucket 0 stands for "no tree"
+_MIN_BUCKETS, _MAX_BUCKETS = 2**13, 2**17
 # Each template must have a single value.
 _CONJUNCTIONS = """
     DeprelPath POSPath PathShape+ArgDeprel PathShape+Distance DeprelPath+Voice+Position DeprelPath+Sense
@@ -29,11 +29,13 @@ class PathFeatures:
     conjunctions: list[list[str]]
     templates: list[Template]
     context: dict[str, str]
+    buckets: int  # bucket 0 stands for "no tree"
 
     @classmethod
-    def default(cls) -> "PathFeatures":
+    def for_corpus(cls, words: int) -> "PathFeatures":
         conjunctions, catalogue = [each.split("+") for each in _CONJUNCTIONS.split()], built_in_templates()
-        return cls(conjunctions, [catalogue[name] for name in sorted(set().union(*conjunctions))], context())
+        templates = [catalogue[name] for name in sorted(set().union(*conjunctions))]
+        return cls(conjunctions, templates, context(), min(max(4 * words, _MIN_BUCKETS), _MAX_BUCKETS))
 
     @cached_property
     def extractor(self) -> Extractor:
@@ -45,7 +47,7 @@ class PathHashes:
 
     def __init__(self, features: PathFeatures, syntax: Syntax, senses: Semantics, has_tree: Mask) -> None:
         self._conjunctions, self._syntax, self._has_tree = features.conjunctions, syntax, has_tree
-        words = has_tree[syntax.sentence]
+        self._buckets, words = features.buckets, has_tree[syntax.sentence]
         self._index, senses = np.cumsum(words) - 1, senses.of_words(words)
         if len(senses.predicate):
             instances = features.extractor.batch(syntax.take(np.flatnonzero(has_tree)), senses.predicate)
@@ -66,4 +68,4 @@ class PathHashes:
         for row, conjunction in zip(combined, self._conjunctions, strict=True):
             for name in conjunction:
                 row[:] = (row + parts[name]) * np.uint64(0x9E3779B97F4A7C15)
-        return (1 + (combined.T >> np.uint64(32)) % np.uint64(BUCKETS - 1)).astype(np.int64).reshape(shape)
+        return (1 + (combined.T >> np.uint64(32)) % np.uint64(self._buckets - 1)).astype(np.int64).reshape(shape)

@@ -3,9 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
-from ..._util.arrays import Floats, Ints
+from ..._util.arrays import Floats, Ints, log_softmax
 from .distances import buckets, distances_from
 from .graphs import Graphs
 from .subwords import Subwords
@@ -88,7 +87,9 @@ def _senses(graphs: Graphs, vocabulary: Vocabulary, states: Floats, lemmas: list
     probabilities = np.ones((len(lemmas), 1))
     if any(len(each) > 1 for each in candidates):
         ids, priors = inventory.table(candidates)
-        probabilities = softmax(graphs.run("senses", states=states, candidates=ids)[0] + priors.astype(float), axis=1)
+        probabilities = np.exp(
+            log_softmax(graphs.run("senses", states=states, candidates=ids)[0] + priors.astype(float))
+        )
     return [
         Sense([*counts][row.argmax()], float(row.max()), sum(counts.values()))
         if counts

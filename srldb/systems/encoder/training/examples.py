@@ -12,6 +12,8 @@ from ..vocabulary import TAG_COLUMNS, Vocabulary
 from .vocabulary import lemmas_of
 
 BATCH_SUBWORDS = 400  # including padding
+# A small corpus gets smaller batches, so that an epoch still has enough steps to learn from.
+_MIN_SUBWORDS, _MIN_STEPS = 100, 50
 IGNORED = -100  # the target of a word that teaches nothing; it is torch's default
 
 
@@ -35,9 +37,9 @@ class Examples:
     def batches(self, random: np.random.Generator) -> list[Ints]:
         """Return one epoch's batches of sentences of like length, in random order. Their number is always the same."""
         order = np.lexsort([random.random(len(self.sizes)), self.sizes])
-        batches, start = [], 0
+        batches, start, limit = [], 0, np.clip(self.sizes.sum() // _MIN_STEPS, _MIN_SUBWORDS, BATCH_SUBWORDS)
         for end, size in enumerate(self.sizes[order].tolist()):
-            if end > start and (end + 1 - start) * size > BATCH_SUBWORDS:
+            if end > start and (end + 1 - start) * size > limit:
                 batches.append(order[start:end])
                 start = end
         batches.append(order[start:])

@@ -28,9 +28,9 @@ _MATRIX_RANGE, _TABLE_RANGE = 63, 127
 class Exporter:
     """Traces the network once. After that, an export only has to insert the current weights."""
 
-    def __init__(self, network: Network, conjunctions: int) -> None:
+    def __init__(self, network: Network) -> None:
         self._network = network.eval()
-        examples = _examples(network, conjunctions)
+        examples = _examples(network)
         self._traces = {name: _trace(module, examples[name]) for name, module in network.named_children()}
 
     def graphs(self) -> Graphs:
@@ -43,8 +43,23 @@ class Exporter:
         return Graphs(files)
 
 
+class Unexported:
+    """Runs the torch network in place of `Graphs`, to measure what exporting changes."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network.eval()
+
+    @torch.no_grad()
+    def run(self, name: str, **inputs: Any) -> list[Any]:
+        outputs = self._network.get_submodule(name)(**{key: torch.tensor(value) for key, value in inputs.items()})
+        return [each.numpy() for each in outputs]
+
+
 def load_weights(network: Network, graphs: Graphs) -> None:
-    """Set the network's weights from graphs. The rows for labels and senses that the graphs lack start at zero."""
+    """Set the network's weights from graphs.
+
+    A label, tag or sense that the graphs lack starts as a copy of the last one, which is rare and so seldom predicted.
+    """
     for name, module in network.named_children():
         graph = checked_graph(bytes(graphs.files[name].content)).graph
         arrays = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
@@ -53,10 +68,10 @@ def load_weights(network: Network, graphs: Graphs) -> None:
                 integers, scales = arrays[key + _INTEGERS], arrays[key + _SCALES]
                 arrays[key] = integers * scales if scales.ndim == 2 else (integers * scales).T
             if key in arrays:
-                parameter.zero_()[: len(arrays[key])] = torch.tensor(arrays[key])
+                parameter.copy_(torch.tensor(arrays[key][np.arange(len(parameter)).clip(max=len(arrays[key]) - 1)]))
 
 
-def _examples(network: Network, conjunctions: int) -> dict[str, list[Tensor]]:
+def _examples(network: Network) -> dict[str, list[Tensor]]:
     """Return inputs to trace each module with. Their sizes differ, so that no two are taken for the same one."""
     width, pair_width = network.senses.context.in_features, network.spans.word.in_features
 
@@ -69,7 +84,7 @@ def _examples(network: Network, conjunctions: int) -> dict[str, list[Tensor]]:
         "senses": [torch.ones(3, width), ids(3, 4)],
         "roles": [
             *(torch.ones(2, 5, width), ids(3), ids(3), ids(3), ids(3, 5)),
-            *(torch.ones(3, 5, PAIR_FEATURES), ids(3, 5, conjunctions)),
+            *(torch.ones(3, 5, PAIR_FEATURES), ids(3, 5, network.conjunctions)),
         ],
         "spans": [torch.ones(3, 5, pair_width), ids(4), ids(4), ids(4, 5), torch.ones(4, 5, SPAN_FEATURES)],
     }

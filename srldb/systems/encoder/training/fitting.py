@@ -50,7 +50,7 @@ def fit(
         torch.manual_seed(options.seed % 2**64)
         workers.report("Loading the encoder", 0, 1)
         system, network = _start(options, resources, parent, data, syntax, gold)
-        exporter, options = Exporter(network, len(system.path_features.conjunctions)), system.options
+        exporter, options = Exporter(network), system.options
         assert options.epochs and options.learning_rate
         log.info("%sTraining %s on %s.", workers.prefix, options.encoder, _place(device, threads))
         optimiser = make_optimiser(network.to(device), options.learning_rate, head_share=_PARENT_RATE if parent else 1)
@@ -89,7 +89,8 @@ def _start(
     else:
         source = pretrained.load(options.encoder or default_encoder(resources.language))
     values = vocabulary.collect(syntax, gold, data.lexicon, parent.vocabulary if parent else None)
-    network = Network(source.encoder, values)
+    features = parent.path_features if parent else PathFeatures.for_corpus(len(syntax))
+    network = Network(source.encoder, values, features)
     if parent:
         load_weights(network, parent.graphs)
     usual_rate = default_learning_rate(source.encoder.config.hidden_size) * (_PARENT_RATE if parent else 1)
@@ -106,7 +107,6 @@ def _start(
     else:
         used = (each for each, is_used in zip(resources.sentences(), data.sentences, strict=True) if is_used)
         language, splitter = resources.language, learn_splitter(used)
-    features = parent.path_features if parent else PathFeatures.default()
     parts = source.configuration, splitter, source.subwords, values, features
     return Encoder(options, language, *parts, Graphs({}), [], []), network
 

@@ -9,7 +9,7 @@ from torch.nn.functional import gelu
 from transformers import PreTrainedModel
 
 from ..distances import DISTANCES
-from ..path_features import BUCKETS
+from ..path_features import PathFeatures
 from ..subwords import SHAPES
 from ..trees import PAIR_FEATURES, SPAN_FEATURES
 from ..vocabulary import TAG_COLUMNS, Vocabulary
@@ -90,13 +90,13 @@ class Senses(nn.Module):
 
 
 class Roles(nn.Module):
-    def __init__(self, width: int, senses: int, labels: int) -> None:
+    def __init__(self, width: int, senses: int, labels: int, buckets: int) -> None:
         super().__init__()
         self.word, self.predicate = nn.Linear(width, _WIDTH + _NARROW), nn.Linear(width, _WIDTH + _NARROW)
         self.product, self.tree = nn.Linear(_NARROW, _WIDTH), nn.Linear(PAIR_FEATURES, _WIDTH)
         self.distance = _embedding(DISTANCES, _WIDTH, 0.3)
         self.sense, self.sense_projection = _embedding(senses, _FEATURE_WIDTH), nn.Linear(_FEATURE_WIDTH, _WIDTH)
-        self.paths, self.path_projection = _embedding(BUCKETS, _FEATURE_WIDTH), nn.Linear(_FEATURE_WIDTH, _WIDTH)
+        self.paths, self.path_projection = _embedding(buckets, _FEATURE_WIDTH), nn.Linear(_FEATURE_WIDTH, _WIDTH)
         self.norm, self.dropout = nn.LayerNorm(_WIDTH), nn.Dropout(_DROPOUT)
         self.lstms = nn.ModuleList(nn.LSTM(_WIDTH, _WIDTH // 2, bidirectional=True, batch_first=True) for _ in range(2))
         self.hidden, self.output = nn.Linear(_WIDTH, _WIDTH), nn.Linear(_WIDTH, labels)
@@ -152,11 +152,12 @@ class Spans(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: PreTrainedModel, vocabulary: Vocabulary) -> None:
+    def __init__(self, encoder: PreTrainedModel, vocabulary: Vocabulary, features: PathFeatures) -> None:
         super().__init__()
+        self.conjunctions = len(features.conjunctions)
         width, senses = encoder.config.hidden_size, len(vocabulary.senses.names) + 1
         self.words = Words(encoder, vocabulary)
         self.relations = Relations(width, len(vocabulary.deprels))
         self.senses = Senses(width, senses)
-        self.roles = Roles(width, senses, len(vocabulary.labels) + 1)
+        self.roles = Roles(width, senses, len(vocabulary.labels) + 1, features.buckets)
         self.spans = Spans()
