@@ -138,6 +138,8 @@ def _in_doc(predicate: dict[str, Any], tokens: list[Token]) -> dict[str, Any]:
     predicate["index"] = tokens[predicate["index"] - 1].i
     for argument in predicate["arguments"]:
         argument["head"] = tokens[argument["head"] - 1].i
+        if others := argument.get("other_heads"):
+            argument["other_heads"] = [tokens[head - 1].i for head in others]
         argument["span"] = [tokens[edge - 1].i for edge in argument["span"]]
     return predicate
 

@@ -21,6 +21,10 @@ class StoredResources(StoredFeatures):
         return self.corpus.language
 
     @property
+    def is_parsed(self) -> bool:
+        return self.corpus.parser_of(self.layer) is not None
+
+    @property
     def checkpoints(self) -> Path:
         store = self.workspace.database.file
         return store.with_name(f"{store.name}.checkpoints") / self.training

@@ -178,11 +178,17 @@ def checked_name(stage: str, name: str, catalogue: Mapping[str, Template]) -> st
 
 @cache
 def built_in_sets() -> dict[str, FeatureSet]:
-    sets = {}
+    sets: dict[str, FeatureSet] = {}
     for name, entry in read_definitions("sets").items():
         templates = {
             stage: {pos: names.split() for pos, names in groups.items()}
             for stage, groups in entry.pop("templates").items()
         }
-        sets[name] = FeatureSet(name, templates, **entry)
+        if base := sets.get(entry.pop("extends", None)):
+            for stage, groups in base.templates.items():
+                added = templates.get(stage, {})
+                templates[stage] = {pos: [*names, *added.get(pos, [])] for pos, names in groups.items()}
+            sets[name] = replace(base, name=name, templates={stage: templates[stage] for stage in base.templates})
+        else:
+            sets[name] = FeatureSet(name, templates, **entry)
     return sets

@@ -47,9 +47,20 @@ def _predicate(sentence: Sentence, predicate: Predicate, surface: Surface) -> di
         "start": start,
         "end": end,
         "probability": _rounded(predicate.probability),
-        "arguments": [_argument(each) for each in predicate.arguments],
+        "arguments": _arguments(predicate),
         "tags": sentence.tags(predicate),
     }
+
+
+def _arguments(predicate: Predicate) -> list[dict[str, Any]]:
+    """Return a record for each phrase. Where several heads share one, the later heads are its `other_heads`."""
+    records: dict[object, dict[str, Any]] = {}
+    for each in predicate.arguments:
+        if record := records.get((each.label, each.span)):
+            record.setdefault("other_heads", []).append(each.head)
+        else:
+            records[each.label, each.span] = _argument(each)
+    return list(records.values())
 
 
 def _argument(argument: Argument) -> dict[str, Any]:

@@ -1,8 +1,12 @@
 """Choosing the ends of a predicate's spans together, so that the spans do not overlap."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
-from .._util.arrays import Floats, Ints, best_of_each, offsets_of
+from .._util.arrays import Floats, Ints, Mask, best_of_each, offsets_of
+from ..corpus.columns import Semantics
 
 
 def decode_spans(choice: Ints, word: Ints, scores: Floats, owner: Ints) -> Ints:
@@ -19,3 +23,44 @@ def decode_spans(choice: Ints, word: Ints, scores: Floats, owner: Ints) -> Ints:
         row, column = np.unravel_index(totals.argmax(), totals.shape)
         chosen[end], chosen[end + 1] = word[ends][row], word[starts][column]
     return chosen.reshape(-1, 2)
+
+
+def labels_that_share_spans(gold: Semantics) -> list[str]:
+    """Return the labels for which two neighbouring heads are usually parts of one phrase.
+
+    A phrase that is not a subtree can have several heads. In "Let [me know]", both words depend on "Let".
+    """
+    if gold.span is None:
+        return []
+    pairs = np.flatnonzero(_continues(gold) & gold.span[1:].any(axis=1))
+    is_shared, label = (gold.span[pairs] == gold.span[pairs + 1]).all(axis=1), gold.label[pairs]
+    return [each for each in sorted(set(label)) if is_shared[label == each].mean() > 0.5]
+
+
+def with_shared_spans(semantics: Semantics, labels: Sequence[str]) -> Semantics:
+    """Give neighbouring heads with the same one of these labels a single span."""
+    if semantics.span is None or not len(semantics.label):
+        return semantics
+    starts = np.append(True, ~(_continues(semantics) & np.isin(semantics.label[1:], labels)))
+    phrase, first, last = np.cumsum(starts) - 1, semantics.span[starts, 0], semantics.span[np.roll(starts, -1), 1]
+    return replace(semantics, span=np.column_stack([first[phrase], last[phrase]]))
+
+
+def without_opening_references(semantics: Semantics) -> Semantics:
+    """Turn R-X into X where it opens the sentence and the predicate has no X.
+
+    R-X refers back to an X, as a relative pronoun does. The "Who" of a question looks the same, but is the X itself.
+    """
+    if semantics.span is None:
+        return semantics
+    labels = semantics.label.copy()
+    for at in np.flatnonzero(semantics.span[:, 0] == 1):
+        if labels[at].startswith("R-") and labels[at][2:] not in labels[semantics.owner == semantics.owner[at]]:
+            labels[at] = labels[at][2:]
+    return replace(semantics, label=labels)
+
+
+def _continues(semantics: Semantics) -> Mask:
+    """For each argument but the first: whether the one before has the same predicate, label and side of it."""
+    columns = semantics.owner, semantics.label, np.sign(semantics.argument - semantics.predicate[semantics.owner])
+    return np.asarray(np.logical_and.reduce([each[1:] == each[:-1] for each in columns]))

@@ -112,6 +112,10 @@ class Resources(Protocol):
     def language(self) -> str | None: ...
 
     @property
+    def is_parsed(self) -> bool:
+        """Whether the training corpus's trees come from a spaCy pipeline."""
+
+    @property
     def parent(self) -> Parent | None: ...
 
     @property

@@ -19,6 +19,7 @@ class Vocabulary:
     has_lemmas: bool  # if not, only the predicates' lemmas were learnt, from their senses
     has_heads: bool  # if not, each label was learnt on the first word of its span
     has_spans: bool
+    shared_labels: list[str]  # neighbouring heads with the same one of these labels are one phrase
 
     @cached_property
     def relations(self) -> frozenset[str]:

@@ -10,6 +10,7 @@ from ....corpus.columns import Semantics, Syntax
 from ....corpus.lexicon import Lexicon
 from ...dev_set import marks_heads
 from ...particles import required_particles
+from ...span_decoding import labels_that_share_spans
 from ...unseen_lemmas import SenseGuesser
 from ..lemmas import Lemmatizer, Script
 from ..senses import SenseInventory
@@ -28,6 +29,7 @@ _EMPTY = Vocabulary(
     has_lemmas=False,
     has_heads=False,
     has_spans=False,
+    shared_labels=[],
 )
 
 
@@ -56,6 +58,7 @@ def collect(syntax: Syntax, gold: Semantics, lexicon: Lexicon | None, parent: Vo
         parent.has_lemmas or has_lemmas(syntax),
         marks_heads(syntax, gold),
         parent.has_spans or (gold.span is not None and bool(gold.span.any())),
+        _extended(parent.shared_labels, labels_that_share_spans(gold)),
     )
 
 

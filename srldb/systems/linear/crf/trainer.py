@@ -30,7 +30,7 @@ def attributes(feature_set: FeatureSet) -> list[str]:
 
 
 class CrfTrainer(LinearTrainer):
-    name, default_features = "crf", "crf-default"
+    name, default_features, features_for_parsed = "crf", "crf-default", "crf-default"
 
     @staticmethod
     def resolve(feature_set: FeatureSet, options: Options) -> Options:

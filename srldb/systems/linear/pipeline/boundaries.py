@@ -4,16 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...._util.arrays import log_softmax_within
 from ....corpus.columns import Semantics, Syntax
 from ...protocol import Weights
-from ...span_decoding import decode_spans
+from ...span_decoding import decode_spans, with_shared_spans, without_opening_references
 from ..classifier import Classifier
 from .edges import Edges, Forest
+
+# A phrase is given if its label and both its ends are right with this probability, which is about half of an F1.
+_PHRASE_THRESHOLD = 0.4
 
 
 @dataclass(frozen=True)
 class Boundaries:
     classifier: Classifier
+    shared_labels: list[str]  # neighbouring heads with the same one of these labels are one phrase
 
     def with_spans(self, syntax: Syntax, semantics: Semantics) -> Semantics:
         """Give each argument a span. A predicate's spans overlap neither each other nor the predicate."""
@@ -22,8 +27,12 @@ class Boundaries:
         forest = Forest(syntax)
         semantics = _one_argument_per_name(forest, semantics)
         edges = Edges.of(forest, semantics)
-        ends = decode_spans(edges.choice, edges.word, self.classifier.scores(edges.source())[:, 0], semantics.owner)
-        return replace(semantics, span=syntax.token[ends])
+        scores = log_softmax_within(edges.choice, self.classifier.scores(edges.source())[:, 0])
+        ends = decode_spans(edges.choice, edges.word, scores, semantics.owner)
+        ends_are_right = np.exp(scores[edges.word == ends.ravel()[edges.choice]].reshape(-1, 2).sum(axis=1))
+        is_likely = semantics.probability * ends_are_right > _PHRASE_THRESHOLD
+        likely = replace(semantics, span=syntax.token[ends]).of_arguments(is_likely)
+        return with_shared_spans(without_opening_references(likely), self.shared_labels)
 
     def weights(self) -> Weights:
         return Weights.of("boundaries", "*", self.classifier.space.describe(), None, self.classifier.weights)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ....features.space import FeatureSpace
+from ...span_decoding import labels_that_share_spans
 from ...training import TrainingData
 from ..classifier import Classifier
 from ..training.liblinear import NEAR_ZERO
@@ -33,4 +34,6 @@ def fit(data: TrainingData) -> Boundaries | None:
     design = Design.of_choices(np.unique(edges.choice, return_inverse=True)[1], edges.predicate, is_right[used], matrix)
     weights = design.fit(data.words, COST)
     kept = np.where(np.abs(weights) > NEAR_ZERO, weights, 0).astype(np.float32)
-    return Boundaries(Classifier(space, sparse.csr_matrix(kept[:, None]), np.arange(1)).compacted())
+    return Boundaries(
+        Classifier(space, sparse.csr_matrix(kept[:, None]), np.arange(1)).compacted(), labels_that_share_spans(gold)
+    )

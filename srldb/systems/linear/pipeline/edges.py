@@ -15,7 +15,8 @@ from ....features.column import Column, Source
 
 # `In` is the span's outermost word, `Out` the word beside it, and `Beyond` the word after that. `Last` is the highest
 # node whose subtree stops at `In`, and `Next` the highest whose subtree starts at `Out`. `Kin` is how a node is related
-# to the argument's head, or how the head is related to the predicate.
+# to the argument's head, or how the head is related to the predicate. `Inner` is the word beside `In` within the span,
+# and `Gap` the number of words from the span to the furthest place where it could end.
 _FOR_EACH_SIDE = """
     Rule Rule+Label Rule+HeadDeprel Rule+Length Rule+Limit Rule+InPOS+OutPOS Rule+InWord Rule+OutWord Rule+InName
     Limit+Label Limit+InPOS+OutPOS Limit+HeadDeprel+Label Length+Label Length+HeadPOS+HeadDeprel Length+HeadWord
@@ -25,6 +26,9 @@ _FOR_EACH_SIDE = """
     LastKin+LastWord NextKin+NextDeprel+LastKin+LastDeprel NextKin+NextDeprel+OutPOS
     NextKin+NextDeprel+NextPOS+HeadPOS LastKin+LastDeprel+InPOS NextKin+NextWord+PredLemma NextKin+NextWord+HeadWord
     Rule+PredLemma+Label Rule+HeadKin+PredDeprel+PredPOS Rule+Marks Marks+InWord Marks+OutWord
+    Gap+Neighbour+Label Gap+Neighbour+Rule Gap+Neighbour+OutPOS Gap+Neighbour+OutWord Neighbour+Rule+NextDeprel
+    OutWord+BeyondWord OutWord+PredLemma+Label OutPOS+PredLemma+Label InnerPOS+InPOS+OutPOS InnerPOS+InWord
+    Rule+Label+OutPOS Rule+Label+InPOS OutWord+HeadWord InWord+HeadWord Length+Label+PredLemma
 """
 TEMPLATES = [f"Side+{template}" for template in _FOR_EACH_SIDE.split()]
 _NAME_RELATIONS = ["flat", "flat:name", "name", "compound", "nn"]
@@ -169,6 +173,15 @@ class Edges:
         tests = [self.word != self.limit[self.choice], outside < 0, outside == self.predicate]
         return _named(np.select(tests, range(3), 3), ["none", "sentence", "predicate", "argument"])
 
+    def _neighbour(self) -> Column:
+        """What stands at the limit: the end of the sentence, the predicate, or another argument, by its label."""
+        syntax, step, labels = self.forest.syntax, _step(self.choice), Column.encode(pa.array(self.semantics.label))
+        limit, other = self.limit[self.choice], (self.choice // 2 + step).clip(0, len(labels.codes) - 1)
+        token = syntax.token[limit] + step
+        tests = [(token < 1) | (token > syntax.lengths[syntax.sentence[limit]]), limit + step == self.predicate]
+        codes = np.select(tests, range(2), 2 + labels.codes[other])
+        return _named(codes, ["sentence", "predicate", *labels.values.to_pylist()])
+
     def _marks(self) -> Column:
         """Whether a quotation mark or bracket between the head and the candidate lacks its partner."""
         first, end = np.minimum(self.word, self.head), np.maximum(self.word, self.head) + 1
@@ -179,6 +192,8 @@ class Edges:
         forest, outside = self.forest, self._beside(1)
         nodes = {"In": self.word, "Out": outside, "Beyond": self._beside(2), "Last": self.last, "Next": self.next}
         nodes |= {"Head": self.head, "Pred": self.predicate}
+        nodes["Inner"] = np.where(self.word == self.head, -1, self.word - _step(self.choice))
+        gap = np.searchsorted(_LENGTHS, np.abs(self.word - self.limit[self.choice]), side="right")
         beyond_rule = np.sign((self.word - self.by_rule[self.choice]) * _step(self.choice))
         splits_name = (outside >= 0) & (forest.name[self.word] == forest.name[outside])
         length = np.searchsorted(_LENGTHS, np.abs(self.word - self.head), side="right")
@@ -188,6 +203,8 @@ class Edges:
             "Length": lambda: _named(length, [f"{each + 1}+" for each in [0, *_LENGTHS]]),
             "Label": lambda: Column.encode(pa.array(self.semantics.label, pa.string())).take(self.choice // 2),
             "InName": lambda: _named(splits_name.astype(np.int64), ["false", "true"]),
+            "Gap": lambda: _named(gap, [f"{each}+" for each in [0, *_LENGTHS]]),
+            "Neighbour": self._neighbour,
             "Limit": self._limit,
             "Marks": self._marks,
             "LastKin": lambda: self._kin(self.last, self.head),
@@ -198,7 +215,7 @@ class Edges:
         def column(name: str) -> Column:
             if name in computed:
                 return computed[name]()
-            node = next(each for each in nodes if name.startswith(each))
+            node = max((each for each in nodes if name.startswith(each)), key=len)
             return forest.columns[name.removeprefix(node)].take(nodes[node])
 
         return Source(len(self.word), cache(column))

@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 class PipelineTrainer(LinearTrainer):
-    name, default_features = "pipeline", "default"
+    name, default_features, features_for_parsed = "pipeline", "default", "parsed"
 
     @staticmethod
     def resolve(feature_set: FeatureSet, options: Options) -> Options:

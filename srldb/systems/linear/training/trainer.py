@@ -23,13 +23,15 @@ from .training_set import TrainingSet
 class LinearTrainer(ABC):
     name: ClassVar[str]
     default_features: ClassVar[str]
+    features_for_parsed: ClassVar[str]  # the default on a spaCy pipeline's trees
 
     def __init__(self, options: Mapping[str, Any], library: Resources) -> None:
         for name in ("encoder", "epochs", "learning_rate", "device", "from"):
             if name in options or (name == "from" and library.parent):
                 raise SrldbError(f"--{name.replace('_', '-')} applies only to --system encoder.")
         chosen = replace(_options(options), system=self.name)
-        base, catalogue = library.feature_set(options.get("features") or self.default_features), library.templates()
+        default = self.features_for_parsed if library.is_parsed else self.default_features
+        base, catalogue = library.feature_set(options.get("features") or default), library.templates()
         self._library, self.options, additions = library, self.resolve(base, chosen), options.get("add", ())
         for addition in additions:
             if self.options.reranker == "none" and parse_entry(addition, catalogue)[0] == "reranker":
