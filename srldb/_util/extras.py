@@ -8,6 +8,7 @@ from .errors import SrldbError
 _MODULES = {
     "dask": ["distributed"],
     "encoder": ["onnx", "onnxruntime", "regex", "tokenizers", "ufal.chu_liu_edmonds"],
+    "serve": ["fastapi", "uvicorn"],
     "spacy": ["spacy"],
     "train": ["torch", "transformers"],
 }
