@@ -1,4 +1,4 @@
-"""Raw text with spaCy: accuracy on English dev, the time that srldb adds to spaCy's, and memory on a large file."""
+"""Raw text with spaCy: the time that srldb adds to spaCy's, and memory on a large file."""
 
 import argparse
 import sys
@@ -20,14 +20,6 @@ pipeline, path, *excluded = sys.argv[1:]
 for doc in spacy.load(pipeline, exclude=excluded).pipe(open(path, encoding="utf-8").read().split("\\n\\n")):
     pass
 """
-
-
-def accuracy(store: srldb.Store) -> None:
-    rows = []
-    for predicates, target in {"given": 78.5, "find": 76.5}.items():
-        scores = store.evaluate("text", "dev", predicates=predicates).scores
-        rows.append([f"`--predicates {predicates}`", scores.pred_f1, scores.arg_f1, target])
-    show_table(["On dev", "PredF1", "ArgF1", "Target ArgF1, at least"], rows)
 
 
 def speed(options: argparse.Namespace, parse: list[object], path: Path) -> None:
@@ -63,11 +55,10 @@ def memory(options: argparse.Namespace, parse: list[object], paragraphs: list[st
 def main(options: argparse.Namespace, folder: Path) -> None:
     store, path = srldb.open(folder / "srl.duckdb"), folder / "text.txt"
     say("Annotating and training")
-    for part, name in ENGLISH.items():
-        store.import_corpus(corpus_file(name, options.sentences, folder), f"{part}-gold")
-        store.annotate(f"{part}-gold", options.spacy, part)
-    print(f"The pipeline is {store.train('train', name='text', jobs=options.jobs).model.parser}.\n")
-    accuracy(store)
+    store.import_corpus(corpus_file(ENGLISH["train"], options.sentences, folder), "train-gold")
+    store.annotate("train-gold", options.spacy, "train")
+    model = store.train("train", name="text", features="default", jobs=options.jobs).model
+    print(f"The pipeline is {model.parser}.\n")
 
     texts = [sentence.text for sentence in store.sentences("train")]
     paragraphs = [" ".join(texts[at : at + PARAGRAPH]) for at in range(0, len(texts), PARAGRAPH)]

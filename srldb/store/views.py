@@ -21,7 +21,7 @@ _COMMON = {
     "layer": "The syntax layer that was read: gold or predicted, or none for a run from words alone.",
     "feature_set": "The name of the feature set.",
     "stage": "The stage: pi (predicate identification), pd (predicate disambiguation), "
-    "ai (argument identification), ac (argument classification), reranker or crf.",
+    "ai (argument identification), ac (argument classification), reranker, boundaries or crf.",
     "template": "A template, or a conjunction such as ArgPOS+Sense.",
     "value": "The value of the template; NULL if its token does not exist. A conjunction joins its parts with &, "
     "writes \\N for a missing token, and escapes any & or \\ inside a part with \\.",
