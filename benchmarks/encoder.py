@@ -36,7 +36,7 @@ print(json.dumps([seconds(model.label_texts, texts), [seconds(model.label_text, 
 
 
 def baseline_seconds(model: srldb.Model, sentences: list[srldb.Sentence], threads: int) -> float:
-    """Time an untrained BERT-base in AllenNLP's design: a copy of the sentence for each verb, in batches of like length.
+    """Time an untrained BERT-base in AllenNLP's design: a copy of the sentence per verb, in batches of like length.
 
     Its tokenizer, its tagger for finding verbs and its decoding are left out, to its advantage.
     """

@@ -85,7 +85,7 @@ class Combined:
         labels = pc.list_flatten(pool["labels"].combine_chunks())
         label = positions_in(pa.array(self.encoder.vocabulary.labels), labels)
         votes = Votes(word[row], pc.list_flatten(pool["arguments"]).to_numpy() - 1, label, shares[row])
-        return Votes(*(column[label >= 0] for column in votes))
+        return Votes._make(column[label >= 0] for column in votes)
 
     def tuned(self, dev: DevSet, decoding: Decoding) -> "Combined":
         """Return a copy with the two weights that score best on `dev`, and with probabilities calibrated on it."""

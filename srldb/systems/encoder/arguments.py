@@ -24,7 +24,7 @@ class Arguments(NamedTuple):
     span: Ints  # a row per argument, with its first and last word
 
     def only(self, kept: Mask) -> "Arguments":
-        return Arguments(*(column[kept] for column in self))
+        return self._make(column[kept] for column in self)
 
 
 def role_probabilities(

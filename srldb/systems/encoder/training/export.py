@@ -114,7 +114,7 @@ def _trace(module: nn.Module, example: list[Tensor]) -> onnx.ModelProto:
 
 
 def _with_weights(trace: onnx.ModelProto, weights: dict[str, Any], integer_prefix: str) -> onnx.ModelProto:
-    nodes, arrays = [], {}
+    nodes, arrays = list[onnx.NodeProto](), dict[str, Any]()
     transposed = {node.output[0]: node.input[0] for node in trace.graph.node if node.op_type == "Transpose"}
     for node in trace.graph.node:
         matrix = transposed.get(node.input[1], "") if node.op_type == "MatMul" else ""

@@ -30,8 +30,8 @@ class Words(nn.Module):
     def __init__(self, encoder: PreTrainedModel, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.encoder, width = encoder, encoder.config.hidden_size
-        encoder.get_input_embeddings().requires_grad_(False)
-        self.input_shape = _embedding(SHAPES, encoder.get_input_embeddings().weight.shape[1])
+        embeddings = encoder.get_input_embeddings().requires_grad_(False)
+        self.input_shape = _embedding(SHAPES, embeddings.get_parameter("weight").shape[1])
         self.output_shape = _embedding(SHAPES, width)
         self.mix = nn.Parameter(torch.zeros(min(_MIXED_LAYERS, encoder.config.num_hidden_layers)))
         self.norm, self.dropout = nn.LayerNorm(width), nn.Dropout(_DROPOUT)

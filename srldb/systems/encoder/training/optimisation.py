@@ -1,5 +1,6 @@
 """The optimiser, its learning rates, and the device that training runs on."""
 
+import math
 import os
 import re
 from collections import defaultdict
@@ -18,7 +19,7 @@ _WARM_UP = 0.05  # the share of the steps over which the rates rise; they then f
 
 def default_learning_rate(width: int) -> float:
     """Return the rate for an encoder of this hidden size. A wider one diverges at a rate that suits a narrow one."""
-    return round(2.2e-4 * min(384 / width, 1) ** 1.5, 6)
+    return round(2.2e-4 * math.pow(min(384 / width, 1), 1.5), 6)
 
 
 def make_optimiser(network: Network, rate: float, *, head_share: float) -> torch.optim.Optimizer:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import torch
 import transformers
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
+from transformers.utils.hub import cached_file
 
 from ...._util.errors import SrldbError
 from ...protocol import File
@@ -34,7 +35,7 @@ def load(source: str) -> Pretrained:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
-        folder = Path(transformers.utils.cached_file(source, "config.json") or source).parent
+        folder = Path(cached_file(source, "config.json") or source).parent
         config = AutoConfig.from_pretrained(source, trust_remote_code=False)
         tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
         special = [tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id]

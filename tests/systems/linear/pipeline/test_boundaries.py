@@ -73,7 +73,7 @@ def test_on_any_tree_spans_hold_their_heads_and_never_overlap(learnt, data):
     sentence = replace(sentence, gold=sentence.gold._replace(head=[heads[token] for token in sorted(heads)]))
     predicate = data.draw(st.integers(0, size - 1))
     words = np.array(sorted(data.draw(st.sets(st.integers(0, size - 1)))), dtype=np.int64)
-    labels, ones = np.full(len(words), "ARG1", object), np.ones(len(words))
+    labels, ones = np.full(len(words), "ARG1", object), np.full(len(words), 1e9)  # so that no phrase is dropped
     semantics = Semantics(np.array([predicate]), np.array(["x.01"]), 0 * words, words, labels, None, ones)
     found = learnt.model("m").system.boundaries.with_spans(Syntax.of([sentence], "gold"), semantics)
     assert all(first <= word + 1 <= last for word, (first, last) in zip(found.argument, found.span, strict=True))
