@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from .corpus.sentence import Argument as Argument
     from .corpus.sentence import Predicate as Predicate
     from .corpus.sentence import Sentence as Sentence
+    from .corpus.verbs import verbs_in as verbs_in
+    from .formats.propbank import propbank_label as propbank_label
     from .formats.reader import read as read
+    from .formats.records import to_arrow as to_arrow
     from .formats.writer import write as write
     from .models.model import Model as Model
     from .models.model import load_model as load_model
@@ -26,6 +29,9 @@ _NAMES = {
     "api.store": ["Store", "open"],
     "formats.reader": ["read"],
     "corpus.sentence": ["Argument", "Predicate", "Sentence"],
+    "corpus.verbs": ["verbs_in"],
+    "formats.propbank": ["propbank_label"],
+    "formats.records": ["to_arrow"],
     "formats.writer": ["write"],
     "_util.errors": [
         "FormatError",

@@ -1,11 +1,14 @@
 """Machine-readable output: a JSON object for each sentence, or a table row for each argument."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pyarrow as pa
 
+from .._util.errors import SrldbError
+from .._util.lists import is_list
+from ..corpus.edits import checked
 from ..corpus.sentence import Argument, Predicate, Sentence
 from ..corpus.spans import with_phrases
 from ..corpus.surface import Surface
@@ -34,7 +37,8 @@ def as_record(sentence: Sentence) -> dict[str, Any]:
         "tokens": list(sentence.forms),
         "predicates": [_predicate(sentence, each, surface) for each in sentence.predicates],
     }
-    return record | {"error": sentence.fault.cause} if sentence.fault else record
+    # A sentence with no words has a fault, since no corpus can hold it, but its record lacks nothing.
+    return record | {"error": sentence.fault.cause} if sentence.fault and sentence.forms else record
 
 
 def _predicate(sentence: Sentence, predicate: Predicate, surface: Surface) -> dict[str, Any]:
@@ -106,6 +110,28 @@ def as_rows(sentences: Iterable[Sentence]) -> pa.Table:
             ]
             rows += [(*shared, *each) for each in argument_cells or [(None,) * 9]]
     return from_rows(rows, ROWS)
+
+
+def to_arrow(sentences: Iterable[Sentence] | Iterable[Sequence[Sentence]]) -> pa.Table:
+    """Return the table that the parquet format holds: a row for each argument, and for each predicate without any.
+
+    Given a list of sentences for each input, as `Model.label_texts` returns, the table begins with the column `input`.
+    Inputs and sentences are numbered from 1, and the sentences through all inputs.
+    """
+    if not is_list(sentences):
+        raise SrldbError(f"Give a list of sentences, not {type(sentences).__name__}.")
+    items: list[Any] = list(sentences)
+    flat, inputs = [], [0]  # `inputs` is indexed by the sentence's number
+    for number, item in enumerate(items, 1):
+        for sentence in item if is_list(item) else [item]:
+            if not isinstance(sentence, Sentence):
+                raise SrldbError(f"Item {number} must be a sentence or a list of them, not {type(sentence).__name__}.")
+            flat.append(checked(sentence))
+            inputs.append(number)
+    table = as_rows(flat)
+    if any(map(is_list, items)):
+        return table.add_column(0, "input", pa.array(inputs, _BIG).take(table["sentence"]))
+    return table
 
 
 def from_rows(rows: list[Any], schema: pa.Schema) -> pa.Table:

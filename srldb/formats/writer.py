@@ -182,6 +182,9 @@ def _writing_rows(path: PathLike) -> Iterator[Callable[[Rendered], None]]:
 
 
 def _texts(sentences: Sequence[Sentence], layout: Layout, losses: Losses) -> list[str]:
+    if not all(each.forms for each in sentences):
+        losses.add("sentences with no words")
+        sentences = [each for each in sentences if each.forms]
     texts = [_text(sentence, layout, losses) for sentence in sentences]
     if layout.format == "up2":
         texts = with_stated_numbering(texts, sentences, layout)

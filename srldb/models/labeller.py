@@ -14,6 +14,7 @@ from ..corpus.completion import completed
 from ..corpus.edits import checked
 from ..corpus.sentence import LayerName, Parser, Predicate, Sentence
 from ..corpus.spans import phrased
+from ..corpus.verbs import verbs_in
 from ..systems.protocol import Decoding, Labelling, Product, System
 from ..text.installed import remedy
 from .description import Description
@@ -81,6 +82,13 @@ class Labeller:
         if resolved and not predicates:
             resolved.warn_of_no_marks()
 
+    def label_all(self, sentences: Sequence[Sentence], request: Request) -> list[Sentence]:
+        """Label sentences that srldb has made from text or words, which need none of the checks of `stream`."""
+        if sentences:
+            self.warn_of_protocol()
+        request = request.resolved("conllu", "gold")
+        return [each for batch in in_batches(sentences) for each in self.label_sentences(batch, request)[0]]
+
     def label_sentences(
         self, given: Sequence[Sentence], request: Request, threads: int | None = None
     ) -> tuple[list[Sentence], Tags]:
@@ -93,6 +101,8 @@ class Labeller:
             return list(given), {}
         assert request.layer
         syntax, find = self._syntax(sentences, request.layer), request.predicates == "find"
+        if request.verbs_only:
+            self._require_tags(syntax)
         starts = syntax.starts.tolist()
         marked = [start + each.token - 1 for start, s in zip(starts, sentences, strict=False) for each in s.predicates]
         results: list[list[Predicate]] = []
@@ -104,6 +114,9 @@ class Labeller:
                 sentences[done : len(results)] = completed(
                     sentences[done : len(results)], request.layer, labelling.syntax
                 )
+        if request.verbs_only:
+            verbs = (verbs_in(each, request.layer) for each in sentences)
+            results = [[p for p in found if p.token in kept] for found, kept in zip(results, verbs, strict=True)]
         if request.phrases:
             both = zip(sentences, results, strict=True)
             results = [
@@ -141,6 +154,13 @@ class Labeller:
             if not sentence.layer(layer).has_tree:
                 raise SrldbError(f"{sentence.place}: {sentence.missing_tree(layer)}")
         return Syntax.of(sentences, layer)
+
+    def _require_tags(self, syntax: Syntax) -> None:
+        if "tags" not in self.system.gives and syntax.words["pos"].null_count == len(syntax):
+            raise SrldbError(
+                f"{self.reference} cannot tell which predicates are verbs: it predicts no POS tags, and the input has "
+                "none. Give tagged input or, for text, a spaCy pipeline to tag it (--spacy)."
+            )
 
     def _with_role_descriptions(self, predicates: list[Predicate]) -> list[Predicate]:
         if not self.description.roles:

@@ -1,10 +1,10 @@
 """A trained model, which can label sentences without a store."""
 
 import hashlib
-import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,21 +14,21 @@ from ..corpus.sentence import LayerName, Parser, Sentence
 from ..features.resolved import Features
 from ..systems import registry
 from ..systems.protocol import HasFeatures, SplitsText, System
-from ..text.documents import paragraphs
 from ..text.installed import pipeline_source
 from ..text.parser import Pipeline, load_pipeline
 from ..text.splitter import Splitter
+from ..text.texts import checked_texts, split_texts
 from ..text.tokenized import sentences_of_words
 from . import archive, file
 from .description import Description
 from .labeller import Labeller
 from .request import Request
 
-log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
+    """Threads can share a model, and it can be pickled for worker processes."""
+
     description: Description
     system: System
     blob: bytes  # the model file's content
@@ -125,13 +125,15 @@ class Model:
         layer: LayerName | None = None,
         reranker: bool = True,
         min_probability: float = 0.0,
+        verbs_only: bool = False,
     ) -> list[Sentence]:
         """Return the sentences with this model's predicates, senses and arguments, replacing any that they had.
 
         `predicates` is `given` to label the predicates marked in the input, `find` to let the model find them, or
-        `auto` to find them in plain CoNLL-U and use the marked ones otherwise.
+        `auto` to find them in plain CoNLL-U and use the marked ones otherwise. `verbs_only` leaves out the predicates
+        that are not tagged as verbs or auxiliaries.
         """
-        return list(self.labeller.stream(sentences, Request(predicates, layer, reranker, min_probability)))
+        return list(self.labeller.stream(sentences, Request(predicates, layer, reranker, min_probability, verbs_only)))
 
     def stream(
         self,
@@ -141,39 +143,70 @@ class Model:
         layer: LayerName | None = None,
         reranker: bool = True,
         min_probability: float = 0.0,
+        verbs_only: bool = False,
     ) -> Iterator[Sentence]:
         """Like `label`, but it reads and yields one batch at a time."""
-        return self.labeller.stream(sentences, Request(predicates, layer, reranker, min_probability))
+        return self.labeller.stream(sentences, Request(predicates, layer, reranker, min_probability, verbs_only))
 
     def label_text(
-        self, text: str, *, spacy: PathLike | None = None, reranker: bool = True, min_probability: float = 0.0
+        self,
+        text: str,
+        *,
+        spacy: PathLike | None = None,
+        reranker: bool = True,
+        min_probability: float = 0.0,
+        verbs_only: bool = False,
     ) -> list[Sentence]:
         """Split a text into sentences and label them.
 
         An encoder does that by itself. Other models use their spaCy pipeline, or `spacy`, to split and parse the text.
         """
-        sentences = list((self.splitter_for(spacy) or self._pipeline(spacy)).sentences(paragraphs([text], "text")))
-        for number, sentence in enumerate(sentences, 1):
-            if sentence.fault:
-                log.warning("Sentence %d is not labelled: %s", number, sentence.fault)
-        return self.label(sentences, predicates="find", reranker=reranker, min_probability=min_probability)
+        (sentences,) = self.label_texts(
+            [text], spacy=spacy, reranker=reranker, min_probability=min_probability, verbs_only=verbs_only
+        )
+        return sentences
+
+    def label_texts(
+        self,
+        texts: Iterable[str],
+        *,
+        spacy: PathLike | None = None,
+        reranker: bool = True,
+        min_probability: float = 0.0,
+        verbs_only: bool = False,
+    ) -> list[list[Sentence]]:
+        """Label several texts as one batch, and return for each what `label_text` would."""
+        request = Request("find", None, reranker, min_probability, verbs_only)
+        split = split_texts(checked_texts(texts), self.splitter_for(spacy) or self._pipeline(spacy))
+        labelled = iter(self.labeller.label_all([each for sentences in split for each in sentences], request))
+        return [list(islice(labelled, len(sentences))) for sentences in split]
 
     def label_tokens(
         self,
         sentences: Iterable[Sequence[str]],
         *,
+        predicates: Iterable[Sequence[int] | None] | None = None,
         spacy: PathLike | None = None,
         reranker: bool = True,
         min_probability: float = 0.0,
+        verbs_only: bool = False,
     ) -> list[Sentence]:
         """Label lists of words, and return one sentence for each, with the words as given.
+
+        `predicates` has an item for each sentence: the positions of the predicates to label, counted from 1, or None
+        to let the model find them.
 
         The words are parsed by the pipeline `spacy`, or else by the model's spaCy pipeline if the model needs syntax.
         Offsets refer to the sentence's words joined by spaces.
         """
-        given = sentences_of_words(sentences)
-        parsed = self._pipeline(spacy).parse_words(given) if self.parses_words(spacy) else given
-        return self.label(parsed, predicates="find", reranker=reranker, min_probability=min_probability)
+        request = Request("given", None, reranker, min_probability, verbs_only)
+        given = sentences_of_words(sentences, predicates)
+        if self.parses_words(spacy):
+            given = list(self._pipeline(spacy).parse_words(given))
+        marked = iter(self.labeller.label_all([each for each in given if each.annotated], request))
+        unmarked = [each for each in given if not each.annotated]
+        found = iter(self.labeller.label_all(unmarked, replace(request, predicates="find")))
+        return [next(marked if each.annotated else found) for each in given]
 
     def splitter_for(self, spacy: PathLike | None) -> Splitter | None:
         """Return the model's own splitter of raw text, unless it has none or a spaCy pipeline is given."""
@@ -183,10 +216,17 @@ class Model:
         """Return whether tokenized input goes through spaCy: if a pipeline is given, or words alone are not enough."""
         return spacy is not None or not self.system.needs <= {"words"}
 
+    @cached_property
+    def _pipeline_sources(self) -> dict[PathLike | None, str]:
+        """The source for each value of `spacy`. Finding an installed pipeline takes longer than parsing a sentence."""
+        return {}
+
     def _pipeline(self, spacy: PathLike | None) -> Pipeline:
-        pipeline = load_pipeline(pipeline_source(spacy, self.parser, self.reference))
-        self.labeller.warn_of_other_parser(pipeline.parser)
-        return pipeline
+        if spacy not in self._pipeline_sources:
+            source = pipeline_source(spacy, self.parser, self.reference)
+            self.labeller.warn_of_other_parser(load_pipeline(source).parser)
+            self._pipeline_sources[spacy] = source
+        return load_pipeline(self._pipeline_sources[spacy])
 
 
 def uses_reranker(system: System) -> bool:

@@ -17,6 +17,7 @@ class Request:
     layer: LayerName | None = None
     reranker: bool = True
     min_probability: float = 0.0
+    verbs_only: bool = False
     phrases: bool = True  # False skips computing phrases, for output formats that cannot hold them
 
     def __post_init__(self) -> None:
@@ -45,4 +46,5 @@ class Request:
 
     def warn_of_no_marks(self) -> None:
         if self.predicates == "given":
-            log.warning("The input marks no predicate, so nothing was labelled. Try --predicates find.")
+            kind = "verb as a predicate" if self.verbs_only else "predicate"
+            log.warning("The input marks no %s, so nothing was labelled. Try --predicates find.", kind)

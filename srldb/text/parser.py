@@ -1,5 +1,6 @@
 """A spaCy pipeline as srldb's tagger and parser."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -21,11 +22,14 @@ _UNUSED = ["ner", "srldb"]
 _BATCH_TOKENS = 5_000
 _BATCH_CHARACTERS = 4_000
 _MAX_WORDS = 200_000  # spaCy keeps every word it has seen, so the pipeline is reloaded after this many new words
+_MAX_PIPELINES = 4  # kept in memory, since a program may use several models in turn
+_LOADING = threading.Lock()
 
 
 class Pipeline:
     def __init__(self, nlp: "Language") -> None:
         self._nlp, self.parser, self._known = nlp, parser_of(nlp.meta), len(nlp.vocab)
+        self._lock = threading.Lock()  # making and parsing a document both change the vocabulary
 
     @property
     def words(self) -> int:
@@ -40,9 +44,9 @@ class Pipeline:
         from spacy.tokens import Doc
 
         for batch in in_batches(sentences, _BATCH_TOKENS):
-            docs = [
+            docs = (
                 Doc(self._nlp.vocab, list(each.forms), sent_starts=[True, *[False] * (len(each) - 1)]) for each in batch
-            ]
+            )
             for sentence, doc in zip(batch, self._parsed(docs), strict=True):
                 if len(doc) != len(sentence):
                     raise SrldbError(f"{self.parser} joins or splits tokens, so it cannot keep the given tokens.")
@@ -74,10 +78,13 @@ class Pipeline:
                     origin = Origin(paragraph.document, paragraph.line_at(start))
                     yield sentence_of(list(span), comments, origin, self.parser)
 
-    def _parsed(self, inputs: Sequence["str | Doc"]) -> Iterator["Doc"]:
-        for doc in self._nlp.pipe(inputs, batch_size=len(inputs)):
+    def _parsed(self, inputs: Iterable["str | Doc"]) -> list["Doc"]:
+        with self._lock:
+            batch = list(inputs)
+            docs = list(self._nlp.pipe(batch, batch_size=len(batch)))
+        for doc in docs:
             require_trees(doc, self.parser)
-            yield doc
+        return docs
 
 
 def require_trees(doc: "Doc", parser: Parser) -> None:
@@ -131,12 +138,13 @@ def sentence_of(tokens: Sequence["Token"], comments: list[str], origin: Origin, 
 
 def load_pipeline(source: str) -> Pipeline:
     """Load an installed pipeline by its name, or a pipeline from a folder."""
-    if _loaded(source).words > _MAX_WORDS:
-        _loaded.cache_clear()
-    return _loaded(source)
+    with _LOADING:  # threads that start together would each load it
+        if _loaded(source).words > _MAX_WORDS:
+            _loaded.cache_clear()
+        return _loaded(source)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=_MAX_PIPELINES)
 def _loaded(source: str) -> Pipeline:
     folder = folder_of(source)
     import spacy

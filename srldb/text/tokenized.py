@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from numbers import Integral
 
 from .._util.errors import FormatError, SrldbError
 from .._util.files import PathLike
+from .._util.lists import is_list
+from .._util.plurals import count_of
 from ..corpus.rules import MAX_TOKENS, TOO_LONG
-from ..corpus.sentence import Layer, Origin, Sentence, excerpt_comments
+from ..corpus.sentence import Layer, Origin, Predicate, Sentence, excerpt_comments
 from ..formats.blocks import MAX_LINE, display_name, open_text
 from .documents import Paragraph, check_decoded
 
@@ -45,22 +48,62 @@ def sentence_of_line(line: Paragraph, *, lenient: bool) -> Sentence:
     return replace(_unparsed(words), comments=comments, origin=Origin(line.document, line.line), fault=fault)
 
 
-def sentences_of_words(sentences: Iterable[Sequence[str]]) -> list[Sentence]:
-    """Validate lists of words, and return a sentence for each."""
-    if not _is_list(sentences):
+def sentences_of_words(
+    sentences: Iterable[Sequence[str]], predicates: Iterable[Sequence[int] | None] | None
+) -> list[Sentence]:
+    """Validate lists of words and the positions of their predicates, and return a sentence for each.
+
+    A sentence whose positions are None is not `annotated`.
+    """
+    if not is_list(sentences):
         raise SrldbError(
             f"Give a list of sentences, each a list of words, such as {_EXAMPLE}. For a string, use `label_text`."
         )
-    return [_unparsed(_checked_words(words, f"Sentence {number}")) for number, words in enumerate(sentences, 1)]
+    if not (predicates is None or is_list(predicates)):
+        raise SrldbError("`predicates` must have a list of positions, or None, for each sentence, such as [[2], None].")
+    given = list(sentences)
+    positions = [None] * len(given) if predicates is None else list(predicates)
+    if len(positions) != len(given):
+        raise SrldbError(
+            f"`predicates` has {count_of(len(positions), 'item')} for {count_of(len(given), 'sentence')}. "
+            "Give a list of positions, or None, for each sentence."
+        )
+    both = enumerate(zip(given, positions, strict=True), 1)
+    return [_sentence_of_words(words, tokens, f"Sentence {number}") for number, (words, tokens) in both]
 
 
-def _is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+def _sentence_of_words(given: Sequence[str], positions: Sequence[int] | None, place: str) -> Sentence:
+    words = _checked_words(given, place)
+    tokens = [] if positions is None else _checked_positions(positions, len(words), place)
+    if not words:
+        return placeholder(FormatError(place, None, "it has no words."))
+    return replace(_unparsed(words), predicates=[Predicate(at, None) for at in tokens], unannotated=positions is None)
+
+
+def placeholder(fault: FormatError) -> Sentence:
+    """Return a sentence with no words, which keeps the place of an input. Like any faulty one, it is not labelled."""
+    return replace(_unparsed([]), fault=fault)
+
+
+def _checked_positions(given: Sequence[object], length: int, place: str) -> list[int]:
+    if not is_list(given):
+        raise SrldbError(f"{place}: its predicates must be a list of positions or None, not {type(given).__name__}.")
+    positions = set()
+    for position in given:
+        if isinstance(position, bool) or not isinstance(position, Integral):
+            raise SrldbError(f"{place}: a predicate's position must be an integer, not {type(position).__name__}.")
+        if not 1 <= int(position) <= length:
+            raise SrldbError(
+                f"{place}: a predicate's position is outside its {count_of(length, 'word')}. Positions count from 1."
+            )
+        positions.add(int(position))
+    return sorted(positions)
 
 
 def _checked_words(given: Sequence[object], place: str) -> list[str]:
-    if not _is_list(given):
-        raise SrldbError(f"{place} must be a list of words, not {given!r:.40}. A single sentence is like {_EXAMPLE}.")
+    if not is_list(given):
+        shown = f"{given!r:.40}" if isinstance(given, str) else type(given).__name__
+        raise SrldbError(f"{place} must be a list of words, not {shown}. A single sentence is like {_EXAMPLE}.")
     words = []
     for number, word in enumerate(given, 1):
         if not isinstance(word, str):
@@ -70,8 +113,6 @@ def _checked_words(given: Sequence[object], place: str) -> list[str]:
         if bad := _NOT_IN_A_WORD.search(word):
             raise SrldbError(f"{place}: word {number} contains {bad[0]!r}, which a word may not.")
         words.append(str(word))
-    if not words:
-        raise SrldbError(f"{place} has no words.")
     if len(words) > MAX_TOKENS:
         raise SrldbError(f"{place}: {TOO_LONG}")
     return words
