@@ -48,7 +48,10 @@ def parse(
     ] = None,
     format: Annotated[
         OutputFormat | None,
-        Option(help="The format to write. Default: readable on a terminal, otherwise the format of the input."),
+        Option(
+            help="The format to write. Default: readable on a terminal, otherwise jsonl with --lines and --text-field, "
+            "and else the format of the input."
+        ),
     ] = None,
     text: Annotated[
         bool,
@@ -56,6 +59,22 @@ def parse(
             "--text", help="Treat the input as raw text. An encoder model splits it itself, and other models use spaCy."
         ),
     ] = False,
+    lines: Annotated[
+        bool,
+        Option(
+            "--lines",
+            help="Treat each line as a separate raw text. jsonl output has one line for each, with the input and its "
+            "sentences.",
+        ),
+    ] = False,
+    text_field: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="Treat each line as a JSON object, and label the text in this field. jsonl output has one line for "
+            "each, with the whole object and its sentences.",
+        ),
+    ] = None,
     tokenized: Annotated[
         bool,
         Option(
@@ -96,6 +115,9 @@ def parse(
     min_probability: Annotated[
         float, Option(min=0, max=1, help="Omit arguments whose probability is below this value.")
     ] = 0.0,
+    verbs_only: Annotated[
+        bool, Option("--verbs-only", help="Omit predicates that are not tagged as verbs or auxiliaries, such as nouns.")
+    ] = False,
     layer: Layer = None,
     input_format: Annotated[
         Format | None, Option(help="The input's format. Default: detected from the content.")
@@ -103,7 +125,8 @@ def parse(
     encoding: Encoding = "utf-8",
     syntax: Syntax = None,
     skip_invalid: Annotated[
-        bool, Option("--skip-invalid", help="Copy invalid sentences to the output unlabelled instead of stopping.")
+        bool,
+        Option("--skip-invalid", help="Copy invalid sentences and lines to the output unlabelled instead of stopping."),
     ] = False,
     expect_sha256: ExpectSha256 = None,
     jobs: Jobs = None,
@@ -125,6 +148,8 @@ def parse(
         destination(output, escape=format != "readable") if to_stdout or output else None,
         format=format,
         text=text,
+        lines=lines,
+        text_field=text_field,
         tokenized=tokenized,
         spacy=spacy,
         input_format=input_format,
@@ -135,6 +160,7 @@ def parse(
         layer=layer,
         reranker=not no_reranker,
         min_probability=min_probability,
+        verbs_only=verbs_only,
         save_as=save_as,
         replace=replace,
         submission=submission,

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from .._util.errors import SrldbError, UnknownNameError
-from .._util.files import PathLike
+from .._util.files import PathLike, suffix_of
 from ..bulk import inputs
 from ..bulk.inputs import File, Input
 from ..bulk.job import Job
@@ -25,6 +25,7 @@ from ..parallel.workers import executor_for
 from ..store.corpora import Corpus, check_name
 from ..store.recognition import check_output
 from ..text.installed import parser_named, pipeline_source
+from ..text.line_inputs import LineReader
 from . import corpora
 from .workspace import Reference, Workspace
 
@@ -51,6 +52,8 @@ class Source:
 
     paths: Sequence[PathLike]
     text: bool
+    lines: bool
+    text_field: str | None
     tokenized: bool
     spacy: PathLike | None
     format: str | None
@@ -59,25 +62,39 @@ class Source:
     skip_invalid: bool
 
     @property
+    def is_by_line(self) -> bool:
+        """Whether each line is a separate input."""
+        return self.lines or self.text_field is not None
+
+    @property
     def is_text(self) -> bool:
         """Whether the input is raw or tokenized text, and not a corpus."""
-        return self.text or self.tokenized
+        return self.text or self.is_by_line or self.tokenized
+
+    @property
+    def reading(self) -> object:
+        """What tells this way of reading the files from the others, when a job is resumed."""
+        if self.is_by_line:
+            return "lines", self.text_field
+        return "tokenized" if self.tokenized else self.format
 
     def check(self, request: Request) -> None:
         if not self.paths:
             raise SrldbError("There is no input to label.")
-        if self.text and self.tokenized:
+        if sum([self.text, self.lines, self.text_field is not None, self.tokenized]) > 1:
             raise SrldbError(
-                "Choose either --text, which splits sentences and words, or --tokenized, which keeps yours."
+                "Choose either --text (each file is a text), --lines (each line is), --text-field (a field of each "
+                "JSON line is) or --tokenized (each line is a sentence, split into words)."
             )
         if self.spacy is not None and not self.is_text:
             raise SrldbError(
-                "--spacy goes with --text or --tokenized. To parse the tokens of a corpus, use `srldb annotate`."
+                "--spacy goes with --text, --lines, --text-field or --tokenized. To parse the tokens of a corpus, use "
+                "`srldb annotate`."
             )
         if self.is_text and (request.predicates == "given" or request.layer or self.format or self.syntax):
             raise SrldbError(
-                f"{'Raw' if self.text else 'Tokenized'} text has no predicate marks or syntax, so --predicates given, "
-                "--layer, --input-format and --syntax do not apply."
+                f"{'Tokenized' if self.tokenized else 'Raw'} text has no predicate marks or syntax, so --predicates "
+                "given, --layer, --input-format and --syntax do not apply."
             )
 
 
@@ -117,6 +134,8 @@ def parse(
 ) -> Parsed:
     format, output, save_as = destination.checked_format(), destination.output, destination.save_as
     source.check(request)
+    if source.is_by_line and format is None and not _is_named_as_corpus(output):
+        format = "jsonl"  # the only format that has a result for each input
     model = workspace.model(reference, expect_sha256)
     log.info("Model: %s", model)
     corpus = None if source.is_text else _stored_input(workspace, source.paths)
@@ -129,11 +148,7 @@ def parse(
         _check_outside_the_input(output, source.paths)
         if is_folder(output, files):
             _check_output_folder(output, files)
-            reading = (
-                "tokenized" if source.tokenized else source.format,
-                source.encoding,
-                list(map(stamp, source.syntax)),
-            )
+            reading = source.reading, source.encoding, list(map(stamp, source.syntax))
             settings = model.sha256, request, format, parser, *reading, destination.submission
             sink = Folder(
                 output, format, files, hashlib.sha256(ascii(settings).encode()).hexdigest()[:16], text=source.is_text
@@ -165,6 +180,10 @@ def parse(
     return Parsed(model.reference, model.sha256, **asdict(job.counts), files=len(files), resumed=job.resumed)
 
 
+def _is_named_as_corpus(output: Output | None) -> bool:
+    return isinstance(output, str | os.PathLike) and suffix_of(output).startswith(".conll")
+
+
 def _stored_input(workspace: Workspace, paths: Sequence[PathLike]) -> Corpus | None:
     """Return the stored corpus that the input names, if any.
 
@@ -190,12 +209,14 @@ def _inputs(
         return [partial(inputs.stored_corpus, workspace.sentences(corpus.name), request)], corpus.parser_of(
             request.layer
         )
-    if source.text and (splitter := model.splitter_for(source.spacy)):
-        return [partial(inputs.text_file, file, source.encoding, splitter, request) for file in files], None
-    if source.text:
-        pipeline = _pipeline(workspace, model, source)
-        openers = [partial(inputs.text_file, file, source.encoding, pipeline, request) for file in files]
-        return openers, parser_named(pipeline)
+    if source.text or source.is_by_line:
+        own = model.splitter_for(source.spacy)
+        splitter = own or _pipeline(workspace, model, source)
+        parser = parser_named(splitter) if isinstance(splitter, str) else None
+        if source.text:
+            return [partial(inputs.text_file, file, source.encoding, splitter, request) for file in files], parser
+        lines = LineReader(source.encoding, source.text_field, own, source.skip_invalid)
+        return [partial(inputs.file_of_lines, file, lines, splitter, request) for file in files], parser
     if source.tokenized:
         optional = _pipeline(workspace, model, source) if model.parses_words(source.spacy) else None
         open_file = partial(inputs.tokenized_file, lenient=source.skip_invalid)

@@ -530,6 +530,8 @@ class Store:
         *,
         format: str | None = None,
         text: bool = False,
+        lines: bool = False,
+        text_field: str | None = None,
         tokenized: bool = False,
         spacy: PathLike | None = None,
         input_format: str | None = None,
@@ -555,10 +557,14 @@ class Store:
         input file gets an output file there, and files finished by an earlier call are skipped. No store is needed if
         the model, the input and the output are all files.
 
-        With `text`, the input is raw text, which is parsed by the pipeline `spacy` or else by the model's spaCy
-        pipeline. With `tokenized`, each line is one sentence whose words are separated by white space, and the pipeline
-        keeps those words. With `skip_invalid`, invalid sentences are copied to the output unlabelled. Unless `force` is
-        true, the output may not overwrite a labelled input, a `syntax` file, the model's file or a store.
+        With `text`, the input is raw text, which an encoder splits itself, and which is otherwise parsed by the
+        pipeline `spacy` or the model's spaCy pipeline. With `lines`, each line is a separate text, and with
+        `text_field`, that field of each JSON line is; the output is then by default jsonl with a line for each input.
+        With `tokenized`, each line is one sentence whose words are separated by white space, and those words are kept.
+
+        `verbs_only` leaves out the predicates that are not verbs or auxiliaries. With `skip_invalid`, invalid sentences
+        and lines are copied to the output unlabelled. Unless `force` is true, the output may not overwrite a labelled
+        input, a `syntax` file, the model's file or a store.
         """
         from ..formats.reader import listed
         from ..models.request import Request
@@ -567,7 +573,18 @@ class Store:
         return parse(
             self._workspace,
             model,
-            Source(listed(input), text, tokenized, spacy, input_format, encoding, listed(syntax), skip_invalid),
+            Source(
+                listed(input),
+                text,
+                lines,
+                text_field,
+                tokenized,
+                spacy,
+                input_format,
+                encoding,
+                listed(syntax),
+                skip_invalid,
+            ),
             Request(predicates, layer, reranker, min_probability, verbs_only),
             Destination(output, format, submission, force, save_as, replace),
             expect_sha256=expect_sha256,

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -19,7 +19,8 @@ from ..formats.detection import LAYOUTS
 from ..formats.reader import Reader, sentence_of
 from ..models.request import Request
 from ..text.documents import Paragraph, read_paragraphs
-from ..text.parser import load_pipeline
+from ..text.line_inputs import LineInput, LineReader, sentences_of_inputs
+from ..text.parser import Pipeline, load_pipeline
 from ..text.splitter import Splitter
 from ..text.tokenized import read_lines, sentence_of_line
 
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 PART_TOKENS = 14_000  # doubling this is about 10% quicker, but takes 100 MB more in each worker
 # Characters of raw text allowed per token of PART_TOKENS. A word has about 5, but spaCy needs memory too.
 _CHARACTER_BUDGET = 3
+_JSON_DISCOUNT = 20  # this many characters that are only copied to the output count as one that is labelled
 
 
 class File(NamedTuple):
@@ -39,6 +41,7 @@ class File(NamedTuple):
 class Piece(NamedTuple):
     sentences: Iterable[Sentence]  # read lazily, when a worker iterates over them
     tokens: int  # an estimate
+    lines: Mapping[int, str] | None = None  # if each line is a separate input: its JSON, by line number
 
 
 class Input(NamedTuple):
@@ -99,8 +102,20 @@ class _Paragraphs:
     splitter: Splitter | str  # the model's, or the name or folder of a spaCy pipeline
 
     def __iter__(self) -> Iterator[Sentence]:
-        splitter = load_pipeline(self.splitter) if isinstance(self.splitter, str) else self.splitter
-        return splitter.sentences(self.paragraphs)
+        return _loaded(self.splitter).sentences(self.paragraphs)
+
+
+@dataclass(frozen=True)
+class _LineInputs:
+    inputs: list[LineInput]
+    splitter: Splitter | str
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return sentences_of_inputs(self.inputs, _loaded(self.splitter))
+
+
+def _loaded(splitter: Splitter | str) -> Splitter | Pipeline:
+    return load_pipeline(splitter) if isinstance(splitter, str) else splitter
 
 
 @dataclass(frozen=True)
@@ -141,6 +156,25 @@ def tokenized_file(file: File, encoding: str, pipeline: str | None, request: Req
     """Open a file with one sentence on each line. Without a pipeline, its sentences have only words."""
     lines = read_lines(file.path, encoding, _document_name(file))
     return _text_input(lines, partial(_Lines, pipeline=pipeline, lenient=lenient), request)
+
+
+def file_of_lines(file: File, reader: LineReader, splitter: Splitter | str, request: Request) -> Input:
+    """Open a file in which each line is a separate input."""
+    pieces = (
+        Piece(
+            _LineInputs(batch, splitter),
+            sum(map(_characters, batch)) // _CHARACTER_BUDGET,
+            {each.origin.line: each.as_json for each in batch},
+        )
+        for batch in in_batches(
+            reader.read(file.path, _document_name(file)), PART_TOKENS * _CHARACTER_BUDGET, _characters
+        )
+    )
+    return Input("conllu", request.resolved("conllu", "gold"), pieces)
+
+
+def _characters(line: LineInput) -> int:
+    return 1 + sum(len(each.text) for each in line.paragraphs) + len(line.as_json) // _JSON_DISCOUNT
 
 
 def _document_name(file: File) -> str:

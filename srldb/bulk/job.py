@@ -49,7 +49,7 @@ class Job:
         with self.output:
             for done in self._results(executor):
                 for within, fault in done.faults:
-                    log.warning("Sentence %d is not labelled: %s", number + within, fault)
+                    log.warning("%s labelled: %s", f"Sentence {number + within} is not" if within else "Not", fault)
                 check.add(done.tags)
                 oddities.update(done.oddities)
                 self.output.add(done)

@@ -21,7 +21,7 @@ JOURNAL = ".srldb-done.jsonl"
 _SUFFIXES = {"conll09": ".conll", "up2": ".conllup", "up2-merged": ".conllup", "readable": ".txt"}
 _SUFFIXES |= {"jsonl": ".jsonl", "parquet": ".parquet"}
 _SUFFIXES |= dict.fromkeys(["conll2012", "conll2012-ontonotes", "conll05"], ".conll")
-_USUAL_SUFFIX = re.compile(r"(\.(txt|conll|conllu|conllup))?(\.gz)?$", re.IGNORECASE)
+_USUAL_SUFFIX = re.compile(r"(\.(txt|conll|conllu|conllup|jsonl|ndjson))?(\.gz)?$", re.IGNORECASE)
 
 
 class OneOutput(ExitStack):

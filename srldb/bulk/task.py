@@ -48,7 +48,8 @@ class Done:
     is_last: bool
     target: Target | None
     counts: Counts = field(default_factory=Counts)
-    faults: list[tuple[int, FormatError]] = field(default_factory=list)  # each with its sentence's number in the part
+    # Each with its sentence's number in the part, or None if each line is an input, which the fault names.
+    faults: list[tuple[int | None, FormatError]] = field(default_factory=list)
     oddities: Oddities = field(default_factory=Oddities)
     tags: Tags = field(default_factory=dict)
     rendered: Rendered | None = None
@@ -94,7 +95,7 @@ class Task:
             for number, sentence in enumerate(sentences, 1):
                 done.oddities.add(sentence)
                 if sentence.fault:
-                    done.faults.append((number, sentence.fault))
+                    done.faults.append((None if part.piece.lines else number, sentence.fault))
             predicates = [each for sentence in sentences for each in sentence.predicates]
             arguments = sum(len(each.arguments) for each in predicates)
             done.counts = Counts(len(sentences) - len(done.faults), len(predicates), arguments, len(done.faults))
@@ -102,5 +103,5 @@ class Task:
                 done.sentences = [each for each in sentences if not each.fault]
             if self.submission:
                 sentences = [as_submission(each, request.layer or "gold") for each in sentences]
-            done.rendered = part.target.render(sentences) if part.target else None
+            done.rendered = part.target.render(sentences, part.piece.lines) if part.target else None
             yield done

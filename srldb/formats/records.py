@@ -1,7 +1,7 @@
-"""Machine-readable output: a JSON object for each sentence, or a table row for each argument."""
+"""Machine-readable output: a JSON object for each sentence or input, or a table row for each argument."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -85,11 +85,26 @@ def _rounded(probability: float | None) -> float | None:
 
 
 def json_line(sentence: Sentence) -> str:
-    line = _JSON.encode(as_record(sentence))
+    return _escaped(_JSON.encode(as_record(sentence)))
+
+
+def input_lines(inputs: Mapping[int, str], sentences: Iterable[Sentence]) -> list[str]:
+    """Return a line of JSON for each input. `inputs` has the JSON of each, by the line of its sentences' `origin`."""
+    results: dict[int, dict[str, Any]] = {line: {"sentences": []} for line in inputs}
+    for sentence in sentences:
+        assert sentence.origin
+        if sentence.fault and not sentence.forms:
+            results[sentence.origin.line]["error"] = sentence.fault.cause
+        else:
+            results[sentence.origin.line]["sentences"].append(as_record(sentence))
+    return [_escaped(f'{{"input": {inputs[line]}, {_JSON.encode(result)[1:]}') for line, result in results.items()]
+
+
+def _escaped(line: str) -> str:
+    """Escape what looks like a line break, and the undecodable bytes of faulty input."""
     for character, escape in _BREAKS.items():
         line = line.replace(character, escape)
-    # Undecodable bytes in a faulty sentence are escaped too.
-    return line.encode(errors="backslashreplace").decode() if sentence.fault else line
+    return line.encode(errors="backslashreplace").decode()
 
 
 def as_rows(sentences: Iterable[Sentence]) -> pa.Table:

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import NamedTuple, TextIO, get_args
@@ -29,7 +29,7 @@ from .losses import Losses
 from .numbering import with_stated_numbering
 from .readable import readable
 from .reader import sentence_of
-from .records import ROWS, as_rows, json_line
+from .records import ROWS, as_rows, input_lines, json_line
 from .up1 import UP1_ENGLISH
 from .up2 import has_stars
 
@@ -39,7 +39,7 @@ _ROW_GROUP = 100_000
 
 
 class Rendered(NamedTuple):
-    content: list[str] | pa.Table  # a text for each sentence, or rows
+    content: list[str] | pa.Table  # a text for each sentence or input, or rows
     sentences: int
     losses: Losses
 
@@ -66,12 +66,13 @@ class Target(NamedTuple):
     def holds_spans(self) -> bool:
         return self.name not in LAYOUTS or holds_spans(self.name)
 
-    def render(self, sentences: Sequence[Sentence]) -> Rendered:
+    def render(self, sentences: Sequence[Sentence], inputs: Mapping[int, str] | None = None) -> Rendered:
+        """With `inputs`, as `input_lines` takes them, jsonl has a line for each input instead of each sentence."""
         losses = Losses()
         if self.name == "parquet":
             content = as_rows(sentences)
         elif self.name == "jsonl":
-            content = list(map(json_line, sentences))
+            content = list(map(json_line, sentences)) if inputs is None else input_lines(inputs, sentences)
         elif self.name == "readable":
             content = [readable(each, colour=self.colour) for each in sentences]
         else:

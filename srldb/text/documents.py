@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .._util.errors import FormatError
 from .._util.files import PathLike
 from .._util.plurals import count_of
-from ..formats.blocks import UNDECODED, display_name, not_in, open_text
+from ..formats.blocks import MAX_LINE, UNDECODED, display_name, not_in, open_text
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +39,16 @@ def read_paragraphs(path: PathLike, encoding: str, document: str) -> Iterator[Pa
         for paragraph in paragraphs(iter(partial(stream.read, MAX_PARAGRAPH), ""), document, first):
             check_decoded(paragraph, path, encoding)
             yield paragraph
+
+
+def numbered_lines(path: PathLike, encoding: str) -> Iterator[tuple[int, str]]:
+    """Yield a file's lines with their numbers. Line endings are kept; the file's byte-order mark is dropped."""
+    with open_text(path, encoding, newline="") as stream:
+        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 1), ""), 1):
+            if len(line.encode(errors="replace")) > MAX_LINE:
+                raise FormatError(display_name(path), number, "the line is longer than 1 MB, which is the limit.")
+            if line := line.removeprefix("\ufeff") if number == 1 else line:
+                yield number, line
 
 
 def check_decoded(paragraph: Paragraph, path: PathLike, encoding: str) -> None:

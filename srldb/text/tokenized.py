@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from numbers import Integral
 
 from .._util.errors import FormatError, SrldbError
@@ -12,8 +11,7 @@ from .._util.lists import is_list
 from .._util.plurals import count_of
 from ..corpus.rules import MAX_TOKENS, TOO_LONG
 from ..corpus.sentence import Layer, Origin, Predicate, Sentence, excerpt_comments
-from ..formats.blocks import MAX_LINE, display_name, open_text
-from .documents import Paragraph, check_decoded
+from .documents import Paragraph, check_decoded, numbered_lines
 
 # A byte-order mark starts a later line where files were joined.
 _MARGIN = re.compile(r"[\s\ufeff]*")
@@ -27,15 +25,11 @@ def read_lines(path: PathLike, encoding: str, document: str) -> Iterator[Paragra
     Offsets count as in `read_paragraphs`: they include line endings, but not the file's byte-order mark.
     """
     start = 0
-    with open_text(path, encoding, newline="") as stream:
-        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 1), ""), 1):
-            if len(line.encode(errors="replace")) > MAX_LINE:
-                raise FormatError(display_name(path), number, "the line is longer than 1 MB, which is the limit.")
-            line = line.removeprefix("\ufeff") if number == 1 else line
-            check_decoded(Paragraph(document, start, number, line), path, encoding)
-            if text := _MARGIN.sub("", line, count=1):
-                yield Paragraph(document, start + len(line) - len(text), number, text.rstrip())
-            start += len(line)
+    for number, line in numbered_lines(path, encoding):
+        check_decoded(Paragraph(document, start, number, line), path, encoding)
+        if text := _MARGIN.sub("", line, count=1):
+            yield Paragraph(document, start + len(line) - len(text), number, text.rstrip())
+        start += len(line)
 
 
 def sentence_of_line(line: Paragraph, *, lenient: bool) -> Sentence:
