@@ -15,7 +15,6 @@ from .splitter import Splitter
 from .texts import not_unicode
 from .tokenized import placeholder
 
-_ONE_PER_LINE = "Each line must be one whole JSON object."
 _KINDS = {
     type(None): "null",
     bool: "a boolean",
@@ -60,7 +59,7 @@ class LineReader:
                 if not line.strip():
                     return LineInput(origin, "null")
                 value, as_json = _parsed(line), line.strip()
-                text = _text_in(value, self.field)
+                text = _text_in(value, self.field, line)
             return LineInput(origin, as_json, self._paragraphs(text, document))
         except ValueError as error:
             return LineInput(origin, as_json, fault=FormatError(origin.file, origin.line, str(error)))
@@ -81,14 +80,19 @@ def _parsed(line: str) -> object:
         return json.loads(line, parse_int=float)  # numbers are not used, and `int` refuses very long ones
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at")
-        raise ValueError(f"this is not JSON ({cause} at column {error.colno}). {_ONE_PER_LINE}") from None
+        raise ValueError(f"this is not JSON ({cause} at column {error.colno}). {_advice(line)}") from None
     except RecursionError:
         raise ValueError("the JSON is nested too deeply.") from None
 
 
-def _text_in(value: object, field: str) -> str:
+def _advice(line: str) -> str:
+    conversion = " To convert an array of objects, use `jq -c '.[]'`." if line.lstrip().startswith("[") else ""
+    return f"Each line must be one whole JSON object.{conversion}"
+
+
+def _text_in(value: object, field: str, line: str) -> str:
     if not isinstance(value, dict):
-        raise ValueError(f"this is {_KINDS[type(value)]}. {_ONE_PER_LINE}")
+        raise ValueError(f"this is {_KINDS[type(value)]}. {_advice(line)}")
     if field not in value:
         names = [repr(name[:40]) for name, text in value.items() if isinstance(text, str)][:_FIELDS_SHOWN]
         others = f" Its fields with text are {', '.join(names)}." if names else ""
