@@ -37,6 +37,7 @@ def test_labelling_never_reenters_a_module(trained, system):
     sentences = list(srldb.read(SAMPLE))
     assert reentries(lambda: model.label(sentences, predicates="find")) == []
     assert reentries(lambda: model.label(sentences[:1])) == []
+    assert reentries(lambda: model.label(sentences[:1], verbs_only=True)) == []
 
 
 def test_a_call_back_is_noticed():
