@@ -35,10 +35,9 @@ def train(
         str | None,
         Option(help="A stored lexicon, which supplies senses for lemmas that are not in the training corpus."),
     ] = None,
-    system: Annotated[
-        str | None,
-        Option(help="The kind of labeller: pipeline, crf or encoder. Default: pipeline, or encoder with --from."),
-    ] = None,
+    system: Annotated[str, Option(help="The kind of labeller: pipeline, crf or encoder. --from implies encoder.")] = (
+        Options.system
+    ),
     encoder: Annotated[
         str | None,
         Option(
@@ -132,7 +131,7 @@ def train(
     if no_reranker and reranker:
         raise typer.BadParameter("Choose either --reranker or --no-reranker.")
     # Another system's trainer may not accept these options, so they are passed only if the user changed them.
-    given = {"solver": solver, "folds": folds, "seed": seed, "tune": tune}
+    given = {"system": system, "solver": solver, "folds": folds, "seed": seed, "tune": tune}
     changed: dict[str, Any] = {key: value for key, value in given.items() if value != getattr(Options, key, False)}
     trained = open_store(db).train(
         corpus,
@@ -144,7 +143,6 @@ def train(
         lexicon=lexicon,
         layer=layer,
         jobs=jobs,
-        system=system,
         from_model=from_model,
         encoder=encoder,
         epochs=epochs,

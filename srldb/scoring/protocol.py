@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from .._util.arrays import Mask
 from .._util.errors import SrldbError, UnknownNameError
 from ..corpus.columns import Semantics, Syntax
+from ..corpus.verbs import is_verb
 
 _ROLE = re.compile("A(RG)?[0-9]")
 
@@ -22,12 +22,8 @@ def check_protocol(name: str | None) -> str | None:
 def restrict(syntax: Syntax, gold: Semantics, name: str = "this corpus") -> tuple[Semantics, Mask]:
     """Return the gold semantics that the protocol keeps, and a mask of the sentences that it keeps."""
     words = syntax.words.take(gold.predicate)
-    verbal = pc.if_else(
-        words["upos"].is_valid(),
-        pc.match_substring_regex(words["upos"], "^(VERB|AUX)$"),
-        pc.starts_with(words["pos"], "V", ignore_case=True),
-    )
-    verbs = verbal.fill_null(False).to_numpy() & gold.sense.astype(bool)
+    verbal = np.fromiter(map(is_verb, words["upos"].to_pylist(), words["pos"].to_pylist()), bool)
+    verbs = verbal & gold.sense.astype(bool)
     sentence = syntax.sentence[gold.predicate]
     sentences = np.bincount(sentence[verbs], minlength=len(syntax.lengths)) == 1
     kept = numbered_roles(gold.of_predicates(verbs & sentences[sentence]))

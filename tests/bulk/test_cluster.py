@@ -94,6 +94,13 @@ def test_labels_equal_the_local_ones_though_a_worker_is_killed_midway(cli, train
     assert Path("out.jsonl").read_text("utf-8") == wanted * 3
 
 
+def test_an_encoder_labels_text_as_it_does_locally(cli, encoded, cluster):
+    command = "parse", "-", "--text", "--model", "e", "--format", "jsonl"
+    there = cli(*command, "--scheduler", cluster.address, stdin=b"The baker gave the children warm bread.").out
+    assert "give.01" in there
+    assert there == cli(*command, stdin=b"The baker gave the children warm bread.").out
+
+
 def test_a_job_gives_up_when_all_workers_have_gone(trained, cluster, small_parts, monkeypatch):
     monkeypatch.setattr("srldb.parallel.cluster.WORKER_SECONDS", 1)
 

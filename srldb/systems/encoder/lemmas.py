@@ -35,8 +35,14 @@ class Lemmatizer:
 
     def lemma(self, form: str, pos: str | None, scores: Floats) -> str:
         """Return a word's lemma. Where the dictionary has none or several, the best script that fits decides."""
-        known = self.known.get(pos or "", {}).get(form, [])
+        known = self._known(form, pos or "")
         if len(known) == 1:
             return known[0]
         made = (self.scripts[at].apply(form) for at in np.argsort(-scores[: len(self.scripts)]))
         return next((lemma for lemma in made if lemma and (lemma in known or not known)), known[0] if known else form)
+
+    def _known(self, form: str, pos: str) -> list[str]:
+        """Look a word up under its own tag, and then under similar ones, such as VBD for VBN."""
+        forms = self.known.get(pos, {})
+        similar = (each[form] for tag, each in self.known.items() if tag[:2] == pos[:2] and form in each)
+        return forms.get(form) or forms.get(form.lower()) or next(similar, [])

@@ -37,3 +37,4 @@ def test_the_dictionary_comes_first_and_then_the_best_script_that_fits():
     lemmatizer = Lemmatizer(scripts, {"VBD": {"went": ["go"], "lied": ["lie", "lied"]}})
     lemmas = [lemmatizer.lemma(form, "VBD", np.array([3, 2, 1])) for form in ("went", "Cried", "jumped", "put", "lied")]
     assert lemmas == ["go", "cry", "jump", "put", "lied"]
+    assert [lemmatizer.lemma("went", pos, np.array([3, 2, 1])) for pos in ("VBN", "NN")] == ["go", "went"]

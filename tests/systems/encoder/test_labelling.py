@@ -125,7 +125,7 @@ def test_runs_from_words_alone_work_in_every_analysis(encoded, cli):
         assert "layer" in cli("compare", 2, 3, "--unit", unit, "--resamples", 10).out
         cli("report", 2, 3, "--unit", unit, "-o", "report.html")
         assert "words alone" in Path("report.html").read_text()
-    assert "cannot explain" in cli("explain", 3, "--sentence", 1, "--predicate", 1, status=1).err
+    assert "cannot explain" in cli("explain", 3, 1, 1, status=1).err
     assert "no pool" in cli("eval", "e", "spans-dev", "--oracle", status=1).err
     assert "no rows for an encoder (e)" in cli("sql", "FROM weights WHERE model = 'e'").err
     assert "--layer none needs" in cli("eval", "m", "spans-dev", "--layer", "none", status=1).err
