@@ -17,6 +17,7 @@ from ..corpus.sentence import NO_LAYER, LayerName
 from ..models.description import Description
 from ..models.labeller import Labeller
 from ..models.model import Model, uses_reranker
+from ..models.provenance import Provenance
 from ..parallel.workers import Workers, executor_for
 from ..scoring.protocol import check_protocol, restrict
 from ..store import models, statistics
@@ -76,6 +77,7 @@ def train(
     parent: Model | None,
     layer: str | None,
     jobs: int | None,
+    provenance: Provenance | None = None,
 ) -> Trained:
     """Train, store and score a model. `options` holds the name of the system and the options for its trainer."""
     options = {key: value for key, value in options.items() if value is not None}
@@ -114,11 +116,14 @@ def train(
             layer=training_layer,
             protocol=protocol,
             parser=corpus.parser_of(training_layer),
+            provenance=provenance,
         )
         description = description.continuing(parent.description) if parent else description
         epochs = trainer.epochs if isinstance(trainer, RecordsEpochs) else []
         model = store_model(workspace, Model.trained(description, system), name, corpus.name, epochs)
-        dev_run = evaluate(workspace, model, dev, Decoding(), layer=layer) if dev else None
+        if not cv:  # now, so that they are not left behind if the evaluation is stopped
+            resources.remove_checkpoints()
+        dev_run = evaluate(workspace, model, dev, Decoding(threads=jobs), layer=layer) if dev else None
         cv_run = _cross_validate(workspace, model, corpus, trainer, data, cv, workers, words_only) if cv else None
     resources.remove_checkpoints()
     return Trained(model, dev_run, cv_run)

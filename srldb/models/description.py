@@ -12,6 +12,7 @@ from ..corpus.splits import word_hashes
 from ..systems.protocol import System
 from ..systems.training import TrainingData
 from .input_check import columns_used, tagsets_used
+from .provenance import Provenance
 
 _LIBRARIES = ("srldb", "duckdb", "liblinear-official", "numpy", "python-crfsuite", "scipy")
 _ENCODER_LIBRARIES = ("srldb", "duckdb", "numpy", "onnx", "onnxruntime", "tokenizers", "torch", "transformers")
@@ -36,6 +37,7 @@ class Description:
     lexicon_fingerprint: str | None
     roles: dict[str, dict[str, str]]  # the lexicon's descriptions, by roleset and label
     parser: Parser | None  # the spaCy pipeline that parsed the training corpus
+    provenance: Provenance | None = None  # known only for a model of `srldb setup`, and for those made from one
 
     @classmethod
     def of(
@@ -48,6 +50,7 @@ class Description:
         layer: LayerName,
         protocol: str | None,
         parser: Parser | None,
+        provenance: Provenance | None,
     ) -> "Description":
         return cls(
             name,
@@ -64,13 +67,29 @@ class Description:
             data.lexicon.fingerprint if data.lexicon else None,
             data.lexicon.roles if data.lexicon else {},
             parser,
+            provenance,
         )
 
     def continuing(self, parent: "Description") -> "Description":
-        """Return the description of a model that went on from `parent`, whose sentences and lexicon it also knows."""
+        """Return the description of a model that went on from `parent`, whose data and lexicon it also knows."""
         known = np.unique(np.concatenate([each for each in (self.sentences, parent.sentences) if each is not None]))
         lexicon = self if self.lexicon_fingerprint else parent
-        return replace(self, sentences=known, lexicon_fingerprint=lexicon.lexicon_fingerprint, roles=lexicon.roles)
+        return replace(
+            self,
+            sentences=known,
+            lexicon_fingerprint=lexicon.lexicon_fingerprint,
+            roles=lexicon.roles,
+            provenance=_joint_provenance([parent, self]),
+        )
 
     def role(self, sense: str | None, label: str) -> str | None:
         return self.roles.get(sense or "", {}).get(role_label(label))
+
+
+def _joint_provenance(descriptions: list[Description]) -> Provenance | None:
+    def data_of(some: list[Description]) -> set[str | None]:
+        return {key for each in some for key in (each.corpus_fingerprint, each.lexicon_fingerprint)} - {None}
+
+    recorded = [each.provenance for each in descriptions if each.provenance]
+    uncredited = data_of(descriptions) - data_of([each for each in descriptions if each.provenance])
+    return Provenance.inherited(recorded, with_other_data=bool(uncredited)) if recorded else None
