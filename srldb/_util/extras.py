@@ -10,7 +10,7 @@ _MODULES = {
     "encoder": ["onnx", "onnxruntime", "regex", "tokenizers", "ufal.chu_liu_edmonds"],
     "serve": ["fastapi", "uvicorn"],
     "spacy": ["spacy"],
-    "train": ["torch", "transformers"],
+    "train": ["torch", "transformers", "pooch"],
 }
 
 

@@ -1,0 +1,1 @@
+"""The recipes of `srldb setup`, and getting their files from the network or from a folder."""
