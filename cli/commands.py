@@ -10,7 +10,7 @@ import typer
 from srldb._util import scratch
 from srldb._util.errors import SrldbError
 
-from . import analysis, common, corpus, demo, evaluate, features, model, parse, review, sql, train
+from . import analysis, common, corpus, demo, evaluate, features, model, parse, review, setup, sql, train
 from .common import Db, group
 from .db import app as db_app
 from .streams import standard_streams
@@ -36,6 +36,7 @@ def root(
 
 
 app.command("demo")(demo.demo)
+app.command("setup")(setup.setup)
 app.command("import")(corpus.import_)
 app.command("export")(corpus.export)
 app.command("annotate")(corpus.annotate)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from .common import Db, ExpectSha256, Force, Json, Reference, group, open_store
 from .feature_sets import show_templates
@@ -35,13 +35,29 @@ def list_(json: Json = False, db: Db = None) -> None:
 
 
 @app.command("show")
-def show_(model: Reference, expect_sha256: ExpectSha256 = None, json: Json = False, db: Db = None) -> None:
+def show_(
+    model: Reference,
+    markdown: Annotated[
+        bool, Option("--markdown", help="Print a model card with the data, licences, scores, use and limits.")
+    ] = False,
+    expect_sha256: ExpectSha256 = None,
+    json: Json = False,
+    db: Db = None,
+) -> None:
     """Show what a model was trained on, with its options and templates."""
+    if markdown and json:
+        raise BadParameter("Choose either --markdown or --json.")
+    if markdown:
+        show(open_store(db).model_card(model, expect_sha256=expect_sha256).rstrip())
+        return
     record = open_store(db).describe_model(model, expect_sha256=expect_sha256)
     if json:
         show_json(record)
         return
     templates = record.pop("templates")
+    if provenance := record.pop("provenance"):
+        record["sources"] = "; ".join(f"{each['title']} ({each['licence']})" for each in provenance["sources"])
+        record["not_as_published"] = provenance["altered"]
     for key in ("parameters", "libraries"):
         record[key] = " ".join(f"{name}={value}" for name, value in record[key].items() if value is not None)
     show_fields({name.replace("_", " "): value for name, value in record.items()})
@@ -101,7 +117,10 @@ def export(
 
 @app.command("import")
 def import_(
-    file: Annotated[Path, Argument(help="An exported model.")],
+    file: Annotated[
+        str,
+        Argument(help="An exported model: a file, an https:// address, or hf://OWNER/REPO[@REVISION]/PATH."),
+    ],
     name: Annotated[
         str | None,
         Option(help="Store the model as the next version of this name. Default: the file name without its extension."),
@@ -110,7 +129,11 @@ def import_(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Import an exported model into the store."""
+    """Import an exported model into the store, from a file or an address.
+
+    An hf:// address is a file on the Hugging Face Hub, and uses $HF_ENDPOINT and $HF_TOKEN. A plain http:// address
+    needs all 64 digits of --expect-sha256.
+    """
     stored = open_store(db).import_model(file, name, expect_sha256=expect_sha256)
     _report(stored, f"Stored {stored}.", json)
 

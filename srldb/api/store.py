@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from .parsing import Parsed
     from .review import ImportedLexicon
     from .selection import Selected
+    from .setup import SetUp
     from .training import Trained
     from .workspace import Reference, Workspace
 
@@ -409,6 +411,30 @@ class Store:
 
     # Training and models
 
+    def setup(
+        self,
+        language: str,
+        *,
+        quick: bool = False,
+        from_folder: PathLike | None = None,
+        name: str | None = None,
+        encoder: PathLike | None = None,
+        epochs: int | None = None,
+        device: str | None = None,
+        jobs: int | None = None,
+    ) -> SetUp:
+        """Fetch and import a language's public corpus, and train, score and store a model that labels raw text.
+
+        The model is the next version of `name`, which defaults to `language`. `quick` trains a rougher one.
+        `from_folder` has the data, if it was fetched by other means. `encoder` and `epochs` override the recipe's.
+        Finished steps are not repeated, so the same call resumes a setup that was stopped.
+        """
+        from .setup import SetupOptions, set_up
+
+        options = SetupOptions(quick, None if encoder is None else os.fspath(encoder), epochs, device, jobs)
+        folder = None if from_folder is None else Path(from_folder)
+        return set_up(self._workspace, language, language if name is None else name, folder, options)
+
     def train(
         self,
         corpus: str | None = None,
@@ -472,9 +498,18 @@ class Store:
         """Return a model's training data and options, including its row of the `models` view if it is stored."""
         model = self.model(reference, expect_sha256=expect_sha256)
         rows = self.models() if self._workspace.stored_version(model) else []
-        return model.as_dict() | next(
-            (r for r in rows if (r["model"], r["version"]) == (model.name, model.version)), {}
-        )
+        row = next((r for r in rows if (r["model"], r["version"]) == (model.name, model.version)), {})
+        provenance = model.description.provenance
+        return model.as_dict() | {"provenance": asdict(provenance) if provenance else None} | row
+
+    def model_card(self, reference: Reference, *, expect_sha256: str | None = None) -> str:
+        """Return a page of Markdown with a model's data, licences, scores, use and limits.
+
+        The scores are those of the model's runs in this store. A model file needs no store.
+        """
+        from .sharing import card
+
+        return card(self._workspace, self.model(reference, expect_sha256=expect_sha256))
 
     def alias_model(self, reference: str, alias: str) -> str:
         """Make name@alias refer to the given model version, and return that version as "name:N"."""
@@ -499,16 +534,14 @@ class Store:
         return model
 
     def import_model(self, path: PathLike, name: str | None = None, *, expect_sha256: str | None = None) -> Model:
-        """Store an exported model as the next version of `name`, by default the file's stem."""
-        from ..models.model import load_model
-        from ..store import models
+        """Store an exported model as the next version of `name`, by default the file's stem.
 
-        model = load_model(path, expect_sha256=expect_sha256)
-        name = model.name if name is None else name
-        models.check_name(name)
-        staged = models.StagedModel.of(model)
-        with self._database.writing(create=True) as session:
-            return models.add(session, name, staged)
+        `path` may also be an address: https://... or hf://OWNER/REPO[@REVISION]/PATH, which uses $HF_ENDPOINT and
+        $HF_TOKEN. Plain http:// needs all 64 digits of `expect_sha256`.
+        """
+        from .sharing import import_model
+
+        return import_model(self._workspace, path, name, expect_sha256)
 
     def remove_model(self, reference: str, *, force: bool = False) -> str:
         """Remove one version of a model, and return it as "name:N".
