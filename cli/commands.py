@@ -10,7 +10,7 @@ import typer
 from srldb._util import scratch
 from srldb._util.errors import SrldbError
 
-from . import analysis, common, corpus, demo, evaluate, features, model, parse, review, sql, train
+from . import analysis, common, corpus, demo, evaluate, features, model, parse, review, serve, sql, train
 from .common import Db, group
 from .db import app as db_app
 from .streams import standard_streams
@@ -41,6 +41,7 @@ app.command("export")(corpus.export)
 app.command("annotate")(corpus.annotate)
 app.command("train")(train.train)
 app.command("parse")(parse.parse)
+app.command("serve")(serve.serve)
 app.command("eval")(evaluate.evaluate)
 app.command("score")(evaluate.score)
 app.command("runs")(evaluate.runs)

@@ -574,6 +574,35 @@ class Store:
             scheduler=scheduler,
         )
 
+    def serve(
+        self,
+        models: Reference | Sequence[Reference],
+        *,
+        host: str = "127.0.0.1",
+        port: int = 8000,
+        token: str | None = None,
+        allowed_hosts: Sequence[str] = (),
+        spacy: PathLike | None = None,
+        **limits: int,
+    ) -> None:
+        """Serve one or more models over HTTP. On SIGTERM or Ctrl-C, answer the requests in progress and return.
+
+        The first model is the default. The store is read once at the start, and not at all for model files. Clients
+        must send `token`, which defaults to $SRLDB_TOKEN, if there is one. `allowed_hosts` are names that the Host
+        header may have besides localhost. `limits` are `max_body`, `max_inputs`, `max_characters` and `max_queue`.
+        """
+        from .._util.extras import require_extra
+
+        require_extra("serve", "The HTTP service")
+        from ..server.service import service
+
+        references = models if isinstance(models, Sequence) and not isinstance(models, str) else [models]
+        loaded = {str(each): self.model(each) for each in references}
+        with service(
+            loaded, host=host, port=port, token=token, allowed_hosts=allowed_hosts, spacy=spacy, limits=limits
+        ) as server:
+            server.run_until_stopped()
+
     def evaluate(
         self,
         model: Reference,

@@ -1,0 +1,1 @@
+"""The HTTP service. Only `limits` can be imported without the extra `serve`."""
