@@ -18,7 +18,7 @@ def listening(host: str, port: int) -> Iterator[socket.socket]:
         family, kind, protocol, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
     except (socket.gaierror, UnicodeError) as error:
         raise SrldbError(f"The host '{host}' is unknown. Give --host an address of this machine.") from error
-    # socket.create_server leaves out the protocol. asyncio then keeps Nagle's algorithm on, which adds 40 ms to a reply.
+    # socket.create_server omits the protocol. asyncio then keeps Nagle's algorithm on, which adds 40 ms to a reply.
     with socket.socket(family, kind, protocol) as listener:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:

@@ -9,6 +9,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 T = TypeVar("T")
 
 ModelName = Annotated[str | None, Meta(description="One of the models in /v1/models. Default: the first.")]
+Word = Annotated[str, Meta(description="Not blank, and with no tab, line break or NUL.")]
 Span = Annotated[list[int], Meta(description="The first and last token, counted from 1.")]
 Offset = Annotated[int, Meta(description="In Unicode code points from the start of the input.")]
 
@@ -17,7 +18,7 @@ class LabelRequest(Struct, forbid_unknown_fields=True):
     """Either `texts` or `tokens`."""
 
     texts: Annotated[list[str], Meta(description="Raw texts, each of any number of sentences.")] | UnsetType = UNSET
-    tokens: Annotated[list[list[str]], Meta(description="Sentences, each a list of words.")] | UnsetType = UNSET
+    tokens: Annotated[list[list[Word]], Meta(description="Sentences, each a list of words.")] | UnsetType = UNSET
     model: ModelName = None
     verbs_only: Annotated[bool, Meta(description="Leave out predicates that are not verbs.")] = False
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 import pytest
 from processes import started, wait_until
-from server.toy import register, toy_model
+from server.toy import prepare_process, register, toy_model
 
 from srldb._util import extras
 from srldb.systems import registry
@@ -27,15 +27,10 @@ def toy_file(monkeypatch):
     toy_model().save("toy.srlmodel")
 
 
-def prepare():
-    register()
-    os.environ.pop("SRLDB_TOKEN", None)
-
-
 @contextmanager
 def serving(*arguments):
-    with started("serve", "--port", 0, *arguments, prepare=prepare) as command:
-        wait_until(lambda: command.log.exists() and ("stops it" in command.err or not command.process.is_alive()))
+    with started("serve", "--port", 0, *arguments, prepare=prepare_process) as command:
+        wait_until(lambda: not command.process.is_alive() or (command.log.exists() and "stops it" in command.err))
         url = re.search(r"http://127\.0\.0\.1:\d+", command.err)
         assert url, command.err
         with httpx.Client(base_url=url[0], trust_env=False, verify=False, timeout=60) as client:
@@ -93,5 +88,7 @@ def test_a_missing_extra_gets_the_command_that_installs_it(cli, monkeypatch):
 
 
 def test_the_commands_and_the_store_import_no_web_server():
-    code = "import sys, srldb_cli.commands, srldb.api.store; print({'fastapi', 'starlette', 'uvicorn'} & {*sys.modules})"
+    code = (
+        "import sys, srldb_cli.commands, srldb.api.store; print({'fastapi', 'starlette', 'uvicorn'} & {*sys.modules})"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

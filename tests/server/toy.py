@@ -1,5 +1,6 @@
 """A words-only model that costs nothing to build, and that a test can hold up or break through its input."""
 
+import os
 import time
 import warnings
 from dataclasses import dataclass
@@ -80,6 +81,11 @@ def obey(forms):
 
 def register():
     registry.register("endings", system=f"{__name__}:Endings", trainer="")
+
+
+def prepare_process():
+    register()
+    os.environ.pop("SRLDB_TOKEN", None)
 
 
 def toy_model(name="toy", sense="01", version=None):

@@ -5,6 +5,7 @@ const MODIFIERS = {
   EXT: "extent", GOL: "goal", LOC: "place", LVB: "light verb", MNR: "manner", MOD: "modal", NEG: "negation",
   PNC: "purpose", PRD: "secondary predicate", PRP: "purpose", REC: "reciprocal", TMP: "time",
 };
+const CONTEXT = 3; // words that are shown before the first phrase and after the last
 const $ = (id) => document.getElementById(id);
 let latest = new AbortController();
 
@@ -44,6 +45,12 @@ function drawRole({ label, description, probability }) {
   return element("span", { className: "role", title, dir: "ltr" }, element("b", {}, label), meaning ? ` ${meaning}` : "");
 }
 
+function shortened(text, isBefore) {
+  const words = text.match(/\s*\S+\s*/g) ?? [];
+  if (words.length <= CONTEXT + 1) return text;
+  return isBefore ? `… ${words.slice(-CONTEXT).join("")}` : `${words.slice(0, CONTEXT).join("")}…`;
+}
+
 // The sentence is cut wherever a phrase starts or ends. Phrases can overlap, so a piece can have several roles.
 function drawProposition(predicate, sentence) {
   const characters = [...sentence.text];
@@ -53,6 +60,7 @@ function drawProposition(predicate, sentence) {
   const pieces = cuts.slice(1).map((end, at) => {
     const text = characters.slice(cuts[at] - sentence.start, end - sentence.start).join("");
     const roles = phrases.filter((each) => each.start < end && end <= each.end);
+    if (!roles.length && (at === 0 || end === sentence.end)) return shortened(text, at === 0);
     if (!roles.length || !text.trim()) return text;
     const colour = roles[0] === own ? "predicate" : colourOf(roles[0].label);
     return element("span", { className: `phrase ${colour}` }, text, ...roles.map(drawRole));
