@@ -11,7 +11,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import cycle, islice
+from itertools import cycle, islice, repeat
 from typing import NamedTuple
 
 import psutil
@@ -104,17 +104,16 @@ async def load(port: int, clients: int, expected: dict[bytes, object], count: in
 
 
 async def refusals(port: int, clients: int, texts: Sequence[str]) -> list[float]:
-    """Fill the queue with long requests, and return the times of the 503s that a further client gets meanwhile."""
-    extra, *others = await connected(port, clients + 1)
-    long = request_for(" ".join(islice(cycle(texts), 10)))
-    filling, times = [asyncio.create_task(each.send(long)) for each in others], []
-    await asyncio.sleep(0.03)
-    while len(times) < 100 and not any(each.done() for each in filling):
-        if (reply := await extra.send(request_for(texts[0]))).status == 503:
-            times.append(reply.seconds)
-    await asyncio.gather(*filling)
-    for each in (extra, *others):
-        each.writer.close()
+    """Send long requests from one more client than the queue holds, and return the times of a hundred 503s."""
+    requests, times = repeat(request_for(" ".join(texts[:5])), 1_000), list[float]()
+
+    async def run(client: Client) -> None:
+        while len(times) < 100 and (request := next(requests, None)):
+            if (reply := await client.send(request)).status == 503:
+                times.append(reply.seconds)
+        client.writer.close()
+
+    await asyncio.gather(*map(run, await connected(port, clients + 1)))
     return times
 
 
