@@ -21,6 +21,8 @@ _SHORT_REQUEST = 2_000
 _BATCH = 8_000  # about a hundred sentences: enough for all cores, and done in under a second
 _LEAST_INPUT = 40  # a shorter input counts as this long, since every sentence has a fixed cost
 
+_PAUSE_SECONDS, _MAX_PAUSES = 0.003, 10
+
 
 class QueueFullError(Exception):
     """The request was not admitted to the queue."""
@@ -86,7 +88,7 @@ def _parts(task: Task, inputs: Sequence[Input]) -> Iterator[_Part]:
 
 
 class _Lane:
-    """No timer gathers a batch: it is whatever arrived while the last one was labelled."""
+    """A batch is what arrived while the last one was labelled. A request to an idle lane starts at once."""
 
     def __init__(self) -> None:
         self._waiting: dict[_Part, asyncio.Future[list[bytes]]] = {}  # in order of arrival
@@ -109,6 +111,21 @@ class _Lane:
                     future.set_exception(outcome)
                 else:
                     future.set_result(outcome)
+            if len(batch) + len(self._waiting) > 1:
+                await self._gather()
+
+    async def _gather(self) -> None:
+        """Pause while requests keep arriving, so that the clients that were just answered can join the next batch.
+
+        Otherwise they settle into two groups that take turns, and each pays the fixed cost of a call to the model,
+        which for a pipeline is that of about twenty sentences.
+        """
+        await asyncio.sleep(0)  # the replies are sent first
+        for _ in range(_MAX_PAUSES):
+            count = len(self._waiting)
+            await asyncio.sleep(_PAUSE_SECONDS)
+            if len(self._waiting) == count:
+                break
 
     def _next_batch(self) -> list[_Part]:
         """Return the oldest part, and the later ones with the same task that fit beside it."""
