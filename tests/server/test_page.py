@@ -69,24 +69,19 @@ def test_markup_stays_text_and_long_words_fit_a_phone(visit):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_particles_overlapping_phrases_and_meanings_are_drawn_with_a_little_context(visit):
+def test_overlapping_phrases_and_meanings_are_drawn_with_a_little_context(visit):
     page, text = visit(), "And so in the end Ann gave up today"
 
     def phrase(words, **more):
         return {"start": text.index(words), "end": text.index(words) + len(words), "probability": None, **more}
 
-    arguments = [phrase("Ann", label="ARG0", description="quitter"), phrase("up today", label="ARGM-TMP")]
-    predicate = phrase("gave", index=7, span=[7, 8], sense="give_up.08", arguments=arguments)
-    sentence = phrase(text, text=text, tokens=text.split(), predicates=[predicate])
+    arguments = [phrase("Ann", label="ARG0", description="quitter"), phrase("gave up today", label="ARGM-TMP")]
+    predicate = phrase("gave", sense="give_up.08", arguments=arguments)
+    sentence = phrase(text, text=text, predicates=[predicate])
     page.route("**/v1/label", lambda route: route.fulfill(json={"results": [{"sentences": [sentence]}]}))
     enter(page, "#text", text)
     expect(page.locator(".proposition")).to_contain_text("… in the end Ann")
-    assert phrases(page) == [
-        "Ann ARG0 quitter",
-        "gave give_up.08",
-        "up give_up.08 ARGM-TMP time",
-        "today ARGM-TMP time",
-    ]
+    assert phrases(page) == ["Ann ARG0 quitter", "gave give_up.08 ARGM-TMP time", "up today ARGM-TMP time"]
 
 
 def test_it_asks_for_the_token_and_shows_refusals(visit):

@@ -29,16 +29,6 @@ function colourOf(label) {
   return number ? ["first", "second"][number] ?? "later" : "modifier";
 }
 
-// The offset at which a predicate ends, with its particle. Offsets count code points, which `characters` holds.
-function endOf(predicate, sentence, characters) {
-  let end = predicate.end;
-  for (const token of sentence.tokens.slice(predicate.index, predicate.span[1])) {
-    const rest = characters.slice(end - sentence.start).join("");
-    if (rest.trimStart().startsWith(token)) end += rest.indexOf(token) + [...token].length;
-  }
-  return end;
-}
-
 function drawRole({ label, description, probability }) {
   const title = probability === null ? "" : `Probability ${probability.toFixed(2)}`;
   const meaning = description ?? MODIFIERS[label.match(/M-([A-Z]{3})$/)?.[1]];
@@ -48,13 +38,13 @@ function drawRole({ label, description, probability }) {
 function shortened(text, isBefore) {
   const words = text.match(/\s*\S+\s*/g) ?? [];
   if (words.length <= CONTEXT + 1) return text;
-  return isBefore ? `… ${words.slice(-CONTEXT).join("")}` : `${words.slice(0, CONTEXT).join("")}…`;
+  return isBefore ? `… ${words.slice(-CONTEXT).join("")}` : `${words.slice(0, CONTEXT).join("").trimEnd()}\u00a0…`;
 }
 
 // The sentence is cut wherever a phrase starts or ends. Phrases can overlap, so a piece can have several roles.
 function drawProposition(predicate, sentence) {
-  const characters = [...sentence.text];
-  const own = { ...predicate, label: predicate.sense ?? "predicate", end: endOf(predicate, sentence, characters) };
+  const characters = [...sentence.text]; // offsets count code points
+  const own = { ...predicate, label: predicate.sense ?? "predicate" };
   const phrases = [own, ...predicate.arguments];
   const cuts = [...new Set([sentence, ...phrases].flatMap(({ start, end }) => [start, end]))].sort((a, b) => a - b);
   const pieces = cuts.slice(1).map((end, at) => {
