@@ -28,7 +28,10 @@ def train(
     dev: Annotated[str | None, Option(help="Score the model on this corpus.")] = None,
     cv: Annotated[int | None, Option(min=2, help="Score by cross-validation, with this many folds.")] = None,
     features: Annotated[
-        str | None, Option(help="The feature set to train with. Default: the standard set of the chosen system.")
+        str | None,
+        Option(
+            help="The feature set to train with. Default: the system's standard set, or spacy-default on a spaCy pipeline's trees."
+        ),
     ] = None,
     add: Add = None,
     lexicon: Annotated[

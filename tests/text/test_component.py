@@ -46,7 +46,7 @@ def test_a_saved_pipeline_brings_its_model(nlp):
     assert run("print(json.dumps(spacy.load('saved')(sys.argv[1])._.srl))", TEXTS[0]) == nlp(TEXTS[0])._.srl
 
 
-def test_a_pipeline_with_no_parser_is_explained(pipeline):
+def test_a_pipeline_with_no_parser_is_explained(annotated):
     import spacy
 
     blank = spacy.blank("en")

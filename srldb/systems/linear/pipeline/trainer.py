@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 class PipelineTrainer(LinearTrainer):
-    name, default_features, features_for_parsed = "pipeline", "default", "parsed"
+    name, default_features, features_for_parsed = "pipeline", "default", "spacy-default"
 
     @staticmethod
     def resolve(feature_set: FeatureSet, options: Options) -> Options:

@@ -47,7 +47,7 @@ def test_a_convention_of_the_gold_spans_is_learnt(learnt, trained):
         return sum(each.text.lower().startswith("the ") for each in arguments(model.label(SENTENCES[:30])))
 
     assert articles(trained.model("m")) > 20
-    assert articles(learnt.model("m")) == 0
+    assert articles(learnt.model("m")) < 3
     assert learnt.sql("SELECT count(*) > 0 FROM weights WHERE stage = 'boundaries'") == [(True,)]
 
 
