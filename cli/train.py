@@ -30,7 +30,8 @@ def train(
     features: Annotated[
         str | None,
         Option(
-            help="The feature set to train with. Default: the system's standard set, or spacy-default on a spaCy pipeline's trees."
+            help="The feature set to train with. Default: the system's standard set, or spacy-default on a spaCy "
+            "pipeline's trees."
         ),
     ] = None,
     add: Add = None,

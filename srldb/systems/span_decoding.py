@@ -46,6 +46,16 @@ def with_shared_spans(semantics: Semantics, labels: Sequence[str]) -> Semantics:
     return replace(semantics, span=np.column_stack([first[phrase], last[phrase]]))
 
 
+def with_one_phrase_each(semantics: Semantics, labels: Sequence[str]) -> Semantics:
+    """Where a predicate has several phrases with the same one of these labels, keep only the most probable."""
+    if semantics.span is None or semantics.probability is None:
+        return semantics
+    keys, starts = list(zip(semantics.owner.tolist(), semantics.label, strict=True)), semantics.span[:, 0].tolist()
+    best = {keys[at]: starts[at] for at in np.argsort(semantics.probability, kind="stable")}
+    kept = [key[1] not in labels or best[key] == start for key, start in zip(keys, starts, strict=True)]
+    return semantics.of_arguments(np.array(kept, bool))
+
+
 def without_opening_references(semantics: Semantics) -> Semantics:
     """Turn R-X into X where it opens the sentence and the predicate has no X.
 

@@ -10,8 +10,9 @@ from .distances import distances_from
 from .graphs import Graphs
 from .words import Encoded
 
-# The probability from which a label is given. F1 is best at about half the F1 itself, and so below one half.
-THRESHOLD = 0.4
+# The probability from which a label is given. In theory F1 is best at about 0.42, but the network is overconfident.
+THRESHOLD = 0.5
+_SURE = 0.7  # an argument of this probability is kept even inside another's phrase, which may have several heads
 
 
 class Arguments(NamedTuple):
@@ -87,4 +88,4 @@ def _inside_a_likelier_span(found: Arguments, ends: Floats) -> Mask:
     covers = np.minimum(ends[:, 0].cumsum(axis=1), ends[:, 1, ::-1].cumsum(axis=1)[:, ::-1])
     is_rival = (found.owner[:, None] == found.owner) & (found.probability[:, None] > found.probability)
     claims = covers[:, found.head] * found.probability[:, None] * is_rival
-    return np.asarray(claims.max(axis=0) > found.probability)
+    return np.asarray((claims.max(axis=0) > found.probability) & (found.probability < _SURE))

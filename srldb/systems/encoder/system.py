@@ -17,7 +17,7 @@ from ...parallel.workers import job_count
 from ...text.splitter import Splitter
 from ..calibration import calibrated, log_odds, sense_evidence
 from ..protocol import Decoding, Labelling, Need, Product
-from ..span_decoding import with_shared_spans, without_opening_references
+from ..span_decoding import with_one_phrase_each, with_shared_spans, without_opening_references
 from .arguments import likely_arguments, role_probabilities, with_spans
 from .graphs import Graphs
 from .options import EncoderOptions
@@ -116,9 +116,8 @@ class Encoder:
         found = _on_threads(partial(self._arguments_of, analysis, mixer), groups, decoding.threads)
         if not found:
             return replace(analysis.senses, span=np.zeros((0, 2), np.int64) if self.vocabulary.has_spans else None)
-        semantics = with_shared_spans(
-            without_opening_references(Semantics.concatenate(found)), self.vocabulary.shared_labels
-        )
+        semantics, shared = without_opening_references(Semantics.concatenate(found)), self.vocabulary.shared_labels
+        semantics = with_one_phrase_each(with_shared_spans(semantics, shared), shared)
         assert semantics.probability is not None
         return replace(
             semantics,
