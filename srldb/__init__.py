@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .corpus.sentence import Predicate as Predicate
     from .corpus.sentence import Sentence as Sentence
     from .corpus.verbs import verbs_in as verbs_in
-    from .formats.propbank import propbank_label as propbank_label
+    from .formats.labels import propbank_label as propbank_label
     from .formats.reader import read as read
     from .formats.records import to_arrow as to_arrow
     from .formats.writer import write as write
@@ -30,7 +30,7 @@ _NAMES = {
     "formats.reader": ["read"],
     "corpus.sentence": ["Argument", "Predicate", "Sentence"],
     "corpus.verbs": ["verbs_in"],
-    "formats.propbank": ["propbank_label"],
+    "formats.labels": ["propbank_label"],
     "formats.records": ["to_arrow"],
     "formats.writer": ["write"],
     "_util.errors": [

@@ -1,14 +1,12 @@
 """Reading PropBank frame files from a folder or an archive."""
 
 import logging
-import tarfile
-import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import IO
 from xml.etree import ElementTree
 
+from .._util import archives
 from .._util.errors import FormatError
 from ..corpus.lexicon import Lexicon, Roleset
 
@@ -30,7 +28,7 @@ def read_frames(path: Path) -> tuple[Lexicon, list[str]]:
             except (ElementTree.ParseError, ValueError, LookupError) as error:
                 log.warning("Skipped %s: %s.", name, error)
                 skipped.append(name)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except archives.READ_ERRORS as error:
         raise FormatError(
             str(path), None, "this is not a folder, a frame file, or a complete tar or zip archive."
         ) from error
@@ -50,16 +48,8 @@ def _frame_files(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
             if _is_frame_file(file.name) and not file.is_dir():
                 with file.open("rb") as opened:
                     yield str(file), opened
-    elif zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as zipped:
-            for name in filter(_is_frame_file, zipped.namelist()):
-                with zipped.open(name) as unzipped:
-                    yield name, unzipped
     else:
-        with tarfile.open(path) as archive:
-            for member in archive:
-                if member.isfile() and _is_frame_file(member.name) and (stream := archive.extractfile(member)):
-                    yield member.name, stream
+        yield from archives.members(path, _is_frame_file)
 
 
 def _parse(stream: IO[bytes]) -> list[Roleset]:
