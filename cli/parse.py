@@ -30,6 +30,14 @@ from .streams import destination
 from .suffixes import warn_of_corpus_suffix
 from .terminal import say, show_progress
 
+Spacy = Annotated[
+    str | None,
+    Option(
+        metavar="PIPELINE",
+        help="The name or folder of a spaCy pipeline. Default: the one that parsed the model's training corpus.",
+    ),
+]
+
 
 def parse(
     input: Annotated[
@@ -83,13 +91,7 @@ def parse(
             "they are.",
         ),
     ] = False,
-    spacy: Annotated[
-        str | None,
-        Option(
-            metavar="PIPELINE",
-            help="The name or folder of a spaCy pipeline. Default: the one that parsed the model's training corpus.",
-        ),
-    ] = None,
+    spacy: Spacy = None,
     predicates: Annotated[
         Literal["auto", "given", "find"],
         Option(

@@ -7,6 +7,7 @@ from typer import Argument, Option
 from srldb.server.limits import Limits
 
 from .common import REFERENCE_HELP, Db, open_store
+from .parse import Spacy
 
 
 def serve(
@@ -23,13 +24,7 @@ def serve(
             help="Accept this name in the Host header besides localhost, such as that of a proxy. Can be repeated.",
         ),
     ] = None,
-    spacy: Annotated[
-        str | None,
-        Option(
-            metavar="PIPELINE",
-            help="The name or folder of a spaCy pipeline. Default: the one that parsed the model's training corpus.",
-        ),
-    ] = None,
+    spacy: Spacy = None,
     max_body: Annotated[int, Option(min=1, help="Maximum size of a request's body, in bytes.")] = Limits.max_body,
     max_inputs: Annotated[int, Option(min=1, help="Maximum number of inputs in a request.")] = Limits.max_inputs,
     max_characters: Annotated[
