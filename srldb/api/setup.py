@@ -73,7 +73,7 @@ class SetUp:
 def set_up(workspace: Workspace, language: str, name: str, folder: Path | None, options: SetupOptions) -> SetUp:
     recipe = recipe_for(language)
     _check(workspace, name, options)
-    from .setup_data import part_of, store_data  # it needs pooch, which comes with the extra
+    from .setup_data import part_of, store_data, without_data_warnings  # it needs pooch, from the extra
 
     training = recipe.quick if options.quick else recipe.full
     _announce(recipe, training, options)
@@ -84,24 +84,23 @@ def set_up(workspace: Workspace, language: str, name: str, folder: Path | None, 
     with workspace.database.reading() as session:
         lexicon = lexicons.get(session, data.lexicon)
 
-    finished = _finished_model(workspace, name, corpus, lexicon.fingerprint, provenance)
-    settings = {"encoder": options.encoder or training.encoder, "epochs": options.epochs or training.epochs}
-    model = (
-        finished
-        or train(
-            workspace,
-            corpus,
-            name,
-            settings | {"system": "encoder", "device": options.device},
-            dev=data.dev,
-            cv=None,
-            lexicon=lexicon,
-            parent=None,
-            layer=None,
-            jobs=options.jobs,
-            provenance=provenance,
-        ).model
-    )
+    model = finished = _finished_model(workspace, name, corpus, lexicon.fingerprint, provenance)
+    if not model:
+        settings = {"encoder": options.encoder or training.encoder, "epochs": options.epochs or training.epochs}
+        with without_data_warnings(published=not data.altered):
+            model = train(
+                workspace,
+                corpus,
+                name,
+                settings | {"system": "encoder", "device": options.device},
+                dev=data.dev,
+                cv=None,
+                lexicon=lexicon,
+                parent=None,
+                layer=None,
+                jobs=options.jobs,
+                provenance=provenance,
+            ).model
     run, example = _run_from_words(workspace, model, data.dev, options.jobs), model.label_text(recipe.example)
     return SetUp(model, provenance, not finished, corpus.name, data.dev.name, data.lexicon, run, example)
 

@@ -3,12 +3,14 @@
 import hashlib
 import logging
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import chain, count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from .._util.log_levels import at_level
 from .._util.plurals import count_of
 from .._util.progress import counted
 from ..corpus.sentence import Sentence
@@ -26,6 +28,8 @@ from .workspace import Workspace
 
 log = logging.getLogger(__name__)
 
+_DATA_LOGGERS = ("srldb.formats", "srldb.api.training")
+
 
 class Data(NamedTuple):
     train: Corpus
@@ -39,24 +43,39 @@ def store_data(workspace: Workspace, recipe: Recipe, folder: Path | None) -> Dat
     with TemporaryDirectory() as scratch:
         copies = find(recipe, folder, Path(scratch), workspace.progress) if folder else {}
         ids = {item: copies[item].id if folder else item.id for item in recipe.items}
-        members = {part: [each for each in items if each] for part, items in recipe.parts.items()}
-        keys = {part: _key(*(ids[item] for item in items)) for part, items in members.items()}
-        stored = {part: _imported_corpus(workspace, keys[part], recipe.language) for part in members}
+        items = {part: [each for each in pair if each] for part, pair in recipe.parts.items()}
+        keys = {part: _key(*(ids[item] for item in items[part])) for part in items}
+        found = {part: _imported_corpus(workspace, keys[part], recipe.language) for part in items}
+        stored = {part: corpus for part, corpus in found.items() if corpus}
         lexicon = _imported_lexicon(workspace, _key(ids[recipe.frames]))
 
-        wanted: list[Item] = [item for part in members if not stored[part] for item in members[part]]
+        lacking = [part for part in items if part not in stored]
+        wanted: list[Item] = [item for part in lacking for item in items[part]]
         wanted += [] if lexicon else [recipe.frames]
         if wanted and not folder:
             copies = fetch(wanted, Path(scratch), workspace.progress)
-        train, dev = (
-            stored[part]
-            or _store_corpus(
-                workspace, _read(workspace, *items, copies), f"{recipe.corpus}-{part}", recipe.language, keys[part]
-            )
-            for part, items in recipe.parts.items()
-        )
-        lexicon = lexicon or _store_lexicon(workspace, copies[recipe.frames], recipe.lexicon)
-    return Data(train, dev, lexicon, [_title(item) for item in ids if ids[item] != item.id])
+        altered = [item for item in ids if ids[item] != item.id]
+        for part in lacking:
+            with without_data_warnings(published=not any(item in altered for item in items[part])):
+                sentences = _read(workspace, *recipe.parts[part], copies)
+                name = f"{recipe.corpus}-{part}"
+                stored[part] = _store_corpus(workspace, sentences, name, recipe.language, keys[part])
+        if not lexicon:
+            with without_data_warnings(published=recipe.frames not in altered):
+                lexicon = _store_lexicon(workspace, copies[recipe.frames], recipe.lexicon)
+    return Data(stored["train"], stored["dev"], lexicon, [*map(_title, altered)])
+
+
+@contextmanager
+def without_data_warnings(*, published: bool) -> Iterator[None]:
+    """Silence the warnings about flaws in the data if it is as published, since the user cannot mend it.
+
+    The model card reports how many development sentences were seen in training.
+    """
+    with ExitStack() as stack:
+        for name in _DATA_LOGGERS if published else ():
+            stack.enter_context(at_level(logging.getLogger(name), logging.ERROR))
+        yield
 
 
 def part_of(workspace: Workspace, corpus: Corpus, words: int | None) -> Corpus:

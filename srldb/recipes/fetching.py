@@ -3,9 +3,8 @@
 import logging
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ import requests
 from .._util.archives import ArchiveError, unpack
 from .._util.download import DownloadError, copy_body, explaining_failures, get, new_session, without_secrets
 from .._util.errors import SrldbError
+from .._util.log_levels import at_level
 from .._util.progress import Progress, silent
 from .published import Copy, Documents, File, Folder, Item, Repository
 
@@ -30,7 +30,8 @@ def fetch(items: Sequence[Item], scratch: Path, progress: Progress) -> dict[Item
     """Return a checked copy of each item, downloading what the cache lacks. Archives are unpacked into `scratch`."""
     cache = Path(os.environ.get("SRLDB_CACHE") or pooch.os_cache("srldb")).expanduser().absolute()
     log.info("Fetching the data. Downloads are kept in %s.", cache)
-    with new_session() as session, _quiet_pooch():
+    # pooch would print a line for each of hundreds of files.
+    with new_session() as session, at_level(pooch.get_logger(), logging.WARNING):
         fetcher = _Fetcher(cache, scratch, session, progress)
         try:
             return {item: fetcher.checked(item) for item in items}
@@ -39,18 +40,6 @@ def fetch(items: Sequence[Item], scratch: Path, progress: Progress) -> dict[Item
                 f"{error}\nWhat was fetched is kept, so the same command will go on from here. You can also set "
                 "SRLDB_MIRROR to a mirror, or fetch the files by other means and give --from FOLDER."
             ) from error
-
-
-@contextmanager
-def _quiet_pooch() -> Iterator[None]:
-    """Keep pooch from printing a line for each of hundreds of files."""
-    logger = pooch.get_logger()
-    level = logger.level
-    logger.setLevel(logging.WARNING)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
 
 
 @dataclass(frozen=True)

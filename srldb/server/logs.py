@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from .._util.log_levels import at_level
+
 log = logging.getLogger(__name__)
 
 
@@ -21,12 +23,9 @@ def log_failure(error: BaseException) -> None:
 def only_server_messages() -> Iterator[None]:
     """Silence Python's warnings and the rest of srldb, whose messages are about the input and may quote it."""
     library, server = logging.getLogger("srldb"), logging.getLogger("srldb.server")
-    levels = {each: each.level for each in (library, server)}
-    server.setLevel(server.getEffectiveLevel())
-    library.setLevel(logging.CRITICAL)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        for logger, level in levels.items():
-            logger.setLevel(level)
+    with (
+        at_level(server, server.getEffectiveLevel()),
+        at_level(library, logging.CRITICAL),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        yield

@@ -1,5 +1,6 @@
 """`setup` from end to end, with a recipe made from the sample and a local mirror."""
 
+import logging
 import shlex
 import shutil
 import sys
@@ -98,6 +99,29 @@ def test_other_data_makes_a_new_version_whose_card_warns_and_leaves_the_users_na
     assert "in place of `XX/xx-train.conllu`, `frames`" in finished.model_card("xx")
     assert "Warning" not in finished.model_card("xx:1")
     assert "--model xx:1\n" in cli(*command).out
+
+
+@pytest.mark.parametrize("published", [True, False])
+def test_flaws_are_warned_of_only_in_data_that_is_not_as_published(store, mirror, monkeypatch, caplog, published):
+    from srldb.api import setup_data, training
+    from srldb.formats import span_files
+
+    def train(*_, **__):
+        logging.getLogger(training.__name__).warning("An overlap")
+        raise KeyboardInterrupt
+
+    def with_spans(sentences, *_):
+        logging.getLogger(span_files.__name__).warning("Missing spans")
+        return sentences
+
+    monkeypatch.setattr(setup, "train", train)
+    monkeypatch.setattr(setup_data, "with_spans", with_spans)
+    folder = write_clones("given")
+    if not published:
+        (folder / "corpus/XX/xx-train.conllu").write_bytes(written(part("train")[5:]))
+    with pytest.raises(KeyboardInterrupt):
+        store.setup("xx", from_folder=folder)
+    assert [caplog.text.count(each) for each in ("An overlap", "Missing spans")] == [0 if published else 1] * 2
 
 
 def test_a_removed_corpus_is_imported_again(finished, mirror):
