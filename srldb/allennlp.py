@@ -32,10 +32,10 @@ class Predictor:
         **unused: object,
     ) -> "Predictor":
         """Load an exported model. AllenNLP's other arguments, such as `predictor_name`, have no effect."""
-        if str(archive_path).endswith(".tar.gz") or "://" in str(archive_path):
+        if str(archive_path).endswith(".tar.gz"):
             raise SrldbError(
-                f"Cannot load {archive_path}: srldb reads neither AllenNLP's archives nor URLs here. Give the path of "
-                "a .srlmodel file, which `srldb model export` writes."
+                "srldb cannot load AllenNLP's archives. Make a model with `srldb setup en`, write its file with "
+                "`srldb model export en -o en.srlmodel`, and give that path."
             )
         if cuda_device not in (-1, None):
             log.warning("srldb labels on the CPU, so cuda_device=%s has no effect.", cuda_device)
@@ -70,9 +70,10 @@ class Predictor:
 
     def _results(self, inputs: list[list[Sentence]]) -> list[JsonDict]:
         """AllenNLP labels every verb, so a second pass labels the main verbs that the model passed over."""
-        missed = [(each.forms, tokens) for sentences in inputs for each in sentences if (tokens := _missed_verbs(each))]
-        words, positions = [forms for forms, _ in missed], [tokens for _, tokens in missed]
-        again = iter(self.model.label_tokens(words, predicates=positions, spacy=self.spacy))
+        missed = [each for sentences in inputs for each in sentences if _missed_verbs(each)]
+        # Raw text may have a NUL, which `label_tokens` refuses.
+        words = [[form.replace("\0", "\ufffd") for form in each.forms] for each in missed]
+        again = iter(self.model.label_tokens(words, predicates=map(_missed_verbs, missed), spacy=self.spacy))
         return [
             self._result([_with_all_verbs(s, next(again).predicates if _missed_verbs(s) else ()) for s in sentences])
             for sentences in inputs

@@ -54,6 +54,12 @@ def test_verbs_that_the_model_passes_over_get_frames_and_modals_get_no_arguments
     assert sell["verbs"][0]["description"] == "Ann [V: will] sell her boat ."
 
 
+def test_a_nul_beside_a_verb_that_the_model_passes_over_is_kept(predictor, monkeypatch):
+    change_texts(monkeypatch, lambda sentences: (each.with_predicates([]) for each in sentences))
+    result = predictor.predict("The baker gave the chil\0dren warm rolls.")
+    assert "chil\0dren" in result["words"] and result["verbs"][0]["verb"] == "gave"
+
+
 def test_short_labels_are_spelt_out(predictor, monkeypatch):
     change_texts(monkeypatch, lambda sentences: respelt(sentences, "short"))
     assert predictor.predict(GAVE) == RESULT
@@ -91,6 +97,8 @@ def test_a_file_is_loaded_with_allennlps_arguments(encoder, caplog):
 def test_allennlps_archive_is_refused_with_the_next_step():
     with pytest.raises(srldb.SrldbError, match="srldb model export"):
         Predictor.from_path("structured-prediction-srl-bert.2020.12.15.tar.gz")
+    with pytest.raises(srldb.SrldbError, match="srldb model import ADDRESS"):
+        Predictor.from_path("hf://ann/srl/en.srlmodel")
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,14 @@
 from .._util.files import PathLike
 from ..display.card import model_card
 from ..models import remote
-from ..models.model import Model, load_model
+from ..models.model import Model, is_address, load_model
 from ..store import models
 from .evaluation import list_runs
 from .workspace import Workspace
 
 
 def import_model(workspace: Workspace, source: PathLike, name: str | None, expect_sha256: str | None) -> Model:
-    if isinstance(source, str) and remote.is_address(source):
+    if isinstance(source, str) and is_address(source):
         # A bad name, or a store that cannot be opened, should fail before the download.
         models.check_name(remote.name_in(source) if name is None else name)
         workspace.corpora()

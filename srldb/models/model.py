@@ -1,6 +1,7 @@
 """A trained model, which can label sentences without a store."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from .._util.errors import ModelFileError
+from .._util.errors import ModelFileError, SrldbError
 from .._util.files import PathLike, replacing
 from ..corpus.sentence import LayerName, Parser, Sentence
 from ..features.resolved import Features
@@ -109,7 +110,8 @@ class Model:
 
         `sha256` may be the full checksum, a prefix of at least 8 digits, or None to skip the check.
         """
-        if sha256 is not None and not (len(sha256) >= 8 and self.sha256.startswith(sha256.lower())):
+        check_sha256(sha256)
+        if sha256 is not None and not self.sha256.startswith(sha256.lower()):
             raise ModelFileError(f"{self.reference} has sha256 {self.sha256}, not the expected {sha256}.")
         return self
 
@@ -133,7 +135,8 @@ class Model:
         `auto` to find them in plain CoNLL-U and use the marked ones otherwise. `verbs_only` leaves out the predicates
         that are not tagged as verbs or auxiliaries.
         """
-        return list(self.labeller.stream(sentences, Request(predicates, layer, reranker, min_probability, verbs_only)))
+        request = Request(predicates, layer, reranker, min_probability, verbs_only)
+        return list(self.labeller.stream(_only_sentences(sentences), request))
 
     def stream(
         self,
@@ -146,7 +149,8 @@ class Model:
         verbs_only: bool = False,
     ) -> Iterator[Sentence]:
         """Like `label`, but it reads and yields one batch at a time."""
-        return self.labeller.stream(sentences, Request(predicates, layer, reranker, min_probability, verbs_only))
+        request = Request(predicates, layer, reranker, min_probability, verbs_only)
+        return self.labeller.stream(_only_sentences(sentences), request)
 
     def label_text(
         self,
@@ -229,6 +233,25 @@ class Model:
         return load_pipeline(self._pipeline_sources[spacy])
 
 
+def _only_sentences(given: Iterable[object]) -> Iterator[Sentence]:
+    for each in given:
+        if not isinstance(each, Sentence):
+            raise SrldbError(
+                f"Give sentences, as from `srldb.read`, not {type(each).__name__}. For strings, use `label_text` or "
+                "`label_texts`, and for lists of words, `label_tokens`."
+            )
+        yield each
+
+
+def check_sha256(expected: str | None) -> None:
+    if expected is not None and not re.fullmatch("[0-9a-fA-F]{8,64}", expected):
+        raise ModelFileError(f"'{expected}' is not a SHA-256 checksum: give from 8 to 64 hex digits.")
+
+
+def is_address(source: PathLike) -> bool:
+    return bool(re.match(r"[a-z][a-z0-9+.-]+://", str(source), re.IGNORECASE))
+
+
 def uses_reranker(system: System) -> bool:
     return getattr(system.options, "reranker", "none") != "none"
 
@@ -244,6 +267,11 @@ def _unpickled(kind: dict[str, registry.Kind], *arguments: Any) -> Model:
 
 def load_model(path: PathLike, *, expect_sha256: str | None = None) -> Model:
     """Load an exported model."""
+    if is_address(path):
+        raise ModelFileError(
+            "A model cannot be loaded straight from an address. Download the file, or store the model with "
+            "`srldb model import ADDRESS`."
+        )
     try:
         if Path(path).stat().st_size > archive.MAX_UNPACKED:
             raise ModelFileError(f"{path} is larger than 2 GB, which is the limit for a model.")

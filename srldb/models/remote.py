@@ -13,16 +13,12 @@ from .._util.download import DownloadError, copy_body, explaining_failures, get,
 from .._util.errors import ModelFileError, SrldbError
 from .._util.progress import Progress
 from . import archive
-from .model import Model
+from .model import Model, check_sha256
 
 log = logging.getLogger(__name__)
 
 HUB = "https://huggingface.co"
 _HUB_ADDRESS = re.compile(r"hf://([\w.-]+/[\w.-]+)(?:@([^/]+))?/(.*[^/])", re.IGNORECASE)
-
-
-def is_address(source: str) -> bool:
-    return bool(re.match(r"[a-z][a-z0-9+.-]+://", source, re.IGNORECASE))
 
 
 def name_in(address: str) -> str:
@@ -31,8 +27,7 @@ def name_in(address: str) -> str:
 
 
 def download_model(address: str, expect_sha256: str | None, progress: Progress) -> Model:
-    if expect_sha256 is not None and not re.fullmatch("[0-9a-fA-F]{8,64}", expect_sha256):
-        raise SrldbError(f"'{expect_sha256}' is not a SHA-256 checksum: give from 8 to 64 hex digits.")
+    check_sha256(expect_sha256)
     is_hub, shown = address.lower().startswith("hf:"), without_secrets(address)
     url = _hub_url(address) if is_hub else address
     if not url.lower().startswith(("https://", "http://")):

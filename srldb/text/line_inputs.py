@@ -12,7 +12,7 @@ from ..formats.blocks import UNDECODED, display_name, not_in
 from .documents import Paragraph, numbered_lines, paragraphs
 from .parser import Pipeline
 from .splitter import Splitter
-from .texts import not_unicode
+from .texts import UNKNOWN_SCRIPT, not_unicode
 from .tokenized import placeholder
 
 _KINDS = {
@@ -71,7 +71,7 @@ class LineReader:
             raise ValueError("the text has a NUL character, which no corpus can hold. Remove it.")
         found = list(paragraphs([text], document))
         if self.splitter and not all(self.splitter.words.segmenter.can_split(each.text) for each in found):
-            raise ValueError("the text is in a script without spaces, which the model has not learnt to split.")
+            raise ValueError(UNKNOWN_SCRIPT)
         return found
 
 

@@ -2,19 +2,21 @@
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from .._util.errors import SrldbError
+from .._util.errors import FormatError, SrldbError
 from .._util.lists import is_list
 from ..corpus.sentence import Sentence, excerpt_comments
-from .documents import paragraphs
+from .documents import Paragraph, paragraphs
 from .parser import Pipeline
 from .splitter import Splitter
+from .tokenized import sentence_of_line
 
 log = logging.getLogger(__name__)
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+UNKNOWN_SCRIPT = "the text is in a script without spaces, which the model has not learnt to split."
 
 
 def checked_texts(texts: Iterable[object]) -> list[str]:
@@ -44,10 +46,22 @@ def split_texts(texts: Sequence[str], splitter: Splitter | Pipeline) -> list[lis
     """
     split: dict[str, list[Sentence]] = {f"Text {number}": [] for number in range(1, len(texts) + 1)}
     given = [each for name, text in zip(split, texts, strict=True) for each in paragraphs([text], name)]
-    for sentence in splitter.sentences(given):
+    for sentence in _sentences(given, splitter) if isinstance(splitter, Splitter) else splitter.sentences(given):
         assert sentence.origin
         sentences = split[sentence.origin.file]
         sentences.append(replace(sentence, comments=excerpt_comments("text", sentence.start, sentence.text)))
         if sentence.fault:
             log.warning("Sentence %d is not labelled: %s", len(sentences), sentence.fault)
     return list(split.values())
+
+
+def _sentences(given: Iterable[Paragraph], splitter: Splitter) -> Iterator[Sentence]:
+    """A paragraph that cannot be split becomes one faulty sentence, so that it does not fail the rest of the batch."""
+    for paragraph in given:
+        if splitter.words.segmenter.can_split(paragraph.text):
+            yield from splitter.sentences([paragraph])
+        else:
+            margin = len(paragraph.text) - len(paragraph.text.lstrip())
+            line = paragraph._replace(start=paragraph.start + margin, text=paragraph.text.strip())
+            fault = FormatError(paragraph.document, paragraph.line_at(margin), UNKNOWN_SCRIPT)
+            yield replace(sentence_of_line(line, lenient=True), fault=fault)

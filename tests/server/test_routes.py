@@ -23,6 +23,12 @@ def test_texts_get_one_result_each_with_the_records_of_the_python_api(client):
     assert client.post("/v1/label", json={"texts": []}).json()["results"] == []
 
 
+def test_a_text_in_an_unknown_script_does_not_fail_the_others(client):
+    reply = client.post("/v1/label", json={"texts": ["我们今天去了北京的一家书店", "I walked"]})
+    assert senses(reply) == ["walked.01"]
+    assert "script without spaces" in reply.json()["results"][0]["sentences"][0]["error"]
+
+
 def test_tokens_stay_as_given(client):
     tokens = [["New York", "banned", "e-bikes"], [], ["Hi"]]
     results = client.post("/v1/label", json={"tokens": tokens}).json()["results"]

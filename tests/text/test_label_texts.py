@@ -67,12 +67,20 @@ def test_a_bad_text_is_named(parsing, given, message):
         parsing.label_texts(given)
 
 
-def test_a_text_that_cannot_be_split_or_labelled_is_named(encoder, caplog):
-    with pytest.raises(srldb.SrldbError, match="Text 2, line 1: this text is in a script without spaces"):
-        encoder.label_texts([GAVE, "猫が魚を食べました。"])
-    (labelled,), (too_long,) = encoder.label_texts([GAVE, "cats " * 2001])
+def test_a_text_that_cannot_be_split_or_labelled_keeps_its_place_and_is_named(encoder, caplog):
+    mixed = f"{GAVE}\n\n  猫が魚を\n食べました。 \n\n{GAVE}"
+    (labelled,), (too_long,), (before, unsplit, after) = encoder.label_texts([GAVE, "cats " * 2001, mixed])
     assert labelled.predicates and "2,000 tokens" in too_long.to_dict()["error"]
-    assert "not labelled: Text 2, line 1" in caplog.text
+    record = unsplit.to_dict()
+    assert before.predicates and after.predicates and "script without spaces" in record["error"]
+    assert mixed[record["start"] : record["end"]] == record["text"] == "猫が魚を\n食べました。"
+    assert "not labelled: Text 2, line 1" in caplog.text and "not labelled: Text 3, line 3" in caplog.text
+
+
+@pytest.mark.parametrize("given", [GAVE, [GAVE], [WORDS]])
+def test_text_given_to_label_is_sent_to_the_right_method(parsing, given):
+    with pytest.raises(srldb.SrldbError, match=r"`label_texts`.*`label_tokens`"):
+        parsing.label(given)
 
 
 def test_predicates_are_given_or_found_for_each_sentence(model, caplog):
