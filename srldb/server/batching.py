@@ -17,9 +17,9 @@ Input = str | list[str]  # a text, or the tokens of a sentence
 Task = Callable[[list[Any]], list[bytes]]
 
 # These are in characters.
-_SHORT_REQUEST = 2_000
-_BATCH = 8_000  # about a hundred sentences: enough for all cores, and done in under a second
-_LEAST_INPUT = 40  # a shorter input counts as this long, since every sentence has a fixed cost
+_MAX_SHORT_REQUEST = 2_000
+_MAX_BATCH = 8_000  # about a hundred sentences: enough for all cores, and done in under a second
+_MIN_INPUT = 40  # a shorter input counts as this long, since every sentence has a fixed cost
 
 _PAUSE_SECONDS, _MAX_PAUSES = 0.003, 10
 
@@ -59,10 +59,11 @@ class Queue:
         """Yield the results of one request in order, a part at a time. Close the generator to give up its place."""
         parts, limits = list(_parts(task, inputs)), self._limits
         characters = sum(part.characters for part in parts)
-        is_long = characters > _SHORT_REQUEST
+        is_long = characters > _MAX_SHORT_REQUEST
         if self._requests >= limits.max_queue:
             raise QueueFullError(f"The queue is at its limit of {limits.max_queue:,} requests.")
-        if is_long and self._characters + characters > limits.max_queue_characters:
+        # An empty queue admits any request, since trying again would not help.
+        if is_long and self._requests and self._characters + characters > limits.max_queue_characters:
             raise QueueFullError(f"The queue is at its limit of {limits.max_queue_characters:,} characters.")
         self._requests += 1
         self._characters += characters
@@ -78,8 +79,8 @@ def _parts(task: Task, inputs: Sequence[Input]) -> Iterator[_Part]:
     """Cut a request into parts that fit a batch. An input that is longer than a batch is a part by itself."""
     first = characters = 0
     for position, each in enumerate(inputs):
-        size = max(characters_in(each), _LEAST_INPUT)
-        if position > first and characters + size > _BATCH:
+        size = max(characters_in(each), _MIN_INPUT)
+        if position > first and characters + size > _MAX_BATCH:
             yield _Part(task, list(inputs[first:position]), first, characters)
             first, characters = position, 0
         characters += size
@@ -132,7 +133,7 @@ class _Lane:
         oldest, *others = self._waiting
         batch, characters = [oldest], oldest.characters
         for part in others:
-            if part.task == oldest.task and characters + part.characters <= _BATCH:
+            if part.task == oldest.task and characters + part.characters <= _MAX_BATCH:
                 batch.append(part)
                 characters += part.characters
         return batch

@@ -1,7 +1,7 @@
 """The models that a server has loaded, and the names by which requests choose among them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 from fastapi import HTTPException
@@ -23,11 +23,22 @@ class Served:
     model: Model
     spacy: PathLike | None
 
+    @classmethod
+    def of(cls, model: Model, spacy: PathLike | None) -> "Served":
+        """A file is known by its stem, also in the model's messages, so that clients do not see the server's paths."""
+        name = printable(f"{model.name}:{model.version}" if model.version else model.name)
+        return cls(replace(model, reference=name), spacy)
+
     @property
     def name(self) -> str:
-        """Its name in replies. That of a file is its stem, since clients need not know the server's folders."""
-        model = self.model
-        return printable(f"{model.name}:{model.version}" if model.version else model.name)
+        return self.model.reference
+
+    def require_tags(self) -> None:
+        """Refuse a request for verbs if nothing will tag its words. The library's advice is for the command line."""
+        if "tags" not in self.model.system.gives and self.model.splitter_for(self.spacy):
+            raise HTTPException(
+                422, f"{self.name} has no POS tags to tell which words are verbs. Use /v1/label without verbs_only."
+            )
 
     def record(self) -> ModelRecord:
         model = self.model
@@ -71,12 +82,10 @@ class Catalogue:
         by_name: dict[str, Served] = {}
         others: dict[str, Served] = {}
         for reference, model in models.items():
-            new = Served(model, spacy)
+            new = Served.of(model, spacy)
             served = by_name.setdefault(new.name, new)
             if served.model.sha256 != model.sha256:
-                raise SrldbError(
-                    f"{served.model.reference} and {model.reference} would both be served as {new.name}. Rename one."
-                )
+                raise SrldbError(f"{reference} and an earlier model would both be served as {new.name}. Rename one.")
             others = {model.name: served, reference: served} | others
         self.models, self._by_any_name = list(by_name.values()), others | by_name
 

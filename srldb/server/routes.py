@@ -41,6 +41,8 @@ def application(catalogue: Catalogue, limits: Limits, access: Access) -> FastAPI
         asked = decoded(await request.body(), LabelRequest)
         model = catalogue.named(asked.model)
         method, place = (model.label_texts, "texts[{}]") if asked.texts else (model.label_tokens, "tokens[{}]")
+        if asked.verbs_only:
+            model.require_tags()
         inputs = asked.texts or asked.tokens or []
         check_sizes(inputs, place, limits.max_inputs, limits.max_characters)
         results = await labelled(request, queue, task(method, asked.verbs_only), inputs, place)
@@ -50,8 +52,10 @@ def application(catalogue: Catalogue, limits: Limits, access: Access) -> FastAPI
     async def predict(request: Request) -> Response:
         """Label the verbs of a text as AllenNLP's server does."""
         asked = decoded(await request.body(), PredictRequest)
+        model = catalogue.named(asked.model)
+        model.require_tags()
         check_sizes([asked.sentence], "sentence", limits.max_inputs, limits.max_predict_characters)
-        (result,) = await labelled(request, queue, catalogue.named(asked.model).predict, [asked.sentence], "sentence")
+        (result,) = await labelled(request, queue, model.predict, [asked.sentence], "sentence")
         return _json(msgspec.Raw(result))
 
     @app.get("/v1/models", operation_id="models")

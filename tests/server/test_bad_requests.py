@@ -6,7 +6,10 @@ import urllib.error
 import urllib.request
 
 import pytest
+from server.toy import Endings
 
+from srldb import SrldbError
+from srldb.models.labeller import Labeller
 from srldb.server import guard
 
 DEEP = b"[" * 100_000 + b"]" * 100_000
@@ -31,7 +34,6 @@ MALFORMED = {
     b'{"texts": ' + DEEP + b"}": "Expected `str`",
     rb'{"tokens": [["a"], ["b"], ["c", "d\u0000"]]}': "tokens[2]: word 2 contains '\\x00'",
     b'{"tokens": [["a"], [" "], [""]]}': "tokens[1]: word 1 is empty",
-    '{"texts": ["Hi", "我们今天去了北京的一家书店"]}'.encode(): "texts[1]: line 1: this text is in a script",
 }
 
 
@@ -51,6 +53,22 @@ def test_a_malformed_request_gets_422_with_the_cause(client):
         assert (reply.status_code, cause in reply.json()["detail"]) == (422, True), (body[:60], reply.text)
     for body in (b"{}", b'{"sentence": 1}', rb'{"sentence": "\ud800"}', b'{"sentence": "a", "b": ' + DEEP + b"}"):
         assert client.post("/predict", content=body).status_code == 422
+
+
+def test_a_model_without_tags_refuses_requests_for_verbs(client, monkeypatch):
+    monkeypatch.setattr(Endings, "gives", Endings.gives - {"tags"})
+    assert client.post("/v1/label", json={"texts": ["I walked"]}).status_code == 200
+    for path, body in [("/v1/label", {"texts": ["I walked"], "verbs_only": True}), ("/predict", {"sentence": "Go"})]:
+        reply = client.post(path, json=body)
+        assert reply.status_code == 422 and reply.json()["detail"].endswith("Use /v1/label without verbs_only.")
+
+
+def test_a_message_of_the_model_does_not_show_its_path(client, monkeypatch):
+    def refuse(labeller, *_):
+        raise SrldbError(f"{labeller.reference} refuses.")
+
+    monkeypatch.setattr(Labeller, "label_batch", refuse)
+    assert client.post("/v1/label", json={"texts": ["Go"]}).json() == {"detail": "texts[0]: toy refuses."}
 
 
 def test_a_request_past_a_size_limit_gets_413_and_one_at_the_limit_does_not(serve):

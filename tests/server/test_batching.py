@@ -74,6 +74,7 @@ def test_a_long_request_holds_up_no_short_one_and_the_queue_bounds_its_text():
         assert await ask(queue, task, "b") == "b" and not held.done()
         task.released.set()
         assert (await held, await ask(queue, task, long("a"))) == ("hold", "a")
+        assert await ask(queue, task, long("a"), long("b")) == "a b"  # the queue is empty
 
     asyncio.run(run())
 

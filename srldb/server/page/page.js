@@ -3,7 +3,8 @@
 const MODIFIERS = {
   ADJ: "adjectival", ADV: "adverbial", CAU: "cause", COM: "companion", DIR: "direction", DIS: "discourse marker",
   EXT: "extent", GOL: "goal", LOC: "place", LVB: "light verb", MNR: "manner", MOD: "modal", NEG: "negation",
-  PNC: "purpose", PRD: "secondary predicate", PRP: "purpose", REC: "reciprocal", TMP: "time",
+  PNC: "purpose", PRD: "secondary predicate", PRP: "purpose", PRR: "light verb's noun", REC: "reciprocal",
+  TMP: "time",
 };
 const CONTEXT = 3; // words that are shown before the first phrase and after the last
 const $ = (id) => document.getElementById(id);
@@ -44,15 +45,15 @@ function shortened(text, isBefore) {
 // The sentence is cut wherever a phrase starts or ends. Phrases can overlap, so a piece can have several roles.
 function drawProposition(predicate, sentence) {
   const characters = [...sentence.text]; // offsets count code points
-  const own = { ...predicate, label: predicate.sense ?? "predicate" };
-  const phrases = [own, ...predicate.arguments];
+  const predicatePhrase = { ...predicate, label: predicate.sense ?? "predicate" };
+  const phrases = [predicatePhrase, ...predicate.arguments];
   const cuts = [...new Set([sentence, ...phrases].flatMap(({ start, end }) => [start, end]))].sort((a, b) => a - b);
   const pieces = cuts.slice(1).map((end, at) => {
     const text = characters.slice(cuts[at] - sentence.start, end - sentence.start).join("");
     const roles = phrases.filter((each) => each.start < end && end <= each.end);
     if (!roles.length && (at === 0 || end === sentence.end)) return shortened(text, at === 0);
     if (!roles.length || !text.trim()) return text;
-    const colour = roles[0] === own ? "predicate" : colourOf(roles[0].label);
+    const colour = roles[0] === predicatePhrase ? "predicate" : colourOf(roles[0].label);
     return element("span", { className: `phrase ${colour}` }, text, ...roles.map(drawRole));
   });
   return element("p", { className: "proposition" }, ...pieces);
