@@ -124,7 +124,7 @@ def _announce(recipe: Recipe, training: Training, options: SetupOptions) -> None
     if options.encoder or options.epochs:
         notes.append("That is for the usual encoder and number of epochs, which you have changed.")
     elif not options.quick:
-        notes.append(f"With --quick, a rougher model takes about {recipe.quick.minutes}.")
+        notes.append(f"With --quick, a rougher model takes about {recipe.quick.minutes} minutes.")
     log.info("%s If it is stopped, the same command resumes it.", " ".join(notes))
     listed = (f"  {each.title}, by {each.creators}\n    {each.licence}\n    {each.url}" for each in recipe.sources)
     log.info("It uses this data, under these licences:\n%s", "\n".join(listed))
