@@ -87,7 +87,10 @@ def export_loss(model: srldb.Model, sentences: list[srldb.Sentence], checkpoint:
     torch.set_num_threads(1)
     syntax = Syntax.of(sentences, "gold")
     dev, rows = DevSet(syntax.only_forms(), Semantics.of([each.predicates for each in sentences], syntax), False), []
-    for name, graphs in {"torch": export.Unexported(trained), "ONNX": export.Exporter(trained).graphs()}.items():
+    for name, graphs in {
+        "torch": export.Unexported(trained),
+        "ONNX": export.Exporter(trained, system.subwords.window).graphs(),
+    }.items():
         rows.append([name, dev.f1(replace(system, graphs=graphs).label(dev.batch, Decoding()).semantics)])
     show_table(["Words alone, predicates given", "ArgF1"], rows)
 

@@ -136,6 +136,7 @@ def _in_doc(predicate: dict[str, Any], tokens: list[Token]) -> dict[str, Any]:
     """Convert a predicate's record to spaCy's token indices, which count from 0 through the whole document."""
     del predicate["tags"]
     predicate["index"] = tokens[predicate["index"] - 1].i
+    predicate["span"] = [tokens[edge - 1].i for edge in predicate["span"]]
     for argument in predicate["arguments"]:
         argument["head"] = tokens[argument["head"] - 1].i
         if others := argument.get("other_heads"):

@@ -34,9 +34,7 @@ def explain(
 ) -> Explanation:
     """Label the sentence again and return the model's decisions. If `find` is true, it also identifies predicates."""
     if not isinstance(model.system, Explains):
-        raise SrldbError(
-            f"{model.reference} is a {model.description.system} model, which cannot explain its decisions."
-        )
+        raise SrldbError(f"{model.reference} ({model.description.system}) cannot explain its decisions.")
     for token in (predicate, predicate if argument is None else argument):
         if not 1 <= token <= len(sentence):
             raise SrldbError(f"There is no token {token}: the sentence has {len(sentence)}.")

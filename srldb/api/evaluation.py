@@ -12,6 +12,7 @@ from .._util.plurals import count_of
 from ..analysis.output import Output
 from ..analysis.units import lacks_heads
 from ..corpus.columns import Syntax
+from ..corpus.rules import is_bracketed
 from ..corpus.sentence import NO_LAYER, LayerName, checked_layer
 from ..corpus.splits import word_hashes
 from ..formats.reader import Reader
@@ -58,6 +59,8 @@ def evaluate(
                 "The tosik protocol uses the gold predicates, so it cannot be used with --predicates find."
             )
         gold, decoding = restrict(syntax, gold)[0], replace(decoding, gold_senses=True)
+    if is_bracketed(corpus.layout):
+        syntax.require_words(f"The corpus '{corpus.name}'")
     labeller.warn_of_other_parser(corpus.parser_of(layer))
     if not words_only:
         labeller.input_check().add(tags_of(syntax))
@@ -78,7 +81,7 @@ def evaluate(
         predicates=predicates,
         protocol=protocol,
         on_training_data=model.description.corpus_fingerprint == corpus.fingerprint,
-        training_overlap=_training_overlap(workspace, model, syntax),
+        training_overlap=training_overlap(workspace, model, syntax),
     )
     run = store_run(workspace, corpus, settings, output)
     warn_of_other_labels(run.scores)
@@ -126,7 +129,7 @@ def layer_read(corpus: Corpus, wanted: str | None, *, needs_trees: bool) -> Laye
     return "gold" if corpus.has_gold_layer else corpus.layer()
 
 
-def _training_overlap(workspace: Workspace, model: Model, syntax: Syntax) -> int | None:
+def training_overlap(workspace: Workspace, model: Model, syntax: Syntax) -> int | None:
     """Count the sentences that the model was trained on, or return None if that is unknown.
 
     A model file of format 1 does not record its sentences, so its training corpus must be in the store.

@@ -13,6 +13,7 @@ from .._util.plurals import count_of
 from ..analysis.coverage import likely_unannotated
 from ..analysis.output import Output
 from ..corpus.lexicon import Lexicon
+from ..corpus.rules import is_bracketed
 from ..corpus.sentence import NO_LAYER, LayerName
 from ..models.description import Description
 from ..models.labeller import Labeller
@@ -27,7 +28,7 @@ from ..store.runs import Run, Settings
 from ..systems import registry
 from ..systems.protocol import Decoding
 from ..systems.training import Epoch, RecordsEpochs, Trainer, TrainingData
-from .evaluation import evaluate, label_into, layer_read, store_run
+from .evaluation import evaluate, label_into, layer_read, store_run, training_overlap
 from .resources import StoredResources
 from .workspace import Workspace
 
@@ -81,7 +82,7 @@ def train(
 ) -> Trained:
     """Train, store and score a model. `options` holds the name of the system and the options for its trainer."""
     options = {key: value for key, value in options.items() if value is not None}
-    kind = options.pop("system", parent.description.system if parent else "pipeline")
+    kind = options.pop("system", "encoder" if parent else "pipeline")
     seed, protocol = options.get("seed", 0), options.get("protocol")
     needs_trees, words_only = "trees" in registry.system_class(kind).needs, layer == NO_LAYER
     models.check_name(name)
@@ -124,7 +125,9 @@ def train(
         if not cv:  # now, so that they are not left behind if the evaluation is stopped
             resources.remove_checkpoints()
         dev_run = evaluate(workspace, model, dev, Decoding(threads=jobs), layer=layer) if dev else None
-        cv_run = _cross_validate(workspace, model, corpus, trainer, data, cv, workers, words_only) if cv else None
+        cv_run = (
+            _cross_validate(workspace, model, corpus, trainer, data, cv, workers, words_only, parent) if cv else None
+        )
     resources.remove_checkpoints()
     return Trained(model, dev_run, cv_run)
 
@@ -147,6 +150,8 @@ def training_data(workspace: Workspace, corpus: Corpus, layer: LayerName, seed: 
     Those would teach the model that their verbs are not predicates.
     """
     (syntax, gold), annotated = workspace.columns(corpus, layer), workspace.annotated(corpus, "learnt from")
+    if is_bracketed(corpus.layout):
+        syntax.require_words(f"The corpus '{corpus.name}'")
     if (suspects := likely_unannotated(syntax, gold, annotated)).any():
         log.warning(
             "In '%s', %d sentences have no predicate though their words suggest one (the first is sentence %d). "
@@ -216,14 +221,18 @@ def _cross_validate(
     count: int,
     workers: Workers,
     words_only: bool,
+    parent: Model | None,
 ) -> Run:
     """Label each fold with a system trained on the other folds, and store the result as a run of `model`."""
     description, fold = model.description, data.folds(count)
-    output, decoding = Output(data.syntax, data.corpus_gold), Decoding(gold_senses=bool(description.protocol))
+    output, decoding = (
+        Output(data.syntax, data.corpus_gold),
+        Decoding(gold_senses=bool(description.protocol), threads=workers.executor.size),
+    )
     reranked = False
     for number in range(count):
         system = trainer.train(
-            data.only(fold != number), None, replace(workers, prefix=f"Fold {number + 1} of {count}, ")
+            data.only(fold != number), None, replace(workers, prefix=f"Fold {number + 1} of {count}. ")
         )
         reranked |= uses_reranker(system)
         label_into(
@@ -234,6 +243,12 @@ def _cross_validate(
             workspace,
             words_only=words_only,
         )
+    # Sentences with the same words share a fold, so only a parent can have seen them.
+    overlap = training_overlap(workspace, parent, data.syntax) if parent else 0
+    if parent and overlap:
+        log.warning(
+            "%s was trained on %d of these sentences, which inflates the folds' scores.", parent.reference, overlap
+        )
     settings = Settings(
         model.name,
         NO_LAYER if words_only else description.layer,
@@ -243,7 +258,7 @@ def _cross_validate(
         gold_senses=decoding.gold_senses,
         protocol=description.protocol,
         on_training_data=False,
-        training_overlap=0,  # sentences with the same words share a fold
+        training_overlap=overlap,
         folds=count,
     )
     return store_run(workspace, corpus, settings, output)

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from .._util.arrays import Floats, Ints, Mask, Strings, offsets_of, owners_of, ranges, ranks_within
 from .._util.errors import SrldbError
-from .rules import MAX_TOKENS
+from .rules import MASK, MAX_TOKENS
 from .sentence import Argument, LayerName, Predicate, Sentence
 
 T = TypeVar("T")
@@ -117,6 +117,10 @@ class Syntax:
         """Return the size in bytes of each word's text, including its tags."""
         texts = (column for column in self.words.columns if pa.types.is_string(column.type))
         return np.asarray(sum(pc.binary_length(column).fill_null(0).to_numpy() for column in texts))
+
+    def require_words(self, place: str) -> None:
+        if set(pc.unique(self.words["form"]).to_pylist()) <= {"_", MASK}:
+            raise SrldbError(f"{place}: the words are masked or missing. Read the brackets with --syntax to add them.")
 
     def check_size(self) -> None:
         """Refuse a sentence with too much text. Templates copy a head's text to each of its dependents."""

@@ -9,6 +9,8 @@ EMPTY = frozenset(["", "_"])
 NO_SEMANTICS = EMPTY | {"-"}
 NO_SENSE = NO_SEMANTICS | {"Y"}  # in a sense column, Y only marks the predicate
 
+MASK = "[WORD]"  # stands for each word in a file whose text may not be published
+
 NODE_ID = re.compile(r"\d+[-.]\d+")
 
 

@@ -7,14 +7,13 @@ from statistics import mode
 
 from .._util.plurals import count_of
 from ..corpus.heads import headed
-from ..corpus.rules import MAX_TOKENS, NO_SEMANTICS, NO_SENSE, TOO_LONG, roles_in
+from ..corpus.rules import MASK, MAX_TOKENS, NO_SEMANTICS, NO_SENSE, TOO_LONG, roles_in
 from ..corpus.sentence import Argument, Layer, Predicate, Sentence
 from .blocks import Block
 from .bracket_rows import BRACKET
 from .conllu_plus import read_joined_syntax
 from .layout import Column
 
-MASK = "[WORD]"
 Span = tuple[int, int]
 _NOT_IN_A_LABEL = re.compile(r"[\s()*]")
 

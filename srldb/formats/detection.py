@@ -158,9 +158,9 @@ def _layout_without_predicates(blocks: list[Block]) -> Layout | None:
 
 
 def _is_treeless_conll09(rows: list[list[str]]) -> bool:
-    """Without heads, the format shows only in a predicate: Y in FILLPRED and a sense in PRED."""
+    """Without heads, the format shows only in a predicate's Y in FILLPRED."""
     has_heads = any(_holds_heads(rows, column) for column in (6, 8, 9))
-    return not has_heads and _values(rows, 12) == {"Y"} and bool(_values(rows, 13))
+    return not has_heads and _values(rows, 12) == {"Y"}
 
 
 def _describe_unknown(blocks: list[Block]) -> str:

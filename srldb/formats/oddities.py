@@ -17,7 +17,7 @@ _WARNINGS = {
         "sentence",
         "a word has quotes around it, which are read as part of it. If a spreadsheet added them, save without quoting.",
     ),
-    "masked": ("sentence", "the words of {count} are masked as [WORD]. Name the UD file that has them with --syntax."),
+    "masked": ("sentence", "the words are masked as [WORD] in {count}. Name the UD file that has them with --syntax."),
     "short_rows": ("row", "label cells are missing at the end of {count}, and were read as empty."),
     "swapped_columns": (
         "sentence",

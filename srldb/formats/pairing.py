@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from ..corpus.rules import MASK
 from ..corpus.sentence import sent_id_in
 from .blocks import Block
-from .brackets import MASK
 from .conll2012 import PROPBANK, sent_id_of
 from .layout import Layout, words_of
 

@@ -12,6 +12,7 @@ from ..corpus.batch import Batch
 from ..corpus.columns import Semantics, Syntax, in_batches
 from ..corpus.completion import completed
 from ..corpus.edits import checked
+from ..corpus.rules import is_bracketed
 from ..corpus.sentence import LayerName, Parser, Predicate, Sentence
 from ..corpus.spans import phrased
 from ..corpus.verbs import verbs_in
@@ -144,16 +145,17 @@ class Labeller:
         }
         for output, is_wanted in wanted.items():
             if is_wanted and output not in self.system.gives:
-                raise SrldbError(
-                    f"{self.reference} is a {self.description.system} model, which {_UNSUPPORTED_MESSAGES[output]}."
-                )
+                raise SrldbError(f"{self.reference} ({self.description.system}) {_UNSUPPORTED_MESSAGES[output]}.")
         return self.system.label(batch, decoding)
 
     def _syntax(self, sentences: Sequence[Sentence], layer: LayerName) -> Syntax:
         for sentence in sentences if self.needs_trees else ():
             if not sentence.layer(layer).has_tree:
                 raise SrldbError(f"{sentence.place}: {sentence.missing_tree(layer)}")
-        return Syntax.of(sentences, layer)
+        syntax = Syntax.of(sentences, layer)
+        if is_bracketed(sentences[0].layout):
+            syntax.require_words(sentences[0].place)
+        return syntax
 
     def _require_tags(self, syntax: Syntax) -> None:
         if "tags" not in self.system.gives and syntax.words["pos"].null_count == len(syntax):

@@ -42,7 +42,7 @@ class Workers:
 
     executor: Executor = field(default_factory=InProcess)
     progress: Progress = silent
-    prefix: str = ""  # put before the name of each task, such as "Fold 2 of 5, "
+    prefix: str = ""  # put before the name of each task, such as "Fold 2 of 5. "
 
     def report(self, task: str, done: int, total: int | None) -> None:
         self.progress(self.prefix + task, done, total)

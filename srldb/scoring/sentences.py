@@ -14,10 +14,9 @@ from .._util.files import PathLike
 from .._util.plurals import count_of
 from ..corpus.edits import checked
 from ..corpus.heads import headed
-from ..corpus.rules import is_bracketed, token_on_cycle
+from ..corpus.rules import MASK, is_bracketed, token_on_cycle
 from ..corpus.sentence import Layer, Predicate, Sentence
 from ..corpus.spans import Tree
-from ..formats.brackets import MASK
 from ..formats.conll09 import without_spaces
 from ..formats.reader import Paths, Reader
 from .alignment import align

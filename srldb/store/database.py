@@ -69,7 +69,8 @@ class Database:
         """Open a session without the restrictions on file access. Never use it to run a user's SQL."""
         if not self.exists():
             raise NoStoreError(
-                f"There is no store at {self.path}. `srldb import FILE` creates one; --db or $SRLDB names another."
+                f"There is no store at {self.path}. `srldb import FILE` or `srldb setup en` creates one; --db or "
+                "$SRLDB names another."
             )
         _check_path(self.path, read_only=read_only)
         if not read_only:

@@ -35,8 +35,8 @@ class CombinedOptions:
 class Votes(NamedTuple):
     """The arguments of all the propositions in the pipeline's pool, in the order of their predicates."""
 
-    predicate: Ints  # a word index in the batch
-    word: Ints  # counted from the start of the sentence
+    predicate: Ints  # this and `word` are indices in the batch
+    word: Ints
     label: Ints  # an index into the encoder's labels
     probability: Floats  # of the proposition
 
@@ -71,7 +71,8 @@ class Combined:
     def _label_part(self, decoding: Decoding, batch: Batch) -> Labelling:
         analysis = self.encoder.analyse(batch, decoding)
         has_tree = batch.syntax.words["head"].is_valid().to_numpy()
-        weights = np.where(has_tree, self.options.weight, self.options.weight_without_tree)
+        is_usable = np.array([each.tree.is_given for each in analysis.sentences])[batch.syntax.sentence]
+        weights = np.where(has_tree, self.options.weight * is_usable, self.options.weight_without_tree)
         mixer = partial(_mixed, self._votes(analysis, decoding), weights) if weights.any() else None
         return Labelling(self.encoder.arguments(analysis, decoding, mixer), syntax=analysis.syntax)
 
@@ -84,7 +85,8 @@ class Combined:
         row = pc.list_parent_indices(pool["labels"].combine_chunks()).to_numpy()
         labels = pc.list_flatten(pool["labels"].combine_chunks())
         label = positions_in(pa.array(self.encoder.vocabulary.labels), labels)
-        votes = Votes(word[row], pc.list_flatten(pool["arguments"]).to_numpy() - 1, label, shares[row])
+        arguments = batch.syntax.word(batch.syntax.sentence[word[row]], pc.list_flatten(pool["arguments"]).to_numpy())
+        votes = Votes(word[row], arguments, label, shares[row])
         return Votes._make(column[label >= 0] for column in votes)
 
     def tuned(self, dev: DevSet, decoding: Decoding) -> "Combined":
@@ -110,11 +112,12 @@ class Combined:
         return best, found[best]
 
 
-def _mixed(votes: Votes, weights: Floats, predicates: Ints, probabilities: Floats) -> Floats:
+def _mixed(votes: Votes, weights: Floats, predicates: Ints, first: int, probabilities: Floats) -> Floats:
     """Mix the votes into the encoder's probabilities for some consecutive predicates of one sentence."""
-    among = slice(*np.searchsorted(votes.predicate, [predicates[0], predicates[-1] + 1]))
+    among = np.arange(*np.searchsorted(votes.predicate, [predicates[0], predicates[-1] + 1]))
+    among = among[(first <= votes.word[among]) & (votes.word[among] < first + probabilities.shape[1])]
     weight = weights[predicates[0]]
     mixed: Floats = (1 - weight) * probabilities
-    places = np.searchsorted(predicates, votes.predicate[among]), votes.word[among], votes.label[among]
+    places = np.searchsorted(predicates, votes.predicate[among]), votes.word[among] - first, votes.label[among]
     np.add.at(mixed, places, weight * votes.probability[among])
     return mixed

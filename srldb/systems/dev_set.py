@@ -1,6 +1,6 @@
 """Held-out sentences, on which a trainer scores a system and calibrates its probabilities."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from ..corpus.batch import Batch
 from ..corpus.columns import Semantics, Syntax
 from ..scoring.alignment import align
 from ..scoring.spans import align_spans
+from .span_decoding import rule_spans
 from .training import TrainingData
 
 
@@ -23,7 +24,13 @@ class DevSet:
     def of(cls, data: TrainingData, *, has_heads: bool = True) -> "DevSet":
         """`has_heads` says whether the system that is to be scored learnt heads."""
         syntax, gold = data.compacted()
-        return cls(syntax, gold, gold.span is not None and not (has_heads and marks_heads(syntax, gold)))
+        dev = cls(syntax, gold, not (has_heads and marks_heads(syntax, gold)))
+        return replace(dev, gold=dev.comparable(gold, syntax))
+
+    def comparable(self, semantics: Semantics, syntax: Syntax) -> Semantics:
+        """Add the rules' spans, if spans are compared and `semantics` has none."""
+        lacks_spans = self.by_spans and semantics.span is None
+        return replace(semantics, span=rule_spans(syntax, semantics)) if lacks_spans else semantics
 
     @cached_property
     def batch(self) -> Batch:

@@ -12,12 +12,18 @@ from ..corpus.columns import Semantics, Syntax
 _MIN_SHARE = 0.9  # of a sense's occurrences in training, which must have the particle for it to be required
 
 
+def is_joined(word: str, particle: str) -> bool:
+    """Return whether a word includes the particle, as "breakdown" and "upkeep" do."""
+    return word.lower().startswith(particle) or word.lower().endswith((particle, f"{particle}s"))
+
+
 def has_particle(syntax: Syntax, predicates: Ints, particles: Strings) -> Mask:
-    """Return whether each predicate's sentence has the given particle as a word."""
+    """Return whether each predicate's sentence has the given particle, as a word or joined to the predicate."""
     sentence = syntax.sentence[predicates]
     owner, words = owners_of(syntax.lengths[sentence]), ranges(syntax.starts[sentence], syntax.lengths[sentence])
     same = pc.equal(pc.utf8_lower(syntax.words["form"].take(words)), pa.array(particles, pa.string()).take(owner))
-    return np.bincount(owner, same.to_numpy(), minlength=len(predicates)) > 0
+    joined = np.fromiter(map(is_joined, syntax.words["form"].take(predicates).to_pylist(), particles), bool)
+    return joined | (np.bincount(owner, same.to_numpy(), minlength=len(predicates)) > 0)
 
 
 def required_particles(syntax: Syntax, gold: Semantics) -> dict[str, str]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from .._util.arrays import Floats, Ints, Mask, best_of_each, offsets_of
-from ..corpus.columns import Semantics
+from ..corpus.columns import Semantics, Syntax
+from ..corpus.spans import Tree
 
 
 def decode_spans(choice: Ints, word: Ints, scores: Floats, owner: Ints) -> Ints:
@@ -23,6 +24,19 @@ def decode_spans(choice: Ints, word: Ints, scores: Floats, owner: Ints) -> Ints:
         row, column = np.unravel_index(totals.argmax(), totals.shape)
         chosen[end], chosen[end + 1] = word[ends][row], word[starts][column]
     return chosen.reshape(-1, 2)
+
+
+def rule_spans(syntax: Syntax, semantics: Semantics) -> Ints:
+    """Return the first and the last token of each argument's span, as the rules give it."""
+    spans = []
+    columns = [syntax.words[name].to_pylist() for name in ("form", "head", "deprel", "upos")]
+    for start, end, predicates in zip(syntax.starts, syntax.starts[1:], semantics.by_sentence(syntax), strict=False):
+        if any(each.arguments for each in predicates):
+            tree = Tree(*(column[start:end] for column in columns))
+            for predicate in predicates:
+                by_head = tree.spans(predicate)
+                spans += [by_head[head] for head in predicate.labels_by_head()]
+    return np.array(spans, dtype=np.int64).reshape(-1, 2)
 
 
 def labels_that_share_spans(gold: Semantics) -> list[str]:

@@ -25,7 +25,7 @@ class Arguments(NamedTuple):
     span: Ints  # a row per argument, with its first and last word
 
     def only(self, kept: Mask) -> "Arguments":
-        return self._make(column[kept] for column in self)
+        return Arguments._make(column[kept] for column in self)
 
 
 def role_probabilities(

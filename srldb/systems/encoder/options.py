@@ -27,6 +27,9 @@ class EncoderOptions:
             raise SrldbError(f"The learning rate must be above 0, not {self.learning_rate}.")
 
 
+def is_english(language: str | None) -> bool:
+    return (language or "").lower().replace("_", "-").partition("-")[0] in ("en", "eng", "english")
+
+
 def default_encoder(language: str | None) -> str:
-    is_english = (language or "").lower().replace("_", "-").partition("-")[0] in ("en", "eng", "english")
-    return ENGLISH_ENCODER if is_english else MULTILINGUAL_ENCODER
+    return ENGLISH_ENCODER if is_english(language) else MULTILINGUAL_ENCODER

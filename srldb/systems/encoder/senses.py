@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..._util.arrays import Floats, Ints
+from ..particles import is_joined
 from ..unseen_lemmas import SenseGuesser
 
 
@@ -21,6 +22,10 @@ class SenseInventory:
     def _ids(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.names, 1)}
 
+    def __contains__(self, lemma: object) -> bool:
+        """Whether training or the lexicon has this lemma as a predicate."""
+        return lemma in self.counts or lemma in self.guesser.listed
+
     def ids(self, senses: Sequence[str]) -> Ints:
         """Return the network's id of each sense, which is 0 for a sense that training never saw."""
         return np.array([self._ids.get(sense, 0) for sense in senses], np.int64)
@@ -28,7 +33,8 @@ class SenseInventory:
     def candidates(self, lemma: str, words: set[str]) -> dict[str, int]:
         """Return a lemma's senses with their counts, given the sentence's words in lower case."""
         counts = self.counts.get(lemma) or self.counts.get(lemma.lower(), {})
-        return {s: count for s, count in counts.items() if s not in self.particles or self.particles[s] in words}
+        particles = {sense: self.particles.get(sense) for sense in counts}
+        return {s: counts[s] for s, each in particles.items() if not each or each in words or is_joined(lemma, each)}
 
     def table(self, candidates: Sequence[dict[str, int]]) -> tuple[Ints, Floats]:
         """Return a row of sense ids for each predicate, and their log counts, which are added to the scores."""

@@ -30,9 +30,12 @@ T = TypeVar("T")
 
 # These bound the memory for word vectors, and for the vectors of predicate-word pairs.
 _WORDS_AT_ONCE, PAIRS_AT_ONCE = 4_000, 8_000
+# In a longer sentence, a predicate's arguments are sought in this many words around its block of words.
+_CONTEXT, _BLOCK = 256, 32
 
-# Changes the label probabilities of some predicates of one sentence, which are given as word indices in the batch.
-Mixer = Callable[[Ints, Floats], Floats]
+# Changes the label probabilities of some predicates over consecutive words. It also gets the predicates and the first
+# of those words, as indices in the batch.
+Mixer = Callable[[Ints, int, Floats], Floats]
 
 
 class Analysis(NamedTuple):
@@ -108,14 +111,11 @@ class Encoder:
         return Analysis(completed, sentences, senses, evidence, paths)
 
     def arguments(self, analysis: Analysis, decoding: Decoding, mixer: Mixer | None = None) -> Semantics:
-        groups = [
-            (number, among)
-            for number, sentence in enumerate(analysis.sentences)
-            for among in pieces(np.arange(len(sentence.predicates)), max(PAIRS_AT_ONCE // len(sentence.states), 1))
-        ]
+        groups = [(at, *group) for at, each in enumerate(analysis.sentences) for group in _predicate_groups(each)]
         found = _on_threads(partial(self._arguments_of, analysis, mixer), groups, decoding.threads)
         if not found:
-            return replace(analysis.senses, span=np.zeros((0, 2), np.int64) if self.vocabulary.has_spans else None)
+            span = np.zeros((0, 2), np.int64) if self.vocabulary.has_spans else None
+            return replace(analysis.senses, probability=np.zeros(0), span=span)
         semantics, shared = without_opening_references(Semantics.concatenate(found)), self.vocabulary.shared_labels
         semantics = with_one_phrase_each(with_shared_spans(semantics, shared), shared)
         assert semantics.probability is not None
@@ -125,13 +125,14 @@ class Encoder:
             probability=calibrated(self.argument_calibration, [log_odds(semantics.probability)]),
         )
 
-    def _arguments_of(self, analysis: Analysis, mixer: Mixer | None, group: tuple[int, Ints]) -> Semantics:
-        number, among = group
-        sentence, start, vocabulary = analysis.sentences[number], analysis.syntax.starts[number], self.vocabulary
-        predicates, senses = sentence.predicates[among], [sentence.senses[at].name for at in among]
-        paths = analysis.paths.of(number, predicates)
+    def _arguments_of(self, analysis: Analysis, mixer: Mixer | None, group: tuple[int, Ints, slice]) -> Semantics:
+        number, among, words = group
+        whole, vocabulary = analysis.sentences[number], self.vocabulary
+        sentence, start = whole.part(words), analysis.syntax.starts[number] + words.start
+        predicates, senses = whole.predicates[among] - words.start, [whole.senses[at].name for at in among]
+        paths = analysis.paths.of(number, whole.predicates[among])[:, words]
         scores, pairs = role_probabilities(self.graphs, sentence, predicates, vocabulary.senses.ids(senses), paths)
-        found = likely_arguments(mixer(start + predicates, scores) if mixer else scores)
+        found = likely_arguments(mixer(start + predicates, start, scores) if mixer else scores)
         if vocabulary.has_spans:
             found = with_spans(self.graphs, sentence, predicates, pairs, found)
         return Semantics(
@@ -141,11 +142,21 @@ class Encoder:
             start + found.head,
             np.array([vocabulary.labels[at] for at in found.label], object),
             probability=found.probability,
-            span=found.span + 1 if vocabulary.has_spans else None,
+            span=found.span + words.start + 1 if vocabulary.has_spans else None,
         )
 
     def lemma_counts(self) -> dict[str, int]:
         return {lemma: sum(counts.values()) for lemma, counts in self.vocabulary.senses.counts.items()}
+
+
+def _predicate_groups(sentence: Encoded) -> Iterator[tuple[Ints, slice]]:
+    """Yield the indices of predicates that are labelled together, and the words that can be their arguments."""
+    length = len(sentence.states)
+    middles = sentence.predicates // _BLOCK * _BLOCK + _BLOCK // 2
+    starts = np.minimum(np.maximum(middles - _CONTEXT // 2, 0), max(length - _CONTEXT, 0))
+    for start in dict.fromkeys(starts.tolist()):
+        for among in pieces(np.flatnonzero(starts == start), PAIRS_AT_ONCE // min(length, _CONTEXT)):
+            yield among, slice(start, start + _CONTEXT)
 
 
 def parts_of(batch: Batch) -> Iterator[tuple[int, Batch]]:

@@ -27,6 +27,10 @@ class Encoded(NamedTuple):
     predicates: Ints  # counted from 0
     senses: list[Sense]
 
+    def part(self, words: slice) -> "Encoded":
+        """Return a copy whose vectors and tree cover only these words."""
+        return self._replace(states=self.states[words], tree=SoftTree(self.tree.arcs[words, words], self.tree.is_given))
+
 
 def encode(
     subwords: Subwords, graphs: Graphs, vocabulary: Vocabulary, given: Columns, predicates: Ints | None
@@ -48,10 +52,12 @@ def encode(
         name: [vocabulary.tags[name][at] for at in scores.argmax(axis=1)]
         for name, scores in zip(TAG_COLUMNS, tag_scores, strict=True)
     }
-    columns = given | ({} if any(given["pos"]) else tags)
+    columns = given | ({} if any(given["pos"]) else {name: tags[name] for name in tags if not any(given[name])})
     lemmas = given["lemma"]
     if not (vocabulary.has_lemmas and all(lemmas)):
         own = list(map(vocabulary.lemmatizer.lemma, forms, tags["pos"], scripts))
+        for at in predicates:
+            own[at] = vocabulary.lemmatizer.lemma(forms[at], tags["pos"][at], scripts[at], vocabulary.senses)
         lemmas = [a or b for a, b in zip(lemmas, own, strict=True)] if vocabulary.has_lemmas else own
     if vocabulary.has_lemmas and not any(given["lemma"]):
         columns["lemma"] = lemmas

@@ -38,3 +38,9 @@ def test_the_dictionary_comes_first_and_then_the_best_script_that_fits():
     lemmas = [lemmatizer.lemma(form, "VBD", np.array([3, 2, 1])) for form in ("went", "Cried", "jumped", "put", "lied")]
     assert lemmas == ["go", "cry", "jump", "put", "lied"]
     assert [lemmatizer.lemma("went", pos, np.array([3, 2, 1])) for pos in ("VBN", "NN")] == ["go", "went"]
+
+
+def test_a_close_script_that_gives_a_known_lemma_wins():
+    lemmatizer = Lemmatizer([Script.between("walked", "walk"), Script.between("baked", "bake")], {})
+    lemmas = [lemmatizer.lemma("persuaded", "VBD", np.array([top, 0]), {"persuade"}) for top in (1, 9)]
+    assert lemmas == ["persuade", "persuad"]

@@ -78,7 +78,9 @@ def test_long_sentences_and_words_that_the_tokenizer_drops_keep_their_places(enc
     assert sentence.forms == words and sentence.gold.has_tree
     marks = [srldb.Predicate(token, None) for token in range(7, len(words), 8)]
     (given,) = encoder.label([sentence.with_predicates(marks)], predicates="given")
-    assert [(each.token, each.sense) for each in given.predicates] == [(each.token, "give.01") for each in marks]
+    assert [each.token for each in given.predicates if each.sense] == [each.token for each in marks]
+    late = [(each.token, argument) for each in given.predicates[-5:] for argument in each.arguments]
+    assert late and all(abs(token - a.head) < 256 and a.span[0] <= a.head <= a.span[1] for token, a in late)
 
 
 def test_each_word_is_read_from_a_window_that_holds_it(encoder):
@@ -97,6 +99,9 @@ def test_every_kind_of_input_gives_the_same_roles(encoded, cli):
         "--text": "The baker gave the children warm bread.",
         "--tokenized": " ".join(words),
         "--input-format=conllu": "".join(f"{at}\t{word}" + "\t_" * 8 + "\n" for at, word in enumerate(words, 1)),
+        "--predicates=given": "".join(
+            f"{at}\t{word}" + "\t_" * 10 + f"\t{'Y' if at == 3 else '_'}\t_\n" for at, word in enumerate(words, 1)
+        ),
         "--predicates=find": "".join(f"d 0 {at} {word} - * - -\n" for at, word in enumerate(words)),
     }
     results = []
@@ -160,6 +165,7 @@ def test_the_spacy_component_needs_no_parser(encoder):
     nlp.add_pipe("srldb", config={"model": "e.srlmodel"})
     doc = nlp("Dr. Bo sang.  The baker gave the children warm bread.")
     (gave,) = (each for each in doc._.srl if each["sense"] == "give.01")
+    assert gave["span"] == [gave["index"]] * 2 and doc[gave["index"]].text == "gave"
     first, last = gave["arguments"][0]["span"]
     assert doc[first : last + 1].text == "The baker"
     assert nlp("")._.srl == []
@@ -195,6 +201,7 @@ def test_a_combined_model_is_at_least_as_good_as_its_encoder_on_dev(encoded, enc
     model = encoded.model("both")
     assert model.parameters["weight"] > 0 and model.parameters["encoder"] == encoder.sha256
     assert model.label_text(TEXT)[0].predicates[0].sense == "give.01"
+    assert model.label_tokens([["Ann", "gave", "bread"] * 100], predicates=[[2, 299]])[0].predicates[1].token == 299
     assert encoded.sql("FROM weights WHERE model = 'both' LIMIT 1")
     refused = cli("model", "combine", "m", "m", "--name", "x", "--dev", "spans-dev", status=1)
     assert "Only an encoder and a pipeline model" in refused.err

@@ -1,6 +1,7 @@
 """Training an encoder: its inputs, its record, resuming, and going on from a model."""
 
 import errno
+import json
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,6 @@ import pytest
 
 import srldb
 from srldb.corpus.batch import Batch
-from srldb.corpus.columns import Syntax
 from srldb.systems.encoder.options import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, default_encoder
 from srldb.systems.protocol import Decoding
 
@@ -96,7 +96,8 @@ def test_the_exported_graphs_agree_with_the_torch_network(encoded, encoder):
     system = encoder.system
     rebuilt = network.Network(pretrained.untrained(system.configuration), system.vocabulary, system.path_features)
     export.load_weights(rebuilt, system.graphs)
-    batch = Batch(Syntax.of(list(encoded.sentences("spans-dev")), "gold"))
+    syntax, gold = encoded._workspace.columns(encoded.corpus("spans-dev"), "gold")
+    batch = Batch(syntax, gold.predicate)
     with optimisation.repeatable(threads=1):
         exported, direct = (
             each.label(batch, Decoding(threads=1)).semantics
@@ -127,7 +128,8 @@ def test_heads_are_learnt_without_spans_and_cross_validated_from_words_alone(enc
     assert len(steps(encoded, "new")) == 1
 
 
-def test_a_sentence_past_the_window_is_learnt_from(encoded, train):
+def test_a_sentence_past_the_window_is_learnt_from(encoded, train, monkeypatch):
+    monkeypatch.setattr("srldb.systems.encoder.training.network._MAX_KEPT_SUBWORDS", 50)
     words = ["Ann", "saw", *["a", "zebrafish"] * 30]
     rows = [f"{at}\t{word}\t{word}\tX\tX\t_\t{0 if at == 2 else 2}\tdep\t_\t_" for at, word in enumerate(words, 1)]
     labels = ["\t_\tARG0", "\tsee.01\tV", *["\t_\t_"] * 59, "\t_\tARG1"]
@@ -176,3 +178,54 @@ def test_a_full_disk_is_reported(train, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _, usage=shutil.disk_usage: usage(".")._replace(free=1000))
     with pytest.raises(srldb.SrldbError, match=r"Training needs .* MB for its checkpoints"):
         train(epochs=1)
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("tokenizer", "no tokenizer that fits"), ("layers", r"lacks \d+ of its weights"), ("cut", "cannot be loaded")],
+)
+def test_an_incomplete_encoder_folder_is_refused(train, tiny_encoder, fault, message):
+    folder = Path(shutil.copytree(tiny_encoder, "bad", ignore=shutil.ignore_patterns(f"{fault}*")))
+    if fault == "layers":
+        config = json.loads((folder / "config.json").read_text())
+        (folder / "config.json").write_text(json.dumps(config | {"num_hidden_layers": 2}))
+    elif fault == "cut":
+        (folder / "model.safetensors").write_bytes((folder / "model.safetensors").read_bytes()[:999])
+    with pytest.raises(srldb.SrldbError, match=message):
+        train(encoder="bad")
+
+
+@pytest.mark.parametrize("kind", ["dpt", "bart", "unheard-of"])
+def test_a_model_file_can_describe_only_a_plain_encoder(tiny_encoder, kind):
+    from srldb.systems.encoder.training import pretrained
+
+    with pytest.raises(srldb.SrldbError, match="needs an encoder like BERT"):
+        pretrained.untrained(json.dumps({"model_type": kind}))
+
+
+def test_going_on_with_brackets_keeps_the_heads_and_the_calibration(encoded, encoder, train):
+    encoded.export_corpus("few", "few.txt", format="conll2012")
+    encoded.import_corpus("few.txt", "brackets")
+    model = train("brackets", encoder=None, from_model="e", epochs=1).model
+    assert model.system.gives == encoder.system.gives
+    assert model.system.argument_calibration == encoder.system.argument_calibration
+    assert model.system.graphs.files["roles"].content != encoder.system.graphs.files["roles"].content
+
+
+def test_heads_are_scored_against_brackets_by_the_rules_spans(encoded):
+    from srldb.systems.dev_set import DevSet
+    from srldb.systems.training import TrainingData
+
+    encoded.export_corpus("sample-dev", "dev.txt", format="conll2012")
+    brackets, heads = encoded.import_corpus("dev.txt", "brackets"), encoded.corpus("sample-dev")
+    dev = DevSet.of(TrainingData.of(*encoded._workspace.columns(brackets, "gold"), 0))
+    syntax, found = encoded._workspace.columns(heads, "gold")
+    assert dev.f1(dev.comparable(found, syntax)) == 100
+
+
+def test_brackets_without_words_are_refused(encoded, train, cli):
+    Path("props.txt").write_text("- (A0*)\nrun (V*)\n\n- (A0*)\ngo (V*)\n- (A1*)\n")
+    encoded.import_corpus("props.txt", "props")
+    assert "words are masked or missing" in cli("parse", "props.txt", "--model", "e", status=1).err
+    with pytest.raises(srldb.SrldbError, match="words are masked or missing"):
+        train("props")

@@ -13,6 +13,7 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 from ...._util.arrays import Floats
+from ...._util.errors import SrldbError
 from ...protocol import File
 from ..graphs import Graphs, checked_graph
 from ..trees import PAIR_FEATURES, SPAN_FEATURES
@@ -28,10 +29,14 @@ _MATRIX_RANGE, _TABLE_RANGE = 63, 127
 class Exporter:
     """Traces the network once. After that, an export only has to insert the current weights."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, window: int) -> None:
         self._network = network.eval()
-        examples = _examples(network)
-        self._traces = {name: _trace(module, examples[name]) for name, module in network.named_children()}
+        examples = _examples(network, window)
+        try:
+            self._traces = {name: _trace(module, examples[name]) for name, module in network.named_children()}
+        except RuntimeError as error:
+            kind, cause = network.words.encoder.config.model_type, str(error).partition("\n")[0]
+            raise SrldbError(f"An encoder of the type {kind} cannot be exported to ONNX: {cause}") from error
 
     def graphs(self) -> Graphs:
         files = {}
@@ -71,7 +76,7 @@ def load_weights(network: Network, graphs: Graphs) -> None:
                 parameter.copy_(torch.tensor(arrays[key][np.arange(len(parameter)).clip(max=len(arrays[key]) - 1)]))
 
 
-def _examples(network: Network) -> dict[str, list[Tensor]]:
+def _examples(network: Network, window: int) -> dict[str, list[Tensor]]:
     """Return inputs to trace each module with. Their sizes differ, so that no two are taken for the same one."""
     width, pair_width = network.senses.context.in_features, network.spans.word.in_features
 
@@ -79,7 +84,8 @@ def _examples(network: Network) -> dict[str, list[Tensor]]:
         return torch.ones(shape, dtype=torch.int64)
 
     return {
-        "words": [ids(2, 7), ids(2, 7), ids(1, 5), ids(1, 5), ids(5, 5)],
+        # Some encoders mask distant subwords only if there are any, so the example fills a window.
+        "words": [ids(2, window + 2), ids(2, window + 2), ids(1, 5), ids(1, 5), ids(5, 5)],
         "relations": [torch.ones(5, width), ids(5), ids(5)],
         "senses": [torch.ones(3, width), ids(3, 4)],
         "roles": [

@@ -9,6 +9,8 @@ import torch
 
 from ....corpus.batch import Batch
 from ....corpus.columns import Semantics, Syntax
+from ....corpus.heads import head_of
+from ....corpus.sentence import Layer
 from ....parallel.workers import Workers
 from ...calibration import fit_calibration, log_odds
 from ...dev_set import DevSet, marks_heads
@@ -32,6 +34,8 @@ log = logging.getLogger(__name__)
 # By default the epochs add up to about this many words, within these bounds.
 _WORDS, _MIN_EPOCHS, _MAX_EPOCHS = 1_400_000, 3, 20
 _PARENT_RATE = 0.25  # a model that is already trained goes on at this share of the usual learning rates
+_MIN_HELD_OUT = 20  # with fewer held-out sentences, their scores are too noisy to choose an epoch by
+_MIN_CALIBRATION = 500  # with fewer arguments in the dev set, the parent's calibration is kept
 
 
 def fit(
@@ -42,18 +46,27 @@ def fit(
     data: TrainingData,
     dev_data: TrainingData,
     workers: Workers,
+    *,
+    is_held_out: bool,
 ) -> tuple[Encoder, list[Epoch]]:
+    """`is_held_out` says that `dev_data` was taken from the training corpus."""
     device, threads = device_named(device_name), workers.executor.size
-    syntax, gold = data.compacted()
-    dev, decoding = DevSet.of(dev_data, has_heads=marks_heads(syntax, gold)), Decoding(threads=threads)
+    (syntax, gold), decoding = data.compacted(), Decoding(threads=threads)
+    if parent and "trees" in parent.gives and not marks_heads(syntax, gold):
+        gold = _on_heads(parent, syntax, gold, decoding)
+    dev = DevSet.of(dev_data, has_heads=marks_heads(syntax, gold))
     with repeatable(threads):
         torch.manual_seed(options.seed % 2**64)
         workers.report("Loading the encoder", 0, 1)
         system, network = _start(options, resources, parent, data, syntax, gold)
-        exporter, options = Exporter(network), system.options
+        exporter, options = Exporter(network, system.subwords.window), system.options
         assert options.epochs and options.learning_rate
         log.info("%sTraining %s on %s.", workers.prefix, options.encoder, _place(device, threads))
         optimiser = make_optimiser(network.to(device), options.learning_rate, head_share=_PARENT_RATE if parent else 1)
+        if is_held_out and len(dev.syntax.lengths) < _MIN_HELD_OUT:
+            earliest = options.epochs
+        else:
+            earliest = 0 if parent and parent.gives == system.gives and not is_held_out else 1
         # The folder is that of this command. The name tells folds and revisions of the encoder apart.
         name = hashlib.sha256(data.sentences.tobytes() + repr(options).encode()).hexdigest()[:16]
         state = Loop(
@@ -63,11 +76,35 @@ def fit(
             system.path_features,
             Checkpoint(resources.checkpoints / f"{name}.pt", network, optimiser),
             exporter.graphs,
-            lambda graphs: dev.f1(replace(system, graphs=graphs).label(dev.batch, decoding).semantics),
+            lambda graphs: _score(replace(system, graphs=graphs), dev, decoding),
+            earliest,
             workers,
         ).run(options.epochs, options.seed, score_first=parent is not None)
     assert state.best
-    return calibrate(replace(system, graphs=state.best), dev, decoding), state.epochs
+    system = replace(system, graphs=state.best)
+    if parent and len(dev.gold.label) < _MIN_CALIBRATION:
+        calibration = parent.sense_calibration, parent.argument_calibration
+    else:
+        calibration = _calibration(system, dev, decoding)
+    return replace(system, sense_calibration=calibration[0], argument_calibration=calibration[1]), state.epochs
+
+
+def _on_heads(parent: Encoder, syntax: Syntax, gold: Semantics, decoding: Decoding) -> Semantics:
+    """Move each label from the first word of its span to the span's head in the parent's own tree."""
+    parsed = parent.label(Batch(syntax, np.arange(0)), decoding).syntax
+    assert parsed and gold.span is not None
+    heads, deprels = parsed.words["head"].to_pylist(), parsed.words["deprel"].to_pylist()
+    words = []
+    for sentence, (first, last) in zip(syntax.sentence[gold.argument], gold.span.tolist(), strict=True):
+        start, end = syntax.starts[sentence : sentence + 2]
+        tree = Layer.empty(0)._replace(head=heads[start:end], deprel=deprels[start:end])
+        words.append(start + head_of((first, last), tree) - 1)
+    return replace(gold, argument=np.array(words, np.int64))
+
+
+def _score(system: Encoder, dev: DevSet, decoding: Decoding) -> float:
+    labelling = system.label(dev.batch, decoding)
+    return dev.f1(dev.comparable(labelling.semantics, labelling.syntax or dev.syntax))
 
 
 def _place(device: torch.device, threads: int) -> str:
@@ -88,7 +125,7 @@ def _start(
         source = pretrained.Pretrained(parent.options.encoder or "", parent.options.revision, encoder, parent.subwords)
     else:
         source = pretrained.load(options.encoder or default_encoder(resources.language))
-    values = vocabulary.collect(syntax, gold, data.lexicon, parent.vocabulary if parent else None)
+    values = vocabulary.collect(syntax, gold, data.lexicon, parent.vocabulary if parent else None, resources.language)
     features = parent.path_features if parent else PathFeatures.for_corpus(len(syntax))
     network = Network(source.encoder, values, features)
     if parent:
@@ -111,19 +148,16 @@ def _start(
     return Encoder(options, language, *parts, Graphs({}), [], []), network
 
 
-def calibrate(system: Encoder, dev: DevSet, decoding: Decoding) -> Encoder:
-    """Fit the probabilities to the dev set, with every other part of it labelled from words alone."""
+def _calibration(system: Encoder, dev: DevSet, decoding: Decoding) -> tuple[list[float], list[float]]:
+    """Calibrate senses and arguments on the dev set, with every other part of it labelled from words alone."""
     senses, parts = [], []
     for number, (start, batch) in enumerate(parts_of(dev.batch)):
         analysis = system.analyse(Batch(batch.syntax.only_forms(), batch.predicates) if number % 2 else batch, decoding)
         senses.append(analysis.sense_evidence)
-        parts.append(system.arguments(analysis, decoding).shifted(start))
+        parts.append(dev.comparable(system.arguments(analysis, decoding), analysis.syntax).shifted(start))
     found = Semantics.concatenate(parts)
     assert found.probability is not None
-    return replace(
-        system,
-        sense_calibration=fit_calibration(
-            [*map(np.concatenate, zip(*senses, strict=True))], found.sense == dev.gold.sense
-        ),
-        argument_calibration=fit_calibration([log_odds(found.probability)], dev.is_correct(found)),
+    return (
+        fit_calibration([*map(np.concatenate, zip(*senses, strict=True))], found.sense == dev.gold.sense),
+        fit_calibration([log_odds(found.probability)], dev.is_correct(found)),
     )

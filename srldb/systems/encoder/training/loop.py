@@ -34,6 +34,7 @@ class Loop:
     checkpoint: Checkpoint
     export: Callable[[], Graphs]
     score: Callable[[Graphs], float]
+    earliest: int  # the first epoch that may be kept as the best
     workers: Workers
 
     def run(self, epochs: int, seed: int, *, score_first: bool) -> State:
@@ -58,6 +59,11 @@ class Loop:
                     saved = time.monotonic()
             self._end_epoch(state, epoch + 1, epochs, state.loss / size)
             self.checkpoint.save(state)
+        kept = max((each for each in state.epochs if each.epoch >= self.earliest), key=lambda e: (e.dev_score, e.epoch))
+        if kept.epoch:
+            log.info("%sKept epoch %d.", self.workers.prefix, kept.epoch)
+        else:
+            log.warning("No epoch beat the starting model on --dev, so its weights are kept and nothing was learnt.")
         return state
 
     def _step(self, sentences: np.ndarray, random: np.random.Generator) -> float:
@@ -80,7 +86,7 @@ class Loop:
     def _end_epoch(self, state: State, epoch: int, epochs: int, loss: float | None) -> None:
         started, graphs = time.monotonic(), self.export()
         score = self.score(graphs)
-        if all(score >= each.dev_score for each in state.epochs):
+        if all(score >= each.dev_score for each in state.epochs if each.epoch >= self.earliest):
             state.best = Graphs(graphs.files)  # a new object, so that the loaded sessions are freed
         state.epochs.append(Epoch(epoch, loss, score, state.seconds + time.monotonic() - started))
         state.loss = state.seconds = 0.0

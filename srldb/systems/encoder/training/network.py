@@ -6,6 +6,7 @@ Shapes are given with b sentences, n words, p predicates and a arguments. Only t
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
+from torch.utils.checkpoint import checkpoint
 from transformers import PreTrainedModel
 
 from ..distances import DISTANCES
@@ -17,6 +18,7 @@ from ..vocabulary import TAG_COLUMNS, Vocabulary
 _MIXED_LAYERS = 4
 _WIDTH, _NARROW, _FEATURE_WIDTH = 192, 96, 32
 _DROPOUT = 0.15
+_MAX_KEPT_SUBWORDS = 1_000  # in training on a longer sentence, each window is encoded twice instead of being kept
 IMPOSSIBLE = -1e4  # the score of an answer that padding or position rules out
 
 
@@ -52,11 +54,11 @@ class Words(nn.Module):
         mask: Tensor | None = None,
     ) -> tuple[Tensor, ...]:
         """Return each word's vector (b, n, width), and its scores as a predicate and for heads, scripts and tags."""
-        # Word embeddings are small numbers, so the shape's is scaled down to learn at their pace.
-        embedded = self.encoder.get_input_embeddings()(subwords) + 0.05 * self.input_shape(shapes)
-        output = self.encoder(inputs_embeds=embedded, attention_mask=subword_mask, output_hidden_states=True)
-        layers = torch.stack(output.hidden_states[-self.mix.numel() :])
-        mixed = (layers * self.mix.softmax(0)[:, None, None, None]).sum(0).flatten(0, 1)
+        if subword_mask is not None and subwords.numel() > _MAX_KEPT_SUBWORDS:
+            windows = zip(subwords.split(1), shapes.split(1), subword_mask.split(1), strict=True)  # type: ignore[no-untyped-call]
+            mixed = torch.cat([checkpoint(self._mixed, *each, use_reentrant=False) for each in windows])
+        else:
+            mixed = self._mixed(subwords, shapes, subword_mask)
         states = self.dropout(self.norm(mixed[first] + mixed[last]) + self.output_shape(shapes.flatten()[first]))
 
         heads, dependents = self.dropout(gelu(self.head(states))), self.dropout(gelu(self.dependent(states)))
@@ -66,6 +68,14 @@ class Words(nn.Module):
             arcs = arcs.masked_fill(~mask[:, None], IMPOSSIBLE)
         tags = (each(states) for each in self.tags)
         return states, self.predicate(states)[:, :, 0], arcs.log_softmax(2), self.script(states), *tags
+
+    def _mixed(self, subwords: Tensor, shapes: Tensor, mask: Tensor | None) -> Tensor:
+        """Return a vector for each subword of the flattened windows."""
+        # Word embeddings are small numbers, so the shape's is scaled down to learn at their pace.
+        embedded = self.encoder.get_input_embeddings()(subwords) + 0.05 * self.input_shape(shapes)
+        output = self.encoder(inputs_embeds=embedded, attention_mask=mask, output_hidden_states=True)
+        layers = torch.stack(output.hidden_states[-self.mix.numel() :])
+        return (layers * self.mix.softmax(0)[:, None, None, None]).sum(0).flatten(0, 1)
 
 
 class Relations(nn.Module):

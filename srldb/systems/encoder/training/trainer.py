@@ -40,11 +40,14 @@ class EncoderTrainer:
     def train(self, data: TrainingData, dev: TrainingData | None, workers: Workers) -> Encoder:
         from .fitting import fit
 
+        is_held_out = not dev
         if not dev:
             data, dev = _hold_out(data)
             held_out = count_of(int(dev.sentences.sum()), "sentence")
-            log.info("%sThe best epoch is chosen on %s held out of the corpus.", workers.prefix, held_out)
-        system, self.epochs = fit(self._options, self._device, self._resources, self._parent, data, dev, workers)
+            log.info("%sEach epoch is scored on %s held out of the corpus.", workers.prefix, held_out)
+        system, self.epochs = fit(
+            self._options, self._device, self._resources, self._parent, data, dev, workers, is_held_out=is_held_out
+        )
         return system
 
 

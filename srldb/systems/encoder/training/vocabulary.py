@@ -13,8 +13,10 @@ from ...particles import required_particles
 from ...span_decoding import labels_that_share_spans
 from ...unseen_lemmas import SenseGuesser
 from ..lemmas import Lemmatizer, Script
+from ..options import is_english
 from ..senses import SenseInventory
 from ..vocabulary import TAG_COLUMNS, Vocabulary
+from . import irregular_verbs
 
 T = TypeVar("T")
 
@@ -45,7 +47,9 @@ def lemmas_of(syntax: Syntax, gold: Semantics) -> list[str | None]:
     return lemmas
 
 
-def collect(syntax: Syntax, gold: Semantics, lexicon: Lexicon | None, parent: Vocabulary | None) -> Vocabulary:
+def collect(
+    syntax: Syntax, gold: Semantics, lexicon: Lexicon | None, parent: Vocabulary | None, language: str | None
+) -> Vocabulary:
     """Return the corpus's vocabulary. That of `parent` comes first, so that its weights keep their rows."""
     parent, lemmas = parent or _EMPTY, lemmas_of(syntax, gold)
     deprels = pc.unique(syntax.words["deprel"].fill_null("_")).to_pylist() if syntax.has_trees else []
@@ -53,7 +57,7 @@ def collect(syntax: Syntax, gold: Semantics, lexicon: Lexicon | None, parent: Vo
         _extended(parent.labels, gold.label),
         {name: _extended(parent.tags[name], syntax.words[name].to_pylist(), _MAX_TAGS) for name in TAG_COLUMNS},
         _extended(parent.deprels, deprels),
-        _lemmatizer(syntax, lemmas, parent.lemmatizer),
+        _lemmatizer(syntax, lemmas, parent.lemmatizer, language),
         _senses(syntax, gold, lemmas, lexicon, parent.senses),
         parent.has_lemmas or has_lemmas(syntax),
         marks_heads(syntax, gold),
@@ -66,7 +70,7 @@ def _extended(known: list[T], values: Iterable[T], limit: int | None = None) -> 
     return list(dict.fromkeys([*known, *(value for value, _ in Counter(values).most_common(limit))]))
 
 
-def _lemmatizer(syntax: Syntax, lemmas: list[str | None], parent: Lemmatizer) -> Lemmatizer:
+def _lemmatizer(syntax: Syntax, lemmas: list[str | None], parent: Lemmatizer, language: str | None) -> Lemmatizer:
     words = Counter(zip(syntax.words["pos"].to_pylist(), syntax.words["form"].to_pylist(), lemmas, strict=True))
     known = {pos: {form: [*each] for form, each in forms.items()} for pos, forms in parent.known.items()}
     scripts = []
@@ -75,6 +79,8 @@ def _lemmatizer(syntax: Syntax, lemmas: list[str | None], parent: Lemmatizer) ->
             scripts.append(Script.between(form, lemma))
             if lemma not in (listed := known.setdefault(pos or "", {}).setdefault(form, [])):
                 listed.append(lemma)
+    for tag in known.keys() & irregular_verbs.TAGS if is_english(language) else ():
+        known[tag] = {form: [lemma] for form, lemma in irregular_verbs.LEMMAS.items()} | known[tag]
     return Lemmatizer(_extended(parent.scripts, scripts, _MAX_SCRIPTS), known)
 
 

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from ...._util.arrays import Ints, Mask, owners_of, ranks_within
 from ....corpus.columns import Semantics, Syntax
-from ....corpus.spans import Tree
 from ....features.column import Column, Source
+from ...span_decoding import rule_spans
 
 # `In` is the span's outermost word, `Out` the word beside it, and `Beyond` the word after that. `Last` is the highest
 # node whose subtree stops at `In`, and `Next` the highest whose subtree starts at `Out`. `Kin` is how a node is related
@@ -124,7 +124,8 @@ class Edges:
         head, limit = semantics.argument.repeat(2), _limits(forest.syntax, semantics).ravel()
         choice = owners_of(np.abs(limit - head) + 1)
         word = head[choice] + ranks_within(choice) * _step(choice)
-        every = cls(forest, semantics, choice, word, _rule_spans(forest.syntax, semantics).ravel(), limit)
+        by_rule = forest.syntax.word(forest.syntax.sentence[head], rule_spans(forest.syntax, semantics).ravel())
+        every = cls(forest, semantics, choice, word, by_rule, limit)
         level = np.maximum(forest.depth[every.last], forest.depth[every.next]) - forest.depth[every.head]
         kept = (level <= _MAX_LEVELS_BELOW) | (word == every.head) | (word == every.by_rule[choice])
         return every.only(kept | (word == limit[choice]))
@@ -240,17 +241,3 @@ def _limits(syntax: Syntax, semantics: Semantics) -> Ints:
     last = np.where(predicate >= head, np.minimum(last, np.maximum(predicate - 1, head)), last)
     is_predicate = predicate == head
     return np.column_stack([np.where(is_predicate, head, first), np.where(is_predicate, head, last)])
-
-
-def _rule_spans(syntax: Syntax, semantics: Semantics) -> Ints:
-    """Return the first and the last word of each argument's span, as the rules give it."""
-    spans = []
-    columns = [syntax.words[name].to_pylist() for name in ("form", "head", "deprel", "upos")]
-    for start, end, predicates in zip(syntax.starts, syntax.starts[1:], semantics.by_sentence(syntax), strict=False):
-        if any(each.arguments for each in predicates):
-            tree = Tree(*(column[start:end] for column in columns))
-            for predicate in predicates:
-                by_head = tree.spans(predicate)
-                spans += [by_head[head] for head in predicate.labels_by_head()]
-    starts = syntax.starts[syntax.sentence[semantics.argument]]
-    return np.array(spans, dtype=np.int64).reshape(-1, 2) + starts[:, None] - 1
