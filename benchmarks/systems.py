@@ -17,7 +17,7 @@ MODELS = {
 
 
 def prepare(store: srldb.Store, options: argparse.Namespace) -> None:
-    known = {each.name for each in store.corpora()}
+    known = {each.name for each in store.corpora()} if store.path.exists() else set()
     for part, name in ENGLISH.items():
         if part not in known:
             spans = corpus_file(f"spans/en_ewt-{part}.gold_conll.gz", None, Path())

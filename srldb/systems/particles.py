@@ -23,7 +23,7 @@ def has_particle(syntax: Syntax, predicates: Ints, particles: Strings) -> Mask:
     owner, words = owners_of(syntax.lengths[sentence]), ranges(syntax.starts[sentence], syntax.lengths[sentence])
     same = pc.equal(pc.utf8_lower(syntax.words["form"].take(words)), pa.array(particles, pa.string()).take(owner))
     joined = np.fromiter(map(is_joined, syntax.words["form"].take(predicates).to_pylist(), particles), bool)
-    return joined | (np.bincount(owner, same.to_numpy(), minlength=len(predicates)) > 0)
+    return np.asarray(joined | (np.bincount(owner, same.to_numpy(), minlength=len(predicates)) > 0))
 
 
 def required_particles(syntax: Syntax, gold: Semantics) -> dict[str, str]:
