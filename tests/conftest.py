@@ -185,3 +185,13 @@ def annotated(store, annotated_file):
     """Like `trained`, and with the corpus `parsed`, which has spaCy's syntax, and the model t:1 that learnt it."""
     shutil.copy(annotated_file, store.path)
     return store
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))

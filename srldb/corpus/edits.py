@@ -44,6 +44,11 @@ def with_snapshot(sentence: Sentence) -> Sentence:
 
 def checked(sentence: Sentence, *, allow_cycles: bool = False) -> Sentence:
     """Validate a sentence, and return it with its predicates sorted and its arguments' texts and offsets recomputed."""
+    if not isinstance(sentence, Sentence):
+        raise SrldbError(
+            f"Give sentences, as from `srldb.read`, not {type(sentence).__name__}. To label strings, use `label_text` "
+            "or `label_texts`, and for lists of words, `label_tokens`."
+        )
     is_edited = not sentence.as_read or snapshot(sentence)[:3] != sentence.as_read[:3]
     if is_edited and sentence.source is not None:
         sentence = replace(sentence, source=None)

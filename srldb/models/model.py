@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from .._util.errors import ModelFileError, SrldbError
+from .._util.errors import ModelFileError
 from .._util.files import PathLike, replacing
 from ..corpus.sentence import LayerName, Parser, Sentence
 from ..features.resolved import Features
@@ -136,7 +136,7 @@ class Model:
         that are not tagged as verbs or auxiliaries.
         """
         request = Request(predicates, layer, reranker, min_probability, verbs_only)
-        return list(self.labeller.stream(_only_sentences(sentences), request))
+        return list(self.labeller.stream(sentences, request))
 
     def stream(
         self,
@@ -150,7 +150,7 @@ class Model:
     ) -> Iterator[Sentence]:
         """Like `label`, but it reads and yields one batch at a time."""
         request = Request(predicates, layer, reranker, min_probability, verbs_only)
-        return self.labeller.stream(_only_sentences(sentences), request)
+        return self.labeller.stream(sentences, request)
 
     def label_text(
         self,
@@ -231,16 +231,6 @@ class Model:
             self.labeller.warn_of_other_parser(load_pipeline(source).parser)
             self._pipeline_sources[spacy] = source
         return load_pipeline(self._pipeline_sources[spacy])
-
-
-def _only_sentences(given: Iterable[object]) -> Iterator[Sentence]:
-    for each in given:
-        if not isinstance(each, Sentence):
-            raise SrldbError(
-                f"Give sentences, as from `srldb.read`, not {type(each).__name__}. For strings, use `label_text` or "
-                "`label_texts`, and for lists of words, `label_tokens`."
-            )
-        yield each
 
 
 def check_sha256(expected: str | None) -> None:

@@ -1,23 +1,14 @@
 """The report and the drawings, in a real browser."""
 
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from small_corpora import conll09
 
 import srldb
 
 HOSTILE = ["<script>window.ran=1</script>", "</script><img/src=x/onerror=window.ran=1>", "'\"&amp;{{7*7}}", "<!--"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("the report's tests need a browser, and chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture

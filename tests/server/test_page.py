@@ -1,20 +1,10 @@
 """The page at /, in a real browser."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from server.toy import toy_model
 
 HOSTILE = ["<script>window.ran=1</script>", "<img/src=x/onerror=window.ran=1>", "'\"&amp;{{7*7}}", "<!--"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("the page's tests need a browser, and chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture
