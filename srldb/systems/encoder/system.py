@@ -132,7 +132,8 @@ class Encoder:
         predicates, senses = whole.predicates[among] - words.start, [whole.senses[at].name for at in among]
         paths = analysis.paths.of(number, whole.predicates[among])[:, words]
         scores, pairs = role_probabilities(self.graphs, sentence, predicates, vocabulary.senses.ids(senses), paths)
-        found = likely_arguments(mixer(start + predicates, start, scores) if mixer else scores)
+        scores = mixer(start + predicates, start, scores) if mixer else scores
+        found = likely_arguments(scores * whole.certainty[among, None, None])
         if vocabulary.has_spans:
             found = with_spans(self.graphs, sentence, predicates, pairs, found)
         return Semantics(

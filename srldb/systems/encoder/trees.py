@@ -20,13 +20,13 @@ class SoftTree:
     is_given: bool
 
     @classmethod
-    def given(cls, heads: Sequence[int] | Ints) -> "SoftTree":
+    def of(cls, heads: Sequence[int] | Ints, *, is_given: bool) -> "SoftTree":
         """Make a tree from heads that count from 1, with 0 for the root."""
-        return cls((np.asarray(heads)[:, None] == np.arange(1, len(heads) + 1)).astype(np.float32), True)
+        return cls((np.asarray(heads)[:, None] == np.arange(1, len(heads) + 1)).astype(np.float32), is_given)
 
     @classmethod
     def predicted(cls, log_probabilities: Floats) -> "SoftTree":
-        """Make a tree from the network's output, in which a root is its own head."""
+        """Make a tree for training from the network's output, in which a root is its own head."""
         arcs = np.exp(log_probabilities)
         np.fill_diagonal(arcs, 0)
         arcs[arcs < 1e-4] = 0  # products of tiny numbers are slow to compute

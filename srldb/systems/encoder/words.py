@@ -25,6 +25,7 @@ class Encoded(NamedTuple):
     tree: SoftTree
     columns: Columns  # the input's, completed with the model's own
     predicates: Ints  # counted from 0
+    certainty: Floats  # the probability that each is a predicate, which is 1 if it was given
     senses: list[Sense]
 
     def part(self, words: slice) -> "Encoded":
@@ -46,7 +47,11 @@ def encode(
         distances=distances_from(np.arange(len(forms)), len(forms)),
     )
     states, is_predicate, arcs, scripts, *tag_scores = (each[0] for each in outputs)
-    predicates = np.flatnonzero(is_predicate > 0) if predicates is None else predicates
+    if predicates is None:
+        predicates = np.flatnonzero(is_predicate > 0)
+        certainty = 1 / (1 + np.exp(-is_predicate[predicates]))
+    else:
+        certainty = np.ones(len(predicates), np.float32)
 
     tags = {
         name: [vocabulary.tags[name][at] for at in scores.argmax(axis=1)]
@@ -65,13 +70,14 @@ def encode(
     if not vocabulary.deprels:
         tree = SoftTree.absent(len(forms))
     elif given["head"][0] is not None and vocabulary.relations.issuperset(map(without_subtype, given["deprel"])):
-        tree = SoftTree.given(given["head"])
+        tree = SoftTree.of(given["head"], is_given=True)
     else:
-        tree = SoftTree.predicted(arcs)
+        heads = best_tree(arcs)
+        tree = SoftTree.of(heads, is_given=False)
         if given["head"][0] is None:
-            columns |= _parsed(graphs, vocabulary, states, best_tree(arcs))
+            columns |= _parsed(graphs, vocabulary, states, heads)
     senses = _senses(graphs, vocabulary, states[predicates], [lemmas[at] for at in predicates], forms)
-    return Encoded(states, tree, columns, predicates, senses)
+    return Encoded(states, tree, columns, predicates, certainty, senses)
 
 
 def relation_inputs(heads: Ints) -> tuple[Ints, Ints]:

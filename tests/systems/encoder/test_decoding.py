@@ -23,7 +23,7 @@ def test_the_best_tree_is_the_best_of_all_trees_with_one_root(length, seed):
 
 def test_a_given_tree_marks_the_subtree_of_an_argument():
     # The old man gave Ann a key
-    features = SoftTree.given([3, 3, 4, 0, 4, 7, 4]).span_features(np.array([3]), np.array([2]))
+    features = SoftTree.of([3, 3, 4, 0, 4, 7, 4], is_given=True).span_features(np.array([3]), np.array([2]))
     assert features[0, :, 0].round().tolist() == [1, 1, 1, 0, 0, 0, 0]
 
 

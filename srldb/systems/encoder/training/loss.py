@@ -127,7 +127,7 @@ class BatchLoss:
         if not self._syntax.has_trees:
             return trees
         both = zip(self._heads(), trees, strict=True)
-        return [SoftTree.given(heads) if self._random.random() < _WITH_TREE else own for heads, own in both]
+        return [SoftTree.of(heads, is_given=True) if self._random.random() < _WITH_TREE else own for heads, own in both]
 
     def _argument_losses(self, states: Tensor, arcs: NDArray[Any]) -> dict[str, Tensor]:
         syntax, length, trees = self._syntax, self._mask.shape[1], self._trees(arcs)

@@ -62,6 +62,9 @@ def device_named(name: str) -> torch.device:
 def repeatable(threads: int) -> Iterator[None]:
     """Make torch deterministic, and afterwards restore the settings of the program that called srldb."""
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # without it, cuBLAS is not deterministic
+    # oneDNN keeps a plan for each shape of batch. A thousand of them fragment the heap, and double the memory in use.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "16")
     threads_before, was_deterministic = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
     was_filling = torch.utils.deterministic.fill_uninitialized_memory  # type: ignore[attr-defined]
     torch.set_num_threads(threads)
