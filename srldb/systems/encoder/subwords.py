@@ -67,7 +67,10 @@ class Subwords:
         ids, offsets = np.fromiter(chain.from_iterable(words), np.int64), offsets_of(np.array([*map(len, words)]))
         shapes = np.zeros_like(ids)
         shapes[offsets[:-1]] = [*map(_shape, forms)]
-        size = min(len(ids), self.window)
+        size = self.window
+        if len(ids) <= size:
+            framed = _between(self.start, ids[None], self.end), _between(0, shapes[None], 0)
+            return Windows(*framed, offsets[:-1] + 1, offsets[1:])
         starts = np.linspace(0, len(ids) - size, 1 + math.ceil(2 * (len(ids) - size) / size)).round().astype(np.int64)
         inside = starts[:, None] + np.arange(size)
         nearest = np.searchsorted((starts[:-1] + starts[1:] + size) / 2, np.arange(len(ids)))

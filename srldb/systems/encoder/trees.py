@@ -53,7 +53,7 @@ class SoftTree:
             for _ in range(_MAX_DOWN):
                 features.append(features[-1] @ self.arcs.T)
             reached = reached @ self.arcs
-        return np.stack(features, axis=-1)
+        return np.ascontiguousarray(np.array(features).transpose(1, 2, 0))
 
     def span_features(self, predicates: Ints, heads: Ints) -> Floats:
         """For each argument and word, describe whether the word and its neighbours are in the argument's subtree."""

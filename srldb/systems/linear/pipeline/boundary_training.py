@@ -13,11 +13,14 @@ from .edges import TEMPLATES, Edges, Forest
 from .reranker_training import MIN_COUNT, Design
 
 COST = 0.3
+# The share of gold arguments that is hidden. Otherwise the classifier would never see a missed neighbour, and would
+# learn to extend a phrase over it.
+_HIDDEN = 0.2
 
 
-def fit(data: TrainingData) -> Boundaries | None:
+def fit(data: TrainingData, seed: int) -> Boundaries | None:
     """Return None if no span of the training sentences leaves a choice to learn from."""
-    gold = data.gold
+    gold = data.gold.of_arguments(np.random.default_rng(seed % 2**64).random(len(data.gold.label)) >= _HIDDEN)
     if gold.span is None or not gold.span.any():
         return None
     every = Edges.of(Forest(data.syntax), gold)
@@ -35,5 +38,6 @@ def fit(data: TrainingData) -> Boundaries | None:
     weights = design.fit(data.words, COST)
     kept = np.where(np.abs(weights) > NEAR_ZERO, weights, 0).astype(np.float32)
     return Boundaries(
-        Classifier(space, sparse.csr_matrix(kept[:, None]), np.arange(1)).compacted(), labels_that_share_spans(gold)
+        Classifier(space, sparse.csr_matrix(kept[:, None]), np.arange(1)).compacted(),
+        labels_that_share_spans(data.gold),
     )

@@ -49,7 +49,7 @@ class PipelineTrainer(LinearTrainer):
         if data.gold.span is None:
             return pipeline
         workers.report("Learning span boundaries", 0, 1)
-        boundaries = on_one_thread(partial(boundary_training.fit, data))
+        boundaries = on_one_thread(partial(boundary_training.fit, data, self.options.seed))
         workers.report("Learning span boundaries", 1, 1)
         return replace(pipeline, boundaries=boundaries)
 
