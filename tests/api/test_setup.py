@@ -72,7 +72,7 @@ def test_a_stopped_setup_resumes(cli, store, tiny_encoder, mirror, monkeypatch, 
         raise KeyboardInterrupt
 
     caplog.set_level("INFO", "srldb")
-    for module, step in [(fitting, "calibrate"), (training, "evaluate")]:  # before and after the model is stored
+    for module, step in [(fitting, "_calibration"), (training, "evaluate")]:  # before and after the model is stored
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             patch.setattr(module, step, stop)
             store.setup("xx", quick=True, encoder=tiny_encoder, jobs=1)

@@ -166,7 +166,7 @@ def test_masked_words_are_warned_of_unless_the_syntax_gives_them(caplog):
     assert [each.forms[0] for each in sentences] == ["The", "#"] and not caplog.records
     assert written(sentences) == MASKED
     read_text(MASKED)
-    assert "the words of 2 sentences are masked" in caplog.text
+    assert "the words are masked as [WORD] in 2 sentences" in caplog.text
 
 
 def test_a_sentence_that_the_syntax_lacks_is_skipped_with_a_warning(caplog):

@@ -104,13 +104,16 @@ def test_every_kind_of_input_gives_the_same_roles(encoded, cli):
         ),
         "--predicates=find": "".join(f"d 0 {at} {word} - * - -\n" for at, word in enumerate(words)),
     }
-    results = []
+    results = {}
     for option, text in inputs.items():
         out = cli("parse", "-", option, "--model", "e", "--format", "jsonl", stdin=text.encode()).out
-        results.append([(each["sense"], each["tags"]) for each in json.loads(out)["predicates"]])
+        (predicate,) = json.loads(out)["predicates"]
+        results[option] = {(each["label"], each["head"]) for each in predicate["arguments"]}
         Path("again.txt").write_text(cli("parse", "-", option, "--model", "e", stdin=text.encode()).out)
         assert [each.sense for each in next(srldb.read("again.txt")).predicates] == ["give.01"]
-    assert results[0] and all(each == results[0] for each in results)
+    given, found = results.pop("--predicates=given"), results["--text"]
+    assert found and all(each == found for each in results.values())
+    assert found <= given  # a doubt about the predicate lowers the probabilities of its arguments
 
 
 def test_saved_text_is_a_whole_corpus(encoded, cli):
