@@ -1,11 +1,17 @@
-"""Seeded splits by a hash of each sentence's words, so that duplicates always stay together."""
+"""Seeded splits by a hash of each sentence's words, so that duplicates stay together, and a corpus's documents."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
 from .._util.arrays import Floats, Ints
+from .._util.errors import SrldbError
+from .sentence import Sentence
+
+# The comments that begin a document in CoNLL-U, in bracket files and in the Finnish PropBank. The group is its name.
+_NEW_DOCUMENT = re.compile(r"#\s*(?:newdoc\b(?:[\s_]*id\s*=)?|begin document\b|doc-name:)\s*(.*)")
 
 
 def draws(sentences: Iterable[Sequence[str]], seed: int) -> Floats:
@@ -23,3 +29,36 @@ def folds_of(sentence_draws: Floats, folds: int) -> Ints:
     """Return the fold of each sentence. Assigning folds in rotation keeps their sizes even on a small corpus."""
     ranks: Ints = np.unique(sentence_draws, return_inverse=True)[1]
     return ranks % folds
+
+
+def document_numbers(sentences: Iterable[Sentence]) -> Ints:
+    """Return the number of each sentence's document, counted from 0 in order of first appearance.
+
+    A saved text and a conll2012 file name the document on every sentence. Elsewhere a comment such as `# newdoc`
+    begins one, which runs to the next. Documents of the same name are one, and so is a run of sentences that are in
+    none. Raises an error unless there are two or more, since a split would otherwise have to cut through one.
+    """
+    numbers: dict[Hashable, int] = {}
+    found = []
+    current: Hashable = 0  # a document's name or, if it has none, the position of its first sentence
+    for position, sentence in enumerate(sentences):
+        if name := _named_document(sentence):
+            found.append(numbers.setdefault(name, len(numbers)))
+            current = position + 1
+            continue
+        if start := next(filter(None, map(_NEW_DOCUMENT.match, sentence.comments)), None):
+            current = start[1].strip() or position
+        found.append(numbers.setdefault(current, len(numbers)))
+    if len(numbers) < 2:
+        raise SrldbError(
+            "The corpus marks no documents, or only one, so it cannot be divided by document. Put a `# newdoc` "
+            "comment before the first sentence of each document and import it again, or divide it by sentence."
+        )
+    return np.array(found, dtype=np.int64)
+
+
+def _named_document(sentence: Sentence) -> str | None:
+    if sentence.document or not (sentence.layout.startswith("conll2012") and sentence.declared):
+        return sentence.document
+    name = sentence.declared.rows[0][0]
+    return None if name == "-" else name
