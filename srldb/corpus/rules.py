@@ -11,6 +11,8 @@ NO_SENSE = NO_SEMANTICS | {"Y"}  # in a sense column, Y only marks the predicate
 
 MASK = "[WORD]"  # stands for each word in a file whose text may not be published
 
+LABELS_ONLY = "jsonl"  # the layout of sentences that were read from jsonl or brat
+
 NODE_ID = re.compile(r"\d+[-.]\d+")
 
 
@@ -20,7 +22,7 @@ def is_bracketed(layout: str) -> bool:
 
 
 def holds_spans(layout: str) -> bool:
-    return layout.startswith("up2") or is_bracketed(layout)
+    return layout.startswith("up2") or is_bracketed(layout) or layout == LABELS_ONLY
 
 
 def is_role(label: str) -> bool:

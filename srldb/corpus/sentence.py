@@ -198,6 +198,8 @@ class Sentence:
     # None unless the spans and extents come from a separate bracket file, and not from the sentence's own lines.
     # Then it tells whether that file has the sentence, with all its predicates.
     joined_spans: bool | None = field(default=None, compare=False, repr=False)
+    # The arguments that were read as a span alone, each as its predicate's token, its first token and its label.
+    headless: frozenset[tuple[int, int, str]] = field(default=frozenset(), compare=False, repr=False)
     # The id that a store gave the sentence. It lasts through corrections, and into subsets and copies of the corpus.
     uid: str | None = field(default=None, compare=False, repr=False)
     # Who gave the labels, if that is known: `checked`, `unlabelled`, or `model:` and the model's reference.
