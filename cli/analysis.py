@@ -1,6 +1,7 @@
 """The commands that analyse runs: `errors`, `compare`, `explain` and `report`."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -12,7 +13,7 @@ from srldb._util.plurals import count_of
 from srldb.display.run_names import conditions, model_name, spelt
 
 from .common import Db, Force, Json, Seed, open_store
-from .printing import show, show_json, show_records, show_table
+from .printing import TableFormat, TableFormatOption, check_format, show, show_json, show_note, show_records, show_table
 from .suffixes import warn_of_suffix
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ def errors(
         int | None, Option(min=0, help="Maximum number of rows to show. Default: 10, or 30 with --by or --suspects.")
     ] = None,
     unit: Unit = None,
+    format: TableFormatOption = "table",
     json: Json = False,
     db: Db = None,
 ) -> None:
@@ -68,6 +70,9 @@ def errors(
 
     The summary includes examples, and how much the scores would rise if each kind of error were corrected.
     """
+    check_format(format, json)
+    if by is None and format != "table":
+        raise typer.BadParameter(f"--format {format} prints the table of --by. Add --by label, for example.")
     store = open_store(db)
     if by is not None:
         if kind or suspects or min_probability is not None:
@@ -76,7 +81,10 @@ def errors(
                 "and --where."
             )
         groups = store.breakdown(run, by, label=label, lemma=lemma, where=where, unit=unit).dicts()
-        show_json(groups[:limit]) if json else _show_groups(groups, by, _DEFAULT_ROWS if limit is None else limit)
+        if json:
+            show_json(groups[:limit])
+        else:
+            _show_groups(groups, by, _DEFAULT_ROWS if limit is None else limit, format)
         return
     summary = store.errors(
         run,
@@ -105,14 +113,14 @@ def errors(
         _show_summary(summary, filtered)
 
 
-def _show_groups(groups: Sequence[Mapping[str, Any]], dimension: str, limit: int) -> None:
+def _show_groups(groups: Sequence[Mapping[str, Any]], dimension: str, limit: int, format: TableFormat) -> None:
     if not groups:
-        show("No argument matches the filter.")
+        show_note("No argument matches the filter.", format)
         return
     header = [dimension, "support", "predicted", "correct", "precision", "recall", "F1"]
-    show_table(header, ([*group.values()] for group in groups[:limit]))
+    show_table(header, ([*group.values()] for group in groups[:limit]), format=format)
     if len(groups) > limit:
-        show(f"\nShowing {limit} of {len(groups):,} groups. Use --limit to show more.")
+        show_note(f"\nShowing {limit} of {len(groups):,} groups. Use --limit to show more.", format)
 
 
 def _show_summary(summary: "ErrorSummary", filtered: bool) -> None:
@@ -164,30 +172,35 @@ def compare(
         int, Option(min=0, help="Number of examples to show of the errors that B fixed, and of its new errors.")
     ] = 3,
     unit: Unit = None,
+    format: TableFormatOption = "table",
     json: Json = False,
     db: Db = None,
 ) -> None:
     """Compare two runs on the same corpus.
 
     Tests whether run B differs significantly from run A, and shows the errors that B fixed and introduced.
-    Each difference is B minus A.
+    Each difference is B minus A. Markdown and LaTeX output has the scores, without the examples.
     """
+    check_format(format, json)
     found = open_store(db).compare(a, b, resamples=resamples, seed=seed, limit=limit, unit=unit)
     if json:
         show_json(found.as_dict())
         return
     for name, run in (("A", found.a), ("B", found.b)):
-        show(f"{name}: " + ", ".join([f"run {run['run']}", f"{model_name(run)} on {run['corpus']}", *conditions(run)]))
-    show()
+        facts = [f"run {run['run']}", f"{model_name(run)} on {run['corpus']}", *conditions(run)]
+        show_note(f"{name}: {', '.join(facts)}", format)
+    show_note("", format)
     measures, title = found.measures(), "SpanF1" if found.unit == "span" else "ArgF1"
-    rows = [(name, *each[:5], f"{each.p_value:.4f}") for name, each in measures.items()]
-    show_table(["measure", "A", "B", "B - A", "95% low", "high", "p"], rows)
+    rows = [(name, *each[:5], Decimal(f"{each.p_value:.4f}")) for name, each in measures.items()]
+    show_table(["measure", "A", "B", "B - A", "95% low", "high", "p"], rows, format=format)
     verdict = "could be chance" if measures[title].p_value >= 0.05 else "is unlikely to be chance"
     method = f"paired bootstrap over sentences, {count_of(resamples, 'resample')}"
-    show(f"\nThe difference in {title} {verdict} ({method}).")
+    show_note(f"\nThe difference in {title} {verdict} ({method}).", format)
     if changed := [[*row.values()] for row in found.labels if row["delta"]]:
-        show("\nThe most common labels whose F1 changed:\n")
-        show_table(["label", "gold", "A", "B", "B - A"], changed[:15])
+        show_note("\nThe most common labels whose F1 changed:\n", format)
+        show_table(["label", "gold", "A", "B", "B - A"], changed[:15], format=format)
+    if format != "table":
+        return
     show(f"\nB fixed {count_of(found.fixed, 'error')} of A.")
     show_examples(found.fixed_examples)
     show(f"\nB made {count_of(found.broken, 'new error')}.")

@@ -22,7 +22,7 @@ from .common import (
     Syntax,
     open_store,
 )
-from .printing import cell, show, show_json, show_table
+from .printing import TableFormatOption, cell, check_format, show, show_json, show_note, show_table
 from .terminal import say
 
 if TYPE_CHECKING:
@@ -126,18 +126,21 @@ def runs(
         str, Option(help="The column of the runs view to sort by. Scores are sorted highest first.")
     ] = "run",
     limit: Annotated[int | None, Option(min=0, help="Maximum number of runs to list.")] = None,
+    format: TableFormatOption = "table",
     json: Json = False,
     db: Db = None,
 ) -> None:
     """List the evaluation runs."""
+    check_format(format, json)
     records = open_store(db).runs(model=model, corpus=corpus, where=where, sort=sort, limit=limit).dicts()
     if json:
         show_json(records)
     elif not records:
-        show(
+        show_note(
             "There is no such run."
             if model or corpus or where
-            else "There is no run yet. Create one with `srldb eval`."
+            else "There is no run yet. Create one with `srldb eval`.",
+            format,
         )
     else:
         spans = ["SpanF1"] if any(r["span_f1"] is not None for r in records) else []
@@ -155,7 +158,8 @@ def runs(
             )
             for r in records
         ]
-        show_table(["run", "model", "corpus", "LAS", "PredF1", "ArgF1", "SemF1", *spans, "conditions"], rows)
+        header = ["run", "model", "corpus", "LAS", "PredF1", "ArgF1", "SemF1", *spans, "conditions"]
+        show_table(header, rows, format=format)
 
 
 def show_run(run: "Run", *, labels: bool = True) -> None:

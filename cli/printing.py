@@ -6,18 +6,40 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, is_dataclass
 from decimal import Decimal
-from typing import Any, TextIO
+from typing import Annotated, Any, Literal, TextIO
+
+import typer
 
 from srldb._util.printable import printable, printable_data
+from srldb.display import latex, markdown
 
 from .terminal import stop_progress
 
 RICH_ROWS = 300  # Rich takes seconds to lay out a longer table
 
+TableFormat = Literal["table", "markdown", "latex"]
+TableFormatOption = Annotated[
+    TableFormat,
+    typer.Option(help="Print tables for the terminal, or as Markdown or LaTeX (booktabs) to paste into a document."),
+]
+
+
+def check_format(format: TableFormat, json: bool) -> None:
+    if json and format != "table":
+        raise typer.BadParameter(f"Choose either --json or --format {format}.")
+
 
 def show(text: str = "") -> None:
     stop_progress()
     print(printable(text))
+
+
+def show_note(text: str, format: TableFormat) -> None:
+    """Print the text around a table: as it is on a terminal, as a paragraph in Markdown, and as a comment in LaTeX."""
+    if format == "table":
+        show(text)
+    elif text:
+        show(markdown.text(text) + "\n" if format == "markdown" else latex.comment(text))
 
 
 def show_json(document: object, stream: TextIO | None = None, *, indent: int | None = 2) -> None:
@@ -53,25 +75,51 @@ def cell(value: object) -> str:
     return str(value)
 
 
-def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], stream: TextIO | None = None) -> None:
+def show_table(
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    stream: TextIO | None = None,
+    *,
+    format: TableFormat = "table",
+) -> None:
     """Print a table for reading, with two decimals for scores and thousands separators for counts."""
     rows = list(rows)
-    show_cells(header, [[cell(value) for value in row] for row in rows], numeric_columns(rows, len(header)), stream)
+    numeric = numeric_columns(rows, len(header))
+    if format == "table":
+        show_cells(header, [[cell(value) for value in row] for row in rows], numeric, stream)
+        return
+    head, *body = ([_escaped_cell(value, format) for value in line] for line in [header, *rows])
+    table = markdown.table if format == "markdown" else latex.table
+    stop_progress()
+    print(table(head, body, numeric), end="\n\n", file=stream)
+
+
+def _escaped_cell(value: object, format: TableFormat) -> str:
+    if format == "markdown":
+        return cell(value) if _is_number(value) else markdown.text(cell(value))
+    return latex.number(cell(value)) if _is_number(value) else latex.text(cell(value))
 
 
 def show_records(records: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> None:
     show_table(columns, ([record[name] for name in columns] for record in records))
 
 
-def show_fields(fields: Mapping[str, object]) -> None:
+def show_fields(fields: Mapping[str, object], format: TableFormat = "table") -> None:
+    filled = [(name, value) for name, value in fields.items() if value is not None and value != []]
+    if format != "table":
+        show_table(["property", "value"], filled, format=format)
+        return
     width = max(map(len, fields), default=0)
-    for name, value in fields.items():
-        if value is not None and value != []:
-            show(f"{name:<{width}}  {cell(value)}")
+    for name, value in filled:
+        show(f"{name:<{width}}  {cell(value)}")
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float, Decimal)
 
 
 def numeric_columns(rows: Sequence[Sequence[object]], width: int) -> list[bool]:
-    return [any(type(row[column]) in (int, float, Decimal) for row in rows) for column in range(width)]
+    return [any(_is_number(row[column]) for row in rows) for column in range(width)]
 
 
 def show_cells(header: Sequence[str], rows: list[list[str]], numeric: list[bool], stream: TextIO | None) -> None:

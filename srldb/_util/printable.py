@@ -10,6 +10,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def one_line(value: object) -> str:
+    """Return a value as printable text, with a single space for each run of white space."""
+    return printable(" ".join(str(value).split()))
+
+
 def printable_data(text: str) -> str:
     """Like `printable`, for CSV, JSON and corpus files: CRLF line ends stay, and JSON stays valid."""
     return "\r\n".join(_CONTROL.sub(_data_escape, line) for line in text.split("\r\n"))

@@ -3,24 +3,20 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from .._util.printable import printable
+from .._util.printable import one_line
 
 # Characters that are markup anywhere, and those that would start a list or a rule. A pipe is left to `table`.
 _MARKUP = re.compile(r"[\\`*_\[\]<>#~&$]|^[-+=]|(?<=\d)[.)](?= |$)")
 _PLAIN_URL = re.compile(r"https://[\w./%-]+", re.ASCII)
 
 
-def _one_line(value: object) -> str:
-    return printable(" ".join(str(value).split()))
-
-
 def text(value: object) -> str:
-    return _MARKUP.sub(r"\\\g<0>", _one_line(value))
+    return _MARKUP.sub(r"\\\g<0>", one_line(value))
 
 
 def code(value: object) -> str:
     """Return a code span. Unlike escaped text, it is also safe from renderers that link addresses and @mentions."""
-    content = _one_line(value) or " "
+    content = one_line(value) or " "
     fence = "`" * (1 + max(map(len, re.findall("`+", content)), default=0))
     return f"{fence} {content} {fence}" if "`" in content else f"{fence}{content}{fence}"
 
@@ -34,6 +30,7 @@ def bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {each}" for each in items)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[bool] = ()) -> str:
+    """Return a pipe table, with the numeric columns aligned to the right. The cells must be escaped already."""
+    lines = [header, ["---:" if each else "---" for each in numeric or [False] * len(header)], *rows]
     return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
