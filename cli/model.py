@@ -58,6 +58,7 @@ def show_(
     if provenance := record.pop("provenance"):
         record["sources"] = "; ".join(f"{each['title']} ({each['licence']})" for each in provenance["sources"])
         record["not_as_published"] = provenance["altered"]
+    record["corpora"] = len(record["corpora"])
     for key in ("parameters", "libraries"):
         record[key] = " ".join(f"{name}={value}" for name, value in record[key].items() if value is not None)
     show_fields({name.replace("_", " "): value for name, value in record.items()})

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from srldb._util.plurals import count_of
 from srldb._util.progress import silent
 from srldb.formats.detection import Format, OutputFormat
+from srldb.formats.labels import Spelling
 
 from .common import (
     REFERENCE_HELP,
@@ -120,6 +121,12 @@ def parse(
     verbs_only: Annotated[
         bool, Option("--verbs-only", help="Omit predicates that are not tagged as verbs or auxiliaries, such as nouns.")
     ] = False,
+    labels: Annotated[
+        Spelling | None,
+        Option(
+            help="Spell roles like A0 (short) or like ARG0 (long). Default: as in the model's first training corpus."
+        ),
+    ] = None,
     layer: Layer = None,
     input_format: Annotated[
         Format | None, Option(help="The input's format. Default: detected from the content.")
@@ -163,6 +170,7 @@ def parse(
         reranker=not no_reranker,
         min_probability=min_probability,
         verbs_only=verbs_only,
+        labels=labels,
         save_as=save_as,
         replace=replace,
         submission=submission,

@@ -1,32 +1,43 @@
 """The `train` command."""
 
+from collections.abc import Sequence
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from srldb.features.sets import Pruning
 from srldb.systems.linear.options import MAX_BEAM, Options, Solver
 
-from .common import Add, CoreLabels, Db, Jobs, Json, LayerOrNone, NoReranker, OnlyCorpus, Protocol, Seed, open_store
+from .common import Add, CoreLabels, Db, Jobs, Json, LayerOrNone, NoReranker, Protocol, Seed, open_store
 from .evaluate import show_run
-from .printing import show, show_json
+from .printing import show, show_json, show_table
 from .terminal import say
 
 if TYPE_CHECKING:
+    from srldb.api.cross_validation import CrossValidation
     from srldb.api.training import Trained
 
 _COST = "Inverse regularisation strength (C) for {}. Default: depends on the solver and the features."
 
 
 def train(
-    corpus: OnlyCorpus = None,
+    corpus: Annotated[
+        list[str] | None, Argument(help="The names of one or more stored corpora. Optional if the store has only one.")
+    ] = None,
     name: Annotated[
-        str | None, Option(help="Store the model as the next version of this name. Default: the name of the corpus.")
+        str | None,
+        Option(
+            help="Store the model as the next version of this name. Default: the corpus's name, or A+B for several."
+        ),
     ] = None,
     dev: Annotated[str | None, Option(help="Score the model on this corpus.")] = None,
     cv: Annotated[int | None, Option(min=2, help="Score by cross-validation, with this many folds.")] = None,
+    cv_by: Annotated[
+        Literal["sentence", "document"] | None,
+        Option(help="What the folds of --cv keep whole: each sentence, or each document. Default: sentence."),
+    ] = None,
     features: Annotated[
         str | None,
         Option(
@@ -131,17 +142,18 @@ def train(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Train a model, and store it as a new version, such as demo:2."""
+    """Train a model on one or more corpora, and store it as a new version, such as demo:2."""
     if no_reranker and reranker:
         raise typer.BadParameter("Choose either --reranker or --no-reranker.")
     # Another system's trainer may not accept these options, so they are passed only if the user changed them.
     given = {"system": system, "solver": solver, "folds": folds, "seed": seed, "tune": tune}
     changed: dict[str, Any] = {key: value for key, value in given.items() if value != getattr(Options, key, False)}
     trained = open_store(db).train(
-        corpus,
+        corpus or None,
         name=name,
         dev=dev,
         cv=cv,
+        cv_by=cv_by,
         features=features,
         add=add or (),
         lexicon=lexicon,
@@ -182,6 +194,23 @@ def train(
 
 def show_trained(trained: "Trained") -> None:
     show(f"Stored {trained.model}, {len(trained.model.blob) / 1e6:.2f} MB.")
-    for run in filter(None, [trained.dev_run, trained.cv_run]):
+    if trained.dev_run:
         show()
-        show_run(run, labels=False)
+        show_run(trained.dev_run, labels=False)
+    for result in trained.cv:
+        show()
+        show_run(result.run, labels=False)
+        show()
+        _show_folds(result)
+
+
+def _show_folds(result: "CrossValidation") -> None:
+    from srldb.display.card import SCORES
+
+    spread = result.spread
+    rows: list[Sequence[object]] = [
+        (str(number), scores.sentences, *(getattr(scores, name) for name in spread))
+        for number, scores in result.folds.items()
+    ]
+    rows += [(key, None, *(each[key] for each in spread.values())) for key in ("mean", "sd", "min", "max")]
+    show_table([f"fold (by {result.by})", "sentences", *(SCORES[name] for name in spread)], rows)

@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 
 from .._util.errors import SrldbError
+from ..formats.labels import spelling_of, spelt
 from ..models.model import Model
 from ..store import models
 from ..store.corpora import Corpus
@@ -12,6 +13,7 @@ from ..systems.dev_set import DevSet
 from ..systems.encoder.system import Encoder
 from ..systems.linear.pipeline.system import Pipeline
 from ..systems.protocol import Decoding
+from ..systems.spelling import in_spelling
 from ..systems.training import TrainingData
 from .evaluation import evaluate
 from .training import Trained, store_model
@@ -29,13 +31,15 @@ def combine(workspace: Workspace, first: Model, second: Model, name: str, dev: C
     if "trees" not in encoder.system.gives:
         raise SrldbError(f"{encoder.reference} learnt no trees, so its arguments have no heads to compare.")
     labels, other_labels = encoder.system.vocabulary.labels, pipeline.system.ac.labels
-    if 2 * len(set(labels) & set(other_labels)) < min(len(labels), len(other_labels)):
+    shared = {spelt(each, "long") for each in labels} & {spelt(each, "long") for each in other_labels}
+    if 2 * len(shared) < min(len(labels), len(other_labels)):
         raise SrldbError(
             f"{encoder.reference} has labels such as {labels[0]}, and {pipeline.reference} such as {other_labels[0]}. "
             "Train both on corpora with the same labels."
         )
     dev.require_semantics("choose the weights on")
-    data = TrainingData.of(*workspace.columns(dev, dev.tree_layer()), seed=0)
+    syntax, gold = workspace.columns(dev, dev.tree_layer())
+    data = TrainingData.of(syntax, in_spelling(gold, spelling_of(labels)), seed=0)
     options = CombinedOptions(encoder.sha256, pipeline.sha256, pipeline.system.options.reranker)
     workspace.progress("Choosing the weights", 0, None)
     system = Combined(options, encoder.system, pipeline.system).tuned(DevSet.of(data), Decoding())
@@ -46,6 +50,8 @@ def combine(workspace: Workspace, first: Model, second: Model, name: str, dev: C
         system.options.weight_without_tree,
         dev.name,
     )
-    description = replace(encoder.description.continuing(pipeline.description), system="combined")
+    corpora = {each.fingerprint: each for model in (encoder, pipeline) for each in model.description.training_corpora}
+    description = encoder.description.continuing(pipeline.description)
+    description = replace(description, system="combined", corpora=list(corpora.values()))
     model = store_model(workspace, Model.trained(description, system), name)
-    return Trained(model, evaluate(workspace, model, dev, Decoding()), None)
+    return Trained(model, evaluate(workspace, model, dev, Decoding()))

@@ -15,6 +15,7 @@ from ..corpus.columns import Syntax
 from ..corpus.rules import is_bracketed
 from ..corpus.sentence import NO_LAYER, LayerName, checked_layer
 from ..corpus.splits import word_hashes
+from ..formats.labels import spelling_of
 from ..formats.reader import Reader
 from ..models.input_check import tags_of
 from ..models.labeller import Labeller, batches
@@ -29,6 +30,7 @@ from ..store.query import Result
 from ..store.runs import Run, Settings
 from ..store.staging import Staged
 from ..systems.protocol import CountsLemmas, Decoding
+from ..systems.spelling import in_spelling
 from .corpora import name_of
 from .workspace import Workspace
 
@@ -53,6 +55,7 @@ def evaluate(
     labeller, find = model.labeller, predicates == "find"
     words_only, layer = layer == NO_LAYER, layer_read(corpus, layer, needs_trees=labeller.needs_trees)
     version, (syntax, gold) = workspace.stored_version(model), workspace.columns(corpus, layer)
+    gold = in_spelling(gold, spelling_of(gold.label))  # corrections or appended files may have brought in another
     if protocol := check_protocol(protocol or model.description.protocol):
         if find:
             raise SrldbError(
@@ -80,7 +83,7 @@ def evaluate(
         gold_senses=decoding.gold_senses,
         predicates=predicates,
         protocol=protocol,
-        on_training_data=model.description.corpus_fingerprint == corpus.fingerprint,
+        on_training_data=corpus.fingerprint in model.description.fingerprints,
         training_overlap=training_overlap(workspace, model, syntax),
     )
     run = store_run(workspace, corpus, settings, output)
@@ -100,16 +103,16 @@ def label_into(
     numbered_only: bool = False,
     words_only: bool = False,
 ) -> None:
-    """Label the selected sentences of `output`'s corpus, and add the predictions to `output`."""
+    """Label the selected sentences of `output`'s corpus, and add the predictions to it in the corpus's spelling."""
     chosen, words = np.flatnonzero(sentences), sentences[output.syntax.sentence]
     syntax, gold, indices, start = output.syntax.take(chosen), output.gold.of_words(words), np.flatnonzero(words), 0
-    output.has_heads = "heads" in labeller.system.gives
+    output.has_heads, spelling = "heads" in labeller.system.gives, spelling_of(output.gold.label)
     if isinstance(labeller.system, CountsLemmas):
         output.count_lemmas(labeller.system.lemma_counts(), words)
     for batch in batches(syntax.only_forms() if words_only else syntax, gold.predicate, find=find, gold=gold):
         workspace.progress("Labelling", start, len(syntax))
         end = start + len(batch.syntax)
-        labelling = labeller.label_batch(batch, decoding)
+        labelling = labeller.label_batch(batch, decoding, spelling)
         if numbered_only:
             labelling = labelling._replace(semantics=numbered_roles(labelling.semantics))
         output.add(labelling._replace(syntax=labelling.syntax or batch.syntax), batch.syntax, indices[start:end])

@@ -1,28 +1,39 @@
-"""What a store offers a trainer, besides the columns of the training corpus."""
+"""What a store offers a trainer, besides the columns of the training corpora."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from .._util.arrays import offsets_of
 from ..corpus.sentence import Sentence
+from ..features.column import Column
+from ..features.instances import Instances
+from ..features.sets import FeatureSet
+from ..features.templates import Template
 from ..models.model import Model
 from .features import StoredFeatures
+from .training_corpora import joined_syntax, language_of
+from .workspace import Workspace
 
 
-@dataclass(frozen=True, kw_only=True)
-class StoredResources(StoredFeatures):
+@dataclass(frozen=True)
+class StoredResources:
+    workspace: Workspace
+    libraries: Sequence[StoredFeatures]  # one for each training corpus
     parent: Model | None
     training: str  # a digest of everything that defines this training
 
     @property
     def language(self) -> str | None:
-        return self.corpus.language
+        return language_of([each.corpus for each in self.libraries])
 
     @property
     def is_parsed(self) -> bool:
-        return self.corpus.parser_of(self.layer) is not None
+        return any(each.corpus.parser_of(each.layer) for each in self.libraries)
 
     @property
     def checkpoints(self) -> Path:
@@ -30,7 +41,27 @@ class StoredResources(StoredFeatures):
         return store.with_name(f"{store.name}.checkpoints") / self.training
 
     def sentences(self) -> Iterator[Sentence]:
-        return self.workspace.sentences(self.corpus.name)
+        for each in self.libraries:
+            yield from self.workspace.sentences(each.corpus.name)
+
+    def templates(self) -> dict[str, Template]:
+        return self.libraries[0].templates()
+
+    def feature_set(self, name: str) -> FeatureSet:
+        return self.libraries[0].feature_set(name)
+
+    def instances(self, feature_set: FeatureSet, names: Iterable[str]) -> Instances:
+        wanted = list(names)
+        parts = [each.instances(feature_set, wanted) for each in self.libraries]
+        if len(parts) == 1:
+            return parts[0]
+        starts = offsets_of(np.array([len(each.syntax) for each in parts]))
+        return Instances(
+            joined_syntax([each.syntax for each in parts]),
+            np.concatenate([each.predicates + start for each, start in zip(parts, starts, strict=False)]),
+            parts[0].templates,
+            {name: Column.concatenate([each.columns[name] for each in parts]) for name in parts[0].columns},
+        )
 
     def remove_checkpoints(self) -> None:
         shutil.rmtree(self.checkpoints, ignore_errors=True)

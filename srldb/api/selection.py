@@ -19,7 +19,7 @@ from ..systems.linear.selection.selector import Selector, with_chosen
 from ..systems.linear.training.trainer import templates_read
 from ..systems.linear.training.training_set import TrainingSet
 from .features import StoredFeatures
-from .training import check_training_corpus, training_data
+from .training_corpora import check_training_corpus, training_data
 from .workspace import Workspace
 
 log = logging.getLogger(__name__)

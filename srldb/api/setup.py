@@ -90,7 +90,7 @@ def set_up(workspace: Workspace, language: str, name: str, folder: Path | None, 
         with without_data_warnings(published=not data.altered):
             model = train(
                 workspace,
-                corpus,
+                [corpus],
                 name,
                 settings | {"system": "encoder", "device": options.device},
                 dev=data.dev,

@@ -28,7 +28,7 @@ from .workspace import Workspace
 
 log = logging.getLogger(__name__)
 
-_DATA_LOGGERS = ("srldb.formats", "srldb.api.training")
+_DATA_LOGGERS = ("srldb.formats", "srldb.api.training", "srldb.api.training_corpora")
 
 
 class Data(NamedTuple):

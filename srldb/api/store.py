@@ -437,11 +437,12 @@ class Store:
 
     def train(
         self,
-        corpus: str | None = None,
+        corpus: str | Sequence[str] | None = None,
         *,
         name: str | None = None,
         dev: str | None = None,
         cv: int | None = None,
+        cv_by: str | None = None,
         features: str | None = None,
         add: Iterable[str] = (),
         lexicon: str | None = None,
@@ -452,8 +453,11 @@ class Store:
     ) -> Trained:
         """Train a model, and store it as the next version of `name`, which defaults to the name of the corpus.
 
-        The model is scored on the corpus `dev` and by `cv`-fold cross-validation, if those are given. `features` names
-        a feature set, and `add` lists extra templates such as "ac:ArgPOS+Sense".
+        `corpus` may be a list of names. One model then learns from all of them, and is by default named like "a+b".
+
+        The model is scored on the corpus `dev` and by `cv`-fold cross-validation, if those are given. With
+        `cv_by="document"`, the folds keep documents whole. `features` names a feature set, and `add` lists extra
+        templates such as "ac:ArgPOS+Sense".
 
         `options` are `system` and the options of that system, such as `seed` or `c_ai`. `reranker=False` trains without
         a reranker, and `tune=True` tunes the C values, beam widths and alpha that are not given.
@@ -461,14 +465,15 @@ class Store:
         """
         from .training import train
 
-        record = self.corpus(corpus)
+        records = [self.corpus(each) for each in ([corpus] if corpus is None or isinstance(corpus, str) else corpus)]
         return train(
             self._workspace,
-            record,
-            record.name if name is None else name,
+            records,
+            "+".join(each.name for each in records) if name is None else name,
             options | {"features": features, "add": ([add] if isinstance(add, str) else list(add)) or None},
             dev=None if dev is None else self.corpus(dev),
             cv=cv,
+            cv_by=cv_by,
             lexicon=None if lexicon is None else self.lexicon(lexicon),
             parent=None if from_model is None else self.model(from_model),
             layer=layer,
@@ -576,6 +581,7 @@ class Store:
         reranker: bool = True,
         min_probability: float = 0.0,
         verbs_only: bool = False,
+        labels: str | None = None,
         save_as: str | None = None,
         replace: bool = False,
         submission: bool = False,
@@ -595,9 +601,11 @@ class Store:
         `text_field`, that field of each JSON line is; the output is then by default jsonl with a line for each input.
         With `tokenized`, each line is one sentence whose words are separated by white space, and those words are kept.
 
-        `verbs_only` leaves out the predicates that are not verbs or auxiliaries. With `skip_invalid`, invalid sentences
-        and lines are copied to the output unlabelled. Unless `force` is true, the output may not overwrite a labelled
-        input, a `syntax` file, the model's file or a store.
+        `verbs_only` leaves out the predicates that are not verbs or auxiliaries. `labels` is `short` to spell roles
+        like A0, or `long` for ARG0; by default they are spelt as in the model's first training corpus.
+
+        With `skip_invalid`, invalid sentences and lines are copied to the output unlabelled. Unless `force` is true,
+        the output may not overwrite a labelled input, a `syntax` file, the model's file or a store.
         """
         from ..formats.reader import listed
         from ..models.request import Request
@@ -618,7 +626,7 @@ class Store:
                 listed(syntax),
                 skip_invalid,
             ),
-            Request(predicates, layer, reranker, min_probability, verbs_only),
+            Request(predicates, layer, reranker, min_probability, verbs_only, labels),
             Destination(output, format, submission, force, save_as, replace),
             expect_sha256=expect_sha256,
             jobs=jobs,

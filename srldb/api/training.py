@@ -5,31 +5,35 @@ import logging
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .._util.errors import SrldbError, StoreError
 from .._util.plurals import count_of
-from ..analysis.coverage import likely_unannotated
-from ..analysis.output import Output
 from ..corpus.lexicon import Lexicon
-from ..corpus.rules import is_bracketed
-from ..corpus.sentence import NO_LAYER, LayerName
+from ..corpus.sentence import NO_LAYER
+from ..formats.labels import AnySpelling, spelling_of
 from ..models.description import Description
-from ..models.labeller import Labeller
-from ..models.model import Model, uses_reranker
+from ..models.model import Model
 from ..models.provenance import Provenance
 from ..parallel.workers import Workers, executor_for
-from ..scoring.protocol import check_protocol, restrict
+from ..scoring.protocol import check_protocol
 from ..store import models, statistics
 from ..store.corpora import Corpus
 from ..store.models import StagedModel
-from ..store.runs import Run, Settings
+from ..store.runs import Run
 from ..systems import registry
+from ..systems.encoder.system import Encoder
 from ..systems.protocol import Decoding
-from ..systems.training import Epoch, RecordsEpochs, Trainer, TrainingData
-from .evaluation import evaluate, label_into, layer_read, store_run, training_overlap
+from ..systems.spelling import in_spelling
+from ..systems.training import Epoch, RecordsEpochs, TrainingData
+from . import training_corpora
+from .cross_validation import CrossValidation, Folds, cross_validate
+from .evaluation import evaluate, layer_read
+from .features import StoredFeatures
 from .resources import StoredResources
+from .training_corpora import Part, under_protocol
 from .workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -41,7 +45,12 @@ class Trained:
 
     model: Model
     dev_run: Run | None
-    cv_run: Run | None
+    cv: Sequence[CrossValidation] = ()  # one for each training corpus
+
+    @property
+    def cv_run(self) -> Run | None:
+        """The cross-validation's run on the first training corpus."""
+        return self.cv[0].run if self.cv else None
 
     @property
     def name(self) -> str:
@@ -63,12 +72,13 @@ class Trained:
             "run": self.run.id if self.run else None,
             "cv_run": self.cv_run.id if self.cv_run else None,
             "scores": self.run.scores.as_dict() if self.run else None,
+            "cv": [each.as_dict() for each in self.cv],
         }
 
 
 def train(
     workspace: Workspace,
-    corpus: Corpus,
+    corpora: Sequence[Corpus],
     name: str,
     options: dict[str, Any],
     *,
@@ -78,33 +88,48 @@ def train(
     parent: Model | None,
     layer: str | None,
     jobs: int | None,
+    cv_by: str | None = None,
     provenance: Provenance | None = None,
 ) -> Trained:
     """Train, store and score a model. `options` holds the name of the system and the options for its trainer."""
     options = {key: value for key, value in options.items() if value is not None}
     kind = options.pop("system", "encoder" if parent else "pipeline")
     seed, protocol = options.get("seed", 0), options.get("protocol")
-    needs_trees, words_only = "trees" in registry.system_class(kind).needs, layer == NO_LAYER
+    needs, words_only = registry.system_class(kind).needs, layer == NO_LAYER
+    layer_of = partial(layer_read, wanted=layer, needs_trees="trees" in needs)
+    if cv_by and cv is None:
+        raise SrldbError("--cv-by says how the folds of --cv are made, so give --cv too.")
+    for corpus in corpora:
+        training_corpora.check_training_corpus(corpus)
+    libraries = [StoredFeatures(workspace, each, layer_of(each), jobs) for each in corpora]
+    training_corpora.check_together(corpora)
     models.check_name(name)
-    check_training_corpus(corpus)
-    training_layer = layer_read(corpus, layer, needs_trees=needs_trees)
-    sources = [each and each.fingerprint for each in (corpus, dev, lexicon)]
+    sources = [each and each.fingerprint for each in (*corpora, dev, lexicon)]
     digest = _digest(kind, sorted((options | {"device": None}).items()), sources, parent and parent.sha256, layer, cv)
-    resources = StoredResources(workspace, corpus, training_layer, jobs, parent=parent, training=digest)
+    resources = StoredResources(workspace, libraries, parent, digest)
     trainer = registry.trainer_class(kind)(options, resources)
-    data = replace(training_data(workspace, corpus, training_layer, seed), lexicon=lexicon)
+
+    parts = [
+        Part(each.corpus, each.layer, training_corpora.training_data(workspace, each.corpus, each.layer, seed))
+        for each in libraries
+    ]
+    if check_protocol(protocol):
+        parts = [replace(each, data=under_protocol(each.data, each.corpus)) for each in parts]
+    training_corpora.warn_of_other_schemes(parts, needs)
+    used = training_corpora.without_repeats(parts)
+    spelling = next(filter(None, (each.spelling for each in parts)), None)
+    learnt_spelling = _spelling_learnt_by(parent) or spelling
+    data = replace(training_corpora.joined(used, learnt_spelling), lexicon=lexicon)
     dev_data = None
     if dev:
         dev.require_semantics("score against")
-        dev_data = TrainingData.of(*workspace.columns(dev, layer_read(dev, layer, needs_trees=needs_trees)), seed)
-        if words_only:
-            dev_data = replace(dev_data, syntax=dev_data.syntax.only_forms())
-        _warn_of_overlap(workspace, dev, corpus)
-    if check_protocol(protocol):
-        data = _under_protocol(data, corpus)
-        dev_data = _under_protocol(dev_data, dev) if dev and dev_data else None
-    if cv is not None:
-        _check_folds(data, cv)
+        syntax, gold = workspace.columns(dev, layer_of(dev))
+        dev_data = TrainingData.of(syntax.only_forms() if words_only else syntax, gold, seed)
+        dev_data = under_protocol(dev_data, dev) if protocol else dev_data
+        dev_data = replace(dev_data, corpus_gold=in_spelling(dev_data.corpus_gold, learnt_spelling))
+        for corpus in corpora:
+            _warn_of_overlap(workspace, dev, corpus)
+    folds = None if cv is None else Folds.of(workspace, parts, data, cv, cv_by or "sentence")
 
     with executor_for(jobs) as executor:
         workers = Workers(executor, workspace.progress)
@@ -113,60 +138,34 @@ def train(
             kind,
             system,
             data,
-            fingerprint=corpus.fingerprint,
-            layer=training_layer,
+            corpora=[each.used for each in used],
+            spelling=spelling,
             protocol=protocol,
-            parser=corpus.parser_of(training_layer),
+            parser=next(filter(None, (each.parser for each in parts)), None),
             provenance=provenance,
         )
         description = description.continuing(parent.description) if parent else description
         epochs = trainer.epochs if isinstance(trainer, RecordsEpochs) else []
-        model = store_model(workspace, Model.trained(description, system), name, corpus.name, epochs)
-        if not cv:  # now, so that they are not left behind if the evaluation is stopped
+        model = store_model(workspace, Model.trained(description, system), name, corpora[0].name, epochs)
+        if not folds:  # now, so that they are not left behind if the evaluation is stopped
             resources.remove_checkpoints()
         dev_run = evaluate(workspace, model, dev, Decoding(threads=jobs), layer=layer) if dev else None
-        cv_run = (
-            _cross_validate(workspace, model, corpus, trainer, data, cv, workers, words_only, parent) if cv else None
+        results = (
+            cross_validate(workspace, model, parts, data, folds, trainer, workers, words_only=words_only, parent=parent)
+            if folds
+            else []
         )
     resources.remove_checkpoints()
-    return Trained(model, dev_run, cv_run)
+    return Trained(model, dev_run, results)
+
+
+def _spelling_learnt_by(parent: Model | None) -> AnySpelling | None:
+    """A model that goes on from a parent keeps its spelling inside, so that each role keeps its weights."""
+    return spelling_of(parent.system.vocabulary.labels) if parent and isinstance(parent.system, Encoder) else None
 
 
 def _digest(*settings: object) -> str:
     return hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
-
-
-def check_training_corpus(corpus: Corpus) -> None:
-    corpus.require_semantics("learn from")
-    if not corpus.arguments:
-        raise SrldbError(f"The corpus '{corpus.name}' has predicates but no arguments to learn from.")
-    if corpus.labelled_by:
-        log.warning("'%s' is the output of %s: the model will learn its errors.", corpus.name, corpus.labelled_by)
-
-
-def training_data(workspace: Workspace, corpus: Corpus, layer: LayerName, seed: int) -> TrainingData:
-    """Return a corpus's training data, without the sentences that were never annotated.
-
-    Those would teach the model that their verbs are not predicates.
-    """
-    (syntax, gold), annotated = workspace.columns(corpus, layer), workspace.annotated(corpus, "learnt from")
-    if is_bracketed(corpus.layout):
-        syntax.require_words(f"The corpus '{corpus.name}'")
-    if (suspects := likely_unannotated(syntax, gold, annotated)).any():
-        log.warning(
-            "In '%s', %d sentences have no predicate though their words suggest one (the first is sentence %d). "
-            "If they were never annotated, they will teach the model to miss predicates. Leave them out with "
-            "`srldb corpus subset`, for instance with --where 'predicates > 0'.",
-            corpus.name,
-            suspects.sum(),
-            suspects.argmax() + 1,
-        )
-    return TrainingData.of(syntax, gold, seed).only(annotated)
-
-
-def _under_protocol(data: TrainingData, corpus: Corpus) -> TrainingData:
-    gold, sentences = restrict(data.syntax, data.corpus_gold, f"'{corpus.name}'")
-    return replace(data, corpus_gold=gold, sentences=sentences)
 
 
 def _warn_of_overlap(workspace: Workspace, dev: Corpus, training: Corpus) -> None:
@@ -200,65 +199,3 @@ def store_model(
         raise type(error)(f"{error}\nThe trained model is safe in {path}. Store it with:\n  {command}") from error
     workspace.progress("Storing the model", 1, 1)
     return stored
-
-
-def _check_folds(data: TrainingData, count: int) -> None:
-    if count < 2:
-        raise SrldbError(f"Cross-validation needs at least 2 folds, not {count}.")
-    if data.distinct_examples < count:
-        raise SrldbError(
-            f"{count} folds need at least {count} different sentences with arguments; the corpus has "
-            f"{data.distinct_examples}."
-        )
-
-
-def _cross_validate(
-    workspace: Workspace,
-    model: Model,
-    corpus: Corpus,
-    trainer: Trainer,
-    data: TrainingData,
-    count: int,
-    workers: Workers,
-    words_only: bool,
-    parent: Model | None,
-) -> Run:
-    """Label each fold with a system trained on the other folds, and store the result as a run of `model`."""
-    description, fold = model.description, data.folds(count)
-    output, decoding = (
-        Output(data.syntax, data.corpus_gold),
-        Decoding(gold_senses=bool(description.protocol), threads=workers.executor.size),
-    )
-    reranked = False
-    for number in range(count):
-        system = trainer.train(
-            data.only(fold != number), None, replace(workers, prefix=f"Fold {number + 1} of {count}. ")
-        )
-        reranked |= uses_reranker(system)
-        label_into(
-            output,
-            Labeller(system, description, model.reference),
-            decoding,
-            fold == number,
-            workspace,
-            words_only=words_only,
-        )
-    # Sentences with the same words share a fold, so only a parent can have seen them.
-    overlap = training_overlap(workspace, parent, data.syntax) if parent else 0
-    if parent and overlap:
-        log.warning(
-            "%s was trained on %d of these sentences, which inflates the folds' scores.", parent.reference, overlap
-        )
-    settings = Settings(
-        model.name,
-        NO_LAYER if words_only else description.layer,
-        model.version,
-        model.sha256,
-        reranked,
-        gold_senses=decoding.gold_senses,
-        protocol=description.protocol,
-        on_training_data=False,
-        training_overlap=overlap,
-        folds=count,
-    )
-    return store_run(workspace, corpus, settings, output)

@@ -10,12 +10,11 @@ from ..corpus.sentence import Argument, Predicate, Sentence
 from .blocks import Block
 from .conllu import read_syntax, shows_fipb, syntax_columns, ten_columns
 from .declarations import COLUMNS
+from .labels import FIPB_PREFIX, fipb_label
 from .layout import Column, Layout, Row
 from .table import Table
 
-_SENSE, _LABEL = "PBSENSE=", "PBArg"
-_MODIFIER = re.compile(r"(?:AM|ARGM)-(.+)")
-_NUMBERED = re.compile(r"(?:A|ARG)(\d.*)")
+_SENSE = "PBSENSE="
 
 
 def _without_semantics(cell: str | None) -> str | None:
@@ -39,7 +38,7 @@ def _predicates(table: Table) -> list[Predicate]:
     arguments: dict[int, list[Argument]] = {token: [] for token in senses}
     for row, entry in dict.fromkeys(_semantic_entries(table, 8)):
         head, _, label = entry.partition(":")
-        if not label.startswith(_LABEL):
+        if not label.startswith(FIPB_PREFIX):
             raise table.fault(row, f"an argument in DEPS is like 3:PBArg_1, not '{entry[:40]}'.")
         if (token := table.token(row, head, entry)) not in senses:
             raise table.fault(row, f"'{entry[:40]}' has no predicate: token {token} has no PBSENSE.")
@@ -59,18 +58,8 @@ def _read(block: Block, marks_only: bool) -> Sentence:
     return replace(sentence, deps=deps, misc=misc)
 
 
-def _label(label: str) -> str:
-    """Convert a label to the PBArg spelling, since only that prefix tells an argument from an enhanced dependency."""
-    if label.startswith(_LABEL):
-        return label
-    if modifier := _MODIFIER.fullmatch(label):
-        return f"PBArgM_{modifier[1].lower()}"
-    numbered = _NUMBERED.fullmatch(label)
-    return f"PBArg_{numbered[1] if numbered else label}"
-
-
 def _spell(predicate: Predicate) -> Predicate:
-    arguments = {(each.head, _label(each.label)): each for each in predicate.arguments}
+    arguments = {(each.head, fipb_label(each.label)): each for each in predicate.arguments}
     return predicate._replace(
         sense=predicate.sense and predicate.sense.replace("|", "/"),
         arguments=[each._replace(label=label) for (_, label), each in arguments.items()],

@@ -1,6 +1,7 @@
-"""The two spellings of PropBank's labels: short, as in A0 and AM-TMP, and long, as in ARG0 and ARGM-TMP."""
+"""The spellings of PropBank's labels: short (A0, AM-TMP), long (ARG0, ARGM-TMP) and fipb (PBArg_0, PBArgM_tmp)."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -10,21 +11,57 @@ from .._util.errors import UnknownNameError
 from ..corpus.lexicon import role_label
 from ..corpus.sentence import Sentence
 
-Spelling = Literal["short", "long"]
+Spelling = Literal["short", "long"]  # those that a user can ask for
+AnySpelling = Literal["short", "long", "fipb"]
+FIPB_PREFIX = "PBArg"
 _PREFIX = re.compile(r"^(?:[CR]-)*")
-_LABEL = re.compile(rf"({_PREFIX.pattern})(?:ARG|A)(?=[0-9AM](?:-|$))")
+_LABEL = re.compile(rf"({_PREFIX.pattern})(ARG|A)(?=[0-9AM](?:-|$))")
+_FIPB = re.compile(r"PBArg(?:_(\d)|M_([a-z]+))")
+_MODIFIER = re.compile(r"(?:AM|ARGM)-(.+)")
+_NUMBERED = re.compile(r"(?:A|ARG)(\d.*)")
+
+
+def check_spelling(spelling: str) -> None:
+    if spelling not in get_args(Spelling):
+        raise UnknownNameError.among("spelling of labels", spelling, get_args(Spelling))
 
 
 def respelt(sentences: Iterable[Sentence], spelling: str) -> Iterator[Sentence]:
     """Return the sentences with PropBank's labels in this spelling. Other labels are left as they are."""
-    if spelling not in get_args(Spelling):
-        raise UnknownNameError.among("spelling of labels", spelling, get_args(Spelling))
+    check_spelling(spelling)
     return (_respelt(sentence, spelling) for sentence in sentences)
 
 
 @lru_cache(maxsize=1024)
 def spelt(label: str, spelling: str) -> str:
-    return _LABEL.sub(r"\1A" if spelling == "short" else r"\1ARG", label)
+    if "|" in label:
+        return "|".join(spelt(part, spelling) for part in label.split("|"))
+    if fipb := _FIPB.fullmatch(label):
+        label = f"A{fipb[1]}" if fipb[1] else f"AM-{fipb[2].upper()}"
+    label = _LABEL.sub(r"\1ARG" if spelling == "long" else r"\1A", label)
+    return fipb_label(label) if spelling == "fipb" and _FIPB.fullmatch(fipb_label(label)) else label
+
+
+def fipb_label(label: str) -> str:
+    """Convert any label to the PBArg spelling, since only that prefix tells an argument from an enhanced dependency."""
+    if label.startswith(FIPB_PREFIX):
+        return label
+    if modifier := _MODIFIER.fullmatch(label):
+        return f"PBArgM_{modifier[1].lower()}"
+    numbered = _NUMBERED.fullmatch(label)
+    return f"PBArg_{numbered[1] if numbered else label}"
+
+
+def spelling_of(labels: Iterable[str]) -> AnySpelling | None:
+    """Return the commonest spelling among these labels, or None if none of them is PropBank's."""
+    counts = Counter[AnySpelling]()
+    for label, count in Counter(labels).items():
+        for part in label.split("|"):
+            if _FIPB.fullmatch(part):
+                counts["fipb"] += count
+            elif match := _LABEL.match(part):
+                counts["long" if match[2] == "ARG" else "short"] += count
+    return max(counts, key=counts.__getitem__, default=None)
 
 
 def propbank_label(label: str) -> str:

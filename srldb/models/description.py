@@ -1,6 +1,6 @@
 """The metadata that every model records about its training."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib import metadata
 
 import numpy as np
@@ -9,6 +9,7 @@ from .._util.arrays import Ints
 from ..corpus.lexicon import role_label
 from ..corpus.sentence import LayerName, Parser
 from ..corpus.splits import word_hashes
+from ..formats.labels import AnySpelling
 from ..systems.protocol import System
 from ..systems.training import TrainingData
 from .input_check import columns_used, tagsets_used
@@ -19,6 +20,16 @@ _ENCODER_LIBRARIES = ("srldb", "duckdb", "numpy", "onnx", "onnxruntime", "tokeni
 
 
 @dataclass(frozen=True)
+class CorpusUsed:
+    """One of a model's training corpora."""
+
+    fingerprint: str
+    language: str | None
+    layer: LayerName
+    sentences: int | None = None  # how many the model learnt from; unknown for a model of format 1
+
+
+@dataclass(frozen=True)
 class Description:
     """How a model was trained, and on what data.
 
@@ -26,7 +37,7 @@ class Description:
     """
 
     system: str  # a name in the registry of systems
-    corpus_fingerprint: str
+    corpus_fingerprint: str  # this and the layer are those of the first training corpus
     layer: LayerName
     protocol: str | None
     tagsets: dict[str, list[str]]
@@ -38,6 +49,8 @@ class Description:
     roles: dict[str, dict[str, str]]  # the lexicon's descriptions, by roleset and label
     parser: Parser | None  # the spaCy pipeline that parsed the training corpus
     provenance: Provenance | None = None  # known only for a model of `srldb setup`, and for those made from one
+    corpora: list[CorpusUsed] = field(default_factory=list)  # empty in format 1, so read `training_corpora`
+    spelling: AnySpelling | None = None  # of the roles in the output; None leaves them as the system gives them
 
     @classmethod
     def of(
@@ -46,16 +59,16 @@ class Description:
         system: System,
         data: TrainingData,
         *,
-        fingerprint: str,
-        layer: LayerName,
+        corpora: list[CorpusUsed],
+        spelling: AnySpelling | None,
         protocol: str | None,
         parser: Parser | None,
         provenance: Provenance | None,
     ) -> "Description":
         return cls(
             name,
-            fingerprint,
-            layer,
+            corpora[0].fingerprint,
+            corpora[0].layer,
             protocol,
             tagsets_used(system, data.syntax),
             columns_used(system, data.syntax),
@@ -68,7 +81,17 @@ class Description:
             data.lexicon.roles if data.lexicon else {},
             parser,
             provenance,
+            corpora,
+            spelling,
         )
+
+    @property
+    def training_corpora(self) -> list[CorpusUsed]:
+        return self.corpora or [CorpusUsed(self.corpus_fingerprint, None, self.layer)]
+
+    @property
+    def fingerprints(self) -> list[str]:
+        return [each.fingerprint for each in self.training_corpora]
 
     def continuing(self, parent: "Description") -> "Description":
         """Return the description of a model that went on from `parent`, whose data and lexicon it also knows."""
@@ -88,7 +111,7 @@ class Description:
 
 def _joint_provenance(descriptions: list[Description]) -> Provenance | None:
     def data_of(some: list[Description]) -> set[str | None]:
-        return {key for each in some for key in (each.corpus_fingerprint, each.lexicon_fingerprint)} - {None}
+        return {key for each in some for key in (*each.fingerprints, each.lexicon_fingerprint)} - {None}
 
     recorded = [each.provenance for each in descriptions if each.provenance]
     uncredited = data_of(descriptions) - data_of([each for each in descriptions if each.provenance])

@@ -17,6 +17,7 @@ from ..corpus.sentence import LayerName, Parser, Predicate, Sentence
 from ..corpus.spans import phrased
 from ..corpus.verbs import verbs_in
 from ..systems.protocol import Decoding, Labelling, Product, System
+from ..systems.spelling import respelt_labelling
 from ..text.installed import remedy
 from .description import Description
 from .input_check import InputCheck, Tags, tags_of
@@ -108,7 +109,7 @@ class Labeller:
         marked = [start + each.token - 1 for start, s in zip(starts, sentences, strict=False) for each in s.predicates]
         results: list[list[Predicate]] = []
         for batch in batches(syntax, np.array(marked, dtype=np.int64), find=find):
-            labelling = self.label_batch(batch, Decoding(request.reranker, threads=threads))
+            labelling = self.label_batch(batch, Decoding(request.reranker, threads=threads), request.labels)
             learnt_spans, done = labelling.semantics.span is not None, len(results)
             results += labelling.semantics.above(request.min_probability).by_sentence(batch.syntax)
             if labelling.syntax:
@@ -138,7 +139,8 @@ class Labeller:
         )
         return [sentence if sentence.fault else next(labelled) for sentence in given], tags_of(syntax)
 
-    def label_batch(self, batch: Batch, decoding: Decoding) -> Labelling:
+    def label_batch(self, batch: Batch, decoding: Decoding, spelling: str | None = None) -> Labelling:
+        """Label a batch, with the roles in this spelling or else in that of the first training corpus."""
         wanted: dict[Product, bool] = {
             "predicates": batch.predicates is None,
             "pool": decoding.oracle or decoding.keep_pool,
@@ -146,7 +148,8 @@ class Labeller:
         for output, is_wanted in wanted.items():
             if is_wanted and output not in self.system.gives:
                 raise SrldbError(f"{self.reference} ({self.description.system}) {_UNSUPPORTED_MESSAGES[output]}.")
-        return self.system.label(batch, decoding)
+        labelling, spelling = self.system.label(batch, decoding), spelling or self.description.spelling
+        return respelt_labelling(labelling, spelling) if spelling else labelling
 
     def _syntax(self, sentences: Sequence[Sentence], layer: LayerName) -> Syntax:
         for sentence in sentences if self.needs_trees else ():

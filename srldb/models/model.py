@@ -97,6 +97,8 @@ class Model:
             "size_bytes": len(self.blob),
             "sha256": self.sha256,
             "corpus_fingerprint": description.corpus_fingerprint,
+            "corpora": [asdict(each) for each in description.training_corpora],
+            "labels": description.spelling,
             "lexicon_fingerprint": description.lexicon_fingerprint,
             "layer": description.layer,
             "parser": self.parser.name if self.parser else None,
@@ -128,14 +130,16 @@ class Model:
         reranker: bool = True,
         min_probability: float = 0.0,
         verbs_only: bool = False,
+        labels: str | None = None,
     ) -> list[Sentence]:
         """Return the sentences with this model's predicates, senses and arguments, replacing any that they had.
 
         `predicates` is `given` to label the predicates marked in the input, `find` to let the model find them, or
         `auto` to find them in plain CoNLL-U and use the marked ones otherwise. `verbs_only` leaves out the predicates
-        that are not tagged as verbs or auxiliaries.
+        that are not tagged as verbs or auxiliaries. `labels` is `short` to spell roles like A0, or `long` for ARG0; by
+        default they are spelt as in the first training corpus.
         """
-        request = Request(predicates, layer, reranker, min_probability, verbs_only)
+        request = Request(predicates, layer, reranker, min_probability, verbs_only, labels)
         return list(self.labeller.stream(sentences, request))
 
     def stream(
@@ -147,9 +151,10 @@ class Model:
         reranker: bool = True,
         min_probability: float = 0.0,
         verbs_only: bool = False,
+        labels: str | None = None,
     ) -> Iterator[Sentence]:
         """Like `label`, but it reads and yields one batch at a time."""
-        request = Request(predicates, layer, reranker, min_probability, verbs_only)
+        request = Request(predicates, layer, reranker, min_probability, verbs_only, labels)
         return self.labeller.stream(sentences, request)
 
     def label_text(
@@ -160,13 +165,19 @@ class Model:
         reranker: bool = True,
         min_probability: float = 0.0,
         verbs_only: bool = False,
+        labels: str | None = None,
     ) -> list[Sentence]:
         """Split a text into sentences and label them.
 
         An encoder does that by itself. Other models use their spaCy pipeline, or `spacy`, to split and parse the text.
         """
         (sentences,) = self.label_texts(
-            [text], spacy=spacy, reranker=reranker, min_probability=min_probability, verbs_only=verbs_only
+            [text],
+            spacy=spacy,
+            reranker=reranker,
+            min_probability=min_probability,
+            verbs_only=verbs_only,
+            labels=labels,
         )
         return sentences
 
@@ -178,9 +189,10 @@ class Model:
         reranker: bool = True,
         min_probability: float = 0.0,
         verbs_only: bool = False,
+        labels: str | None = None,
     ) -> list[list[Sentence]]:
         """Label several texts as one batch, and return for each what `label_text` would."""
-        request = Request("find", None, reranker, min_probability, verbs_only)
+        request = Request("find", None, reranker, min_probability, verbs_only, labels)
         split = split_texts(checked_texts(texts), self.splitter_for(spacy) or self._pipeline(spacy))
         labelled = iter(self.labeller.label_all([each for sentences in split for each in sentences], request))
         return [list(islice(labelled, len(sentences))) for sentences in split]
@@ -194,6 +206,7 @@ class Model:
         reranker: bool = True,
         min_probability: float = 0.0,
         verbs_only: bool = False,
+        labels: str | None = None,
     ) -> list[Sentence]:
         """Label lists of words, and return one sentence for each, with the words as given.
 
@@ -203,7 +216,7 @@ class Model:
         The words are parsed by the pipeline `spacy`, or else by the model's spaCy pipeline if the model needs syntax.
         Offsets refer to the sentence's words joined by spaces.
         """
-        request = Request("given", None, reranker, min_probability, verbs_only)
+        request = Request("given", None, reranker, min_probability, verbs_only, labels)
         given = sentences_of_words(sentences, predicates)
         if self.parses_words(spacy):
             given = list(self._pipeline(spacy).parse_words(given))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from .._util.errors import SrldbError, UnknownNameError
 from ..corpus.sentence import LayerName, checked_layer
+from ..formats.labels import check_spelling
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +19,7 @@ class Request:
     reranker: bool = True
     min_probability: float = 0.0
     verbs_only: bool = False
+    labels: str | None = None  # a spelling of the roles, in place of the model's
     phrases: bool = True  # False skips computing phrases, for output formats that cannot hold them
 
     def __post_init__(self) -> None:
@@ -26,6 +28,8 @@ class Request:
         if not 0 <= self.min_probability <= 1:
             raise SrldbError(f"The minimum probability must be from 0 to 1, not {self.min_probability}.")
         checked_layer(self.layer or "gold")
+        if self.labels is not None:
+            check_spelling(self.labels)
 
     def resolved(self, layout: str, layer: LayerName) -> "Request":
         """Return a copy in which `auto` predicates and an unset layer are resolved.

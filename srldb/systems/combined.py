@@ -19,6 +19,7 @@ from .dev_set import DevSet
 from .encoder.system import Analysis, Encoder, label_in_parts, parts_of
 from .linear.pipeline.system import Pipeline
 from .protocol import Decoding, Labelling, Need, Product, Weights
+from .spelling import spelt_column
 
 _WEIGHTS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1.0)
 
@@ -84,7 +85,9 @@ class Combined:
         shares = final / np.maximum(np.bincount(word, final)[word], 1e-30)
         row = pc.list_parent_indices(pool["labels"].combine_chunks()).to_numpy()
         labels = pc.list_flatten(pool["labels"].combine_chunks())
-        label = positions_in(pa.array(self.encoder.vocabulary.labels), labels)
+        label = positions_in(
+            *(spelt_column(each, "long") for each in (pa.array(self.encoder.vocabulary.labels), labels))
+        )
         arguments = batch.syntax.word(batch.syntax.sentence[word[row]], pc.list_flatten(pool["arguments"]).to_numpy())
         votes = Votes(word[row], arguments, label, shares[row])
         return Votes._make(column[label >= 0] for column in votes)

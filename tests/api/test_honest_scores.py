@@ -78,9 +78,7 @@ def test_labels_in_two_spellings_are_warned_of(trained, cli):
     trained.export_corpus("sample-dev", "long.txt")
     saved(Path("long.txt").read_text().replace("ARG", "A"), "short.txt")
     saved(Path("long.txt").read_text().replace("ARG", "ROLE"), "other.txt")
-    cli("import", "short.txt")
-    for command in (["score", "short.txt", "long.txt"], ["eval", "m", "short"]):
-        assert "gold has A1 where the system has ARG1" in cli(*command).err
+    assert "gold has A1 where the system has ARG1" in cli("score", "short.txt", "long.txt").err
     assert "two different label sets" in cli("score", "other.txt", "long.txt").err
     assert not cli("score", "long.txt", "long.txt").err
 

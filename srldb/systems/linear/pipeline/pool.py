@@ -11,6 +11,7 @@ from scipy.special import log_expit
 from ...._util.arrays import Floats, Ints, Mask, Strings, best_of_each, offsets_of, owners_of, ranges
 from ...._util.index import Index
 from ....corpus.columns import Rows, Semantics
+from ....formats.labels import spelt
 from .beam import best_argument_sets, best_labellings
 
 
@@ -144,10 +145,9 @@ class Pool:
     def matches(self, gold: Semantics) -> tuple[Ints, Ints]:
         """Return how many labels each entry has, and how many of them are correct. ACT|PAT counts as two labels."""
         gold_names, gold_label = np.unique(gold.label, return_inverse=True)
-        parts = [set(label.split("|")) for label in self.labels]
-        shared = np.array(
-            [[*(len(part & set(other.split("|"))) for other in gold_names), 0] for part in parts], dtype=np.int64
-        )
+        # The oracle may be given a corpus that spells the roles differently from the model.
+        parts, wanted = ([set(spelt(each, "long").split("|")) for each in side] for side in (self.labels, gold_names))
+        shared = np.array([[*(len(part & other) for other in wanted), 0] for part in parts], dtype=np.int64)
         at = Index(Rows(gold.predicate[gold.owner], gold.argument).keys()).find(self.rows.keys())
         counts = np.array([len(part) for part in parts], dtype=np.int64)
         return counts[self.label], shared.reshape(len(parts), len(gold_names) + 1)[
