@@ -10,7 +10,22 @@ import typer
 from srldb._util import scratch
 from srldb._util.errors import SrldbError
 
-from . import analysis, common, corpus, demo, evaluate, features, model, parse, review, serve, setup, sql, train
+from . import (
+    analysis,
+    common,
+    corpus,
+    demo,
+    evaluate,
+    features,
+    history,
+    model,
+    parse,
+    review,
+    serve,
+    setup,
+    sql,
+    train,
+)
 from .common import Db, group
 from .db import app as db_app
 from .streams import standard_streams
@@ -52,6 +67,9 @@ app.command("explain")(analysis.explain)
 app.command("report")(analysis.report)
 app.command("sql")(sql.sql)
 corpus.app.command("check")(review.check)
+corpus.app.command("history")(history.history)
+corpus.app.command("diff")(history.diff)
+corpus.app.command("revert")(history.revert)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(features.app, name="features")
 app.add_typer(model.app, name="model")

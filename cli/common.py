@@ -48,6 +48,12 @@ NoReranker = Annotated[
     bool, typer.Option("--no-reranker", help="Use only the local classifiers, without the reranker.")
 ]
 Replace = Annotated[bool, typer.Option("--replace", help="Replace what is already stored under the same name.")]
+Message = Annotated[
+    str | None, typer.Option("--message", "-m", help="A note on the new revision. Default: what the command did.")
+]
+Author = Annotated[
+    str | None, typer.Option(help="Who makes the new revision. Default: $SRLDB_AUTHOR, otherwise your login name.")
+]
 Force = Annotated[bool, typer.Option("--force", help="Write the output file even if that overwrites another store.")]
 Seed = Annotated[int, typer.Option(help="The random seed.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Number of processes to use. Default: one per core.")]
@@ -72,7 +78,7 @@ Protocol = Annotated[
         "the labels A0 to A9."
     ),
 ]
-CorpusName = Annotated[str, typer.Argument(help="The name of a stored corpus.")]
+CorpusName = Annotated[str, typer.Argument(help="A stored corpus: its name, or name:3 for a revision.")]
 OnlyCorpus = Annotated[
     str | None, typer.Argument(help="The name of a stored corpus. Optional if the store has only one.")
 ]

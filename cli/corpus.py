@@ -9,7 +9,22 @@ from typer import Argument, Option
 from srldb.formats.detection import Format, OutputFormat
 from srldb.formats.labels import Spelling
 
-from .common import CorpusName, Db, Encoding, Force, Json, OnlyCorpus, Output, Replace, Seed, Syntax, group, open_store
+from .common import (
+    Author,
+    CorpusName,
+    Db,
+    Encoding,
+    Force,
+    Json,
+    Message,
+    OnlyCorpus,
+    Output,
+    Replace,
+    Seed,
+    Syntax,
+    group,
+    open_store,
+)
 from .printing import show, show_fields, show_json, show_records, show_table
 from .streams import destination
 from .suffixes import warn_of_corpus_suffix
@@ -17,7 +32,7 @@ from .suffixes import warn_of_corpus_suffix
 if TYPE_CHECKING:
     from srldb.store.corpora import Corpus
 
-app = group("List, describe, check, split and remove corpora.")
+app = group("Describe, compare, split, merge and remove corpora, and work with their revisions.")
 
 
 def show_corpora(corpora: Sequence["Corpus"], json: bool = False) -> None:
@@ -26,6 +41,8 @@ def show_corpora(corpora: Sequence["Corpus"], json: bool = False) -> None:
         show_json(records)
         return
     optional = [name for name in ("language", "labelled_by", "parser") if any(record[name] for record in records)]
+    optional += ["checked"] if any(each.model_labelled and each.checked for each in corpora) else []
+    optional += ["revision"] if any(each.revision > 1 for each in corpora) else []
     show_records(records, ["corpus", "format", "sentences", "tokens", "predicates", "arguments", *optional])
 
 
@@ -67,14 +84,29 @@ def import_(
     append: Annotated[
         bool, Option("--append", help="Add the sentences to the existing corpus with the same name.")
     ] = False,
+    update: Annotated[
+        bool,
+        Option(
+            "--update",
+            help="Correct the existing corpus with the same name: replace the sentences whose uid, or else sent_id, is "
+            "in it, and add the others. The sentences that change are marked as checked.",
+        ),
+    ] = False,
+    checked: Annotated[
+        bool, Option("--checked", help="With --update, also mark the sentences that did not change as checked.")
+    ] = False,
+    message: Message = None,
+    author: Author = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
     """Import corpus files, creating the store if necessary."""
     from srldb.api.corpora import name_of
 
-    if replace and append:
-        raise typer.BadParameter("Choose either --replace or --append.")
+    if replace + append + update > 1:
+        raise typer.BadParameter("Choose one of --replace, --append and --update.")
+    if checked and not update:
+        raise typer.BadParameter("--checked goes with --update.")
     groups = {name: files} if name is not None else {name_of(file): [file] for file in files}
     if name is None and len(groups) < len(files):
         raise typer.BadParameter("Two of the files have the same stem. Give --name, or import them one at a time.")
@@ -91,6 +123,10 @@ def import_(
             skip_invalid=skip_invalid,
             replace=replace,
             append=append,
+            update=update,
+            checked=checked,
+            message=message,
+            author=author,
         )
         for corpus_name, paths in groups.items()
     ]
@@ -128,6 +164,8 @@ def annotate(
         ),
     ] = None,
     replace: Replace = False,
+    message: Message = None,
+    author: Author = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
@@ -135,7 +173,10 @@ def annotate(
 
     The pipeline's syntax becomes the predicted layer of the copy. A model trained on the copy can label raw text.
     """
-    show_corpora([open_store(db).annotate(corpus, spacy, name, heads=heads, replace=replace)], json)
+    show_corpora(
+        [open_store(db).annotate(corpus, spacy, name, heads=heads, replace=replace, message=message, author=author)],
+        json,
+    )
 
 
 @app.command("list")
@@ -170,6 +211,8 @@ def split(
     ] = 0.1,
     seed: Seed = 0,
     replace: Replace = False,
+    message: Message = None,
+    author: Author = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
@@ -177,7 +220,10 @@ def split(
 
     Each sentence is assigned by a hash of its words, so it stays in the same part when the corpus grows.
     """
-    show_corpora(open_store(db).split_corpus(corpus, dev=dev, test=test, seed=seed, replace=replace), json)
+    parts = open_store(db).split_corpus(
+        corpus, dev=dev, test=test, seed=seed, replace=replace, message=message, author=author
+    )
+    show_corpora(parts, json)
 
 
 @app.command()
@@ -186,11 +232,15 @@ def subset(
     name: Annotated[str, Option(help="The name of the new corpus.")],
     where: Annotated[str, Option(help="A SQL condition on the sentences view, such as 'tokens <= 20'.")],
     replace: Replace = False,
+    message: Message = None,
+    author: Author = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
     """Store the sentences that meet a condition as a new corpus."""
-    show_corpora([open_store(db).subset_corpus(corpus, name, where, replace=replace)], json)
+    show_corpora(
+        [open_store(db).subset_corpus(corpus, name, where, replace=replace, message=message, author=author)], json
+    )
 
 
 @app.command()
@@ -200,7 +250,7 @@ def remove(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Remove a corpus. Models trained on it are kept."""
+    """Remove a corpus with its history, or as name:N one earlier revision. Models trained on it are kept."""
     open_store(db).remove_corpus(corpus, force=force)
     if json:
         show_json({"removed": corpus})

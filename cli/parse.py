@@ -14,12 +14,14 @@ from srldb.formats.labels import Spelling
 
 from .common import (
     REFERENCE_HELP,
+    Author,
     Db,
     Encoding,
     ExpectSha256,
     Jobs,
     Json,
     Layer,
+    Message,
     NoReranker,
     Replace,
     Scheduler,
@@ -104,6 +106,16 @@ def parse(
         str | None, Option(help="Store the output as a corpus with this name, marked as model-labelled.")
     ] = None,
     replace: Replace = False,
+    update: Annotated[
+        bool,
+        Option(
+            "--update",
+            help="With --save-as, update that corpus: its checked sentences keep their labels, the others get the "
+            "model's, and new ones are added.",
+        ),
+    ] = False,
+    message: Message = None,
+    author: Author = None,
     force: Annotated[
         bool,
         Option(
@@ -173,6 +185,9 @@ def parse(
         labels=labels,
         save_as=save_as,
         replace=replace,
+        update=update,
+        message=message,
+        author=author,
         submission=submission,
         expect_sha256=expect_sha256,
         jobs=jobs,

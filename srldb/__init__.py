@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._util.errors import ConflictError as ConflictError
     from ._util.errors import FormatError as FormatError
     from ._util.errors import ModelFileError as ModelFileError
     from ._util.errors import SrldbError as SrldbError
@@ -34,6 +35,7 @@ _NAMES = {
     "formats.records": ["to_arrow"],
     "formats.writer": ["write"],
     "_util.errors": [
+        "ConflictError",
         "FormatError",
         "ModelFileError",
         "SrldbError",

@@ -1,4 +1,4 @@
-"""Record how each sentence is read and whether it was annotated, where spans come from, and more about each run."""
+"""Add revisions of corpora, the state and provenance of each sentence, spans, and more about each model and run."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -33,6 +33,87 @@ FROM stored_corpora AS c, stored_sentences AS s
 WHERE c.id = a.corpus_id AND s.corpus_id = a.corpus_id AND s.sentence = a.sentence
 """
 
+# A replaced corpus was named name:N, with N from a counter, so the current content is the revision after the last N.
+_REVISIONS = r"""
+UPDATE stored_corpora AS c SET
+    history = if(superseded, regexp_replace(name, ':\d+$', ''), name),
+    revision = CASE
+        WHEN superseded THEN regexp_extract(name, '\d+$')::INTEGER
+        ELSE 1 + coalesce((SELECT value FROM stored_counters AS n WHERE n.name = 'corpus:' || c.name), 0)
+    END
+"""
+
+_ENTRY_NUMBERS = """
+CREATE TEMPORARY TABLE numbers AS
+SELECT corpus_id, sentence, row_number() OVER (ORDER BY corpus_id, sentence) AS entry FROM stored_sentences
+"""
+
+_MEMBERS = """
+CREATE TABLE stored_members AS
+WITH labelled AS (
+    SELECT corpus_id, sentence FROM stored_predicates WHERE sense IS NOT NULL
+    UNION SELECT corpus_id, sentence FROM stored_arguments
+), named AS (
+    SELECT *, 's' || left(sha256(concat(sent_id, chr(10), text)), 15) AS uid,
+        row_number() OVER (PARTITION BY corpus_id, uid ORDER BY sentence) AS occurrence
+    FROM stored_sentences JOIN numbers USING (corpus_id, sentence)
+)
+SELECT c.history, s.sentence, c.revision AS since, if(c.superseded, c.revision + 1, NULL) AS until, s.entry,
+    concat(s.uid, '-' || nullif(s.occurrence, 1)) AS uid,
+    CASE
+        WHEN NOT s.annotated THEN 'unlabelled'
+        WHEN c.labelled_by IS NOT NULL THEN 'model:' || c.labelled_by
+        WHEN s.predicates > 0 AND labelled.sentence IS NULL THEN 'unlabelled'
+        ELSE 'checked'
+    END AS provenance
+FROM named AS s JOIN stored_corpora AS c ON c.id = s.corpus_id
+LEFT JOIN labelled ON labelled.corpus_id = s.corpus_id AND labelled.sentence = s.sentence
+ORDER BY s.entry
+"""
+
+_PROVENANCE_COUNTS = """
+UPDATE stored_corpora AS c SET checked = m.checked, model_labelled = m.model_labelled FROM (
+    SELECT history, since, count(*) FILTER (provenance = 'checked') AS checked,
+        count(*) FILTER (provenance LIKE 'model:%') AS model_labelled
+    FROM stored_members GROUP BY ALL
+) AS m WHERE m.history = c.history AND m.since = c.revision
+"""
+
+
+def _add_revisions() -> None:
+    run = op.get_bind().exec_driver_sql
+    kinds = {"history": sa.String, "revision": sa.Integer, "author": sa.String, "message": sa.String}
+    for name, kind in (kinds | {"checked": sa.BigInteger, "model_labelled": sa.BigInteger}).items():
+        op.add_column("stored_corpora", sa.Column(name, kind))
+    for statement in (_REVISIONS, _ENTRY_NUMBERS, _MEMBERS, _PROVENANCE_COUNTS):
+        run(statement)
+    for old, new, order in [
+        ("sentences", "entries", "entry"),
+        ("tokens", "entry_tokens", "entry, token"),
+        ("predicates", "entry_predicates", "entry, predicate"),
+        ("arguments", "entry_arguments", "entry, predicate, place"),
+    ]:
+        run(
+            f"""CREATE TABLE stored_{new} AS SELECT entry, old.* EXCLUDE (corpus_id, sentence)
+            FROM stored_{old} AS old JOIN numbers USING (corpus_id, sentence) ORDER BY {order}"""
+        )
+        op.drop_table(f"stored_{old}")
+    run("DELETE FROM stored_counters WHERE starts_with(name, 'corpus:')")
+    run("INSERT INTO stored_counters SELECT 'entry', count(*) FROM numbers")
+    run("DROP TABLE numbers")
+    op.create_table(
+        "stored_entry_contents",
+        sa.Column("entry", sa.BigInteger),
+        *(sa.Column(name, sa.String) for name in ("digest", "content")),
+    )
+    op.create_table(
+        "stored_edits",
+        *(sa.Column(name, sa.Integer) for name in ("corpus_id", "place", "sentence")),
+        *(sa.Column(name, sa.String) for name in ("uid", "sent_id", "kind")),
+        *(sa.Column(name, sa.Integer) for name in ("predicate", "argument")),
+        *(sa.Column(name, sa.String) for name in ("before", "after", "text")),
+    )
+
 
 def upgrade() -> None:
     op.add_column("stored_sentences", sa.Column("annotated", sa.Boolean))
@@ -43,6 +124,7 @@ def upgrade() -> None:
         op.add_column("stored_predicates", sa.Column(name, sa.Integer))
     op.add_column("stored_arguments", sa.Column("span_source", sa.String))
     op.get_bind().exec_driver_sql(_SPAN_SOURCE)
+    _add_revisions()
     op.add_column("stored_runs", sa.Column("training_overlap", sa.BigInteger))
     for name in ("span_f1", "span_precision", "span_recall"):
         op.add_column("stored_runs", sa.Column(name, sa.Double))

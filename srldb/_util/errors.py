@@ -1,7 +1,7 @@
 """Errors that a user can fix. Each message names the cause and the next step."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class SrldbError(Exception):
@@ -32,6 +32,14 @@ class UnknownNameError(SrldbError):
         names = ", ".join(by_folded[other] for other in nearest)
         hint = f"Did you mean {names}?" if close else f"Nearest known: {names}." if names else ""
         return cls(" ".join(filter(None, [f"There is no {kind} '{name}'.", hint, advice])))
+
+
+class ConflictError(SrldbError):
+    """Sentences were changed by someone else after the revision that a correction is based on."""
+
+    def __init__(self, message: str, uids: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.uids = list(uids)
 
 
 class StoreError(SrldbError):

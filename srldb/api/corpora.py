@@ -1,23 +1,29 @@
 """Importing, annotating and splitting corpora."""
 
+import dataclasses
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from itertools import chain, compress
 from pathlib import Path
-from typing import Any
 
 from .._util.errors import SrldbError, UnknownNameError
 from .._util.files import PathLike, without_gz
 from .._util.plurals import count_of
+from .._util.printable import printable
 from .._util.progress import counted
+from ..corpus.edits import checked
 from ..corpus.heads import with_heads_of
+from ..corpus.provenance import from_model
 from ..corpus.rules import holds_spans, is_bracketed
 from ..corpus.sentence import Parser, Sentence
 from ..corpus.splits import draws
 from ..formats.reader import Paths, Reader, listed
 from ..formats.span_files import with_spans
-from ..store import corpora, query, settings
+from ..store import corpora, query, revisions, settings, statistics, views
 from ..store.corpora import Corpus
+from ..store.revisions import Note
+from ..store.session import Session
 from ..store.staging import Staged
 from ..text.parser import load_pipeline
 from .workspace import Workspace
@@ -32,24 +38,22 @@ def name_of(path: PathLike) -> str:
     return without_gz(path).stem
 
 
-def import_files(
-    workspace: Workspace,
-    files: Paths,
-    name: str | None,
-    reader: Reader,
-    format: str | None,
-    spans: Paths | None,
-    **options: Any,
-) -> Corpus:
-    """Read files and store them as one corpus, with the spans of any bracket files. `options` are passed to `add`."""
-    paths = listed(files)
-    if not paths:
-        raise SrldbError("There is no file to import.")
-    name = name_of(paths[0]) if name is None else name
+def read_files(
+    workspace: Workspace, paths: Sequence[PathLike], reader: Reader, format: str | None, spans: Paths | None
+) -> Iterator[Sentence]:
+    """Return the sentences of files, with the spans of any bracket files. Imported labels count as checked."""
     sentences: Iterable[Sentence] = chain.from_iterable(reader.valid(path, format) for path in paths)
     if span_paths := listed(spans):
         sentences = with_spans(sentences, span_paths, reader)
-    return add(workspace, counted(sentences, "Reading sentences", workspace.progress), name, **options)
+    sentences = (dataclasses.replace(each, provenance=None) if each.provenance else each for each in sentences)
+    return iter(counted(sentences, "Reading sentences", workspace.progress))
+
+
+def describe_files(paths: Sequence[PathLike]) -> str:
+    if not paths:
+        raise SrldbError("There is no file to import.")
+    first = "standard input" if paths[0] == "-" else printable(Path(paths[0]).name or str(paths[0]))
+    return first if len(paths) == 1 else f"{first} and {count_of(len(paths) - 1, 'more file')}"
 
 
 def add(
@@ -61,53 +65,68 @@ def add(
     labelled_by: str | None = None,
     replace: bool = False,
     append: bool = False,
+    message: str | None = None,
+    author: str | None = None,
 ) -> Corpus:
     if replace and append:
         raise SrldbError("Choose either --replace or --append.")
     corpora.check_name(name)
     workspace.corpora()  # fail before the long read if the store cannot be opened
-    added = Staged.of(sentences)
-    while True:
-        old, staged = next((each for each in workspace.corpora() if each.name == name), None) if append else None, added
-        if old and old.fingerprint != added.fingerprint:
-            staged = Staged.of(chain(workspace.sentences(name), added.reread()))
-        with workspace.database.writing(create=True) as session:
-            if append and corpora.find(session, name) != old:
-                continue  # another process changed the corpus meanwhile, so append to its new content
-            corpus, changed = corpora.put(
-                session,
-                name,
-                staged,
-                language=language,
-                labelled_by=labelled_by or (old.labelled_by if old else None),
-                replace=replace or staged is not added,
-            )
-        break
-    if old and staged is not added:
-        _warn_of_repeats(staged, old)
-    elif changed:
-        _warn_of_repeated_ids(name, staged.sentences["sent_id"].to_pylist())
-    else:
-        log.info("The corpus '%s' has this content already, so nothing changed.", name)
+    if labelled_by:
+        provenance = from_model(labelled_by)
+        sentences = (dataclasses.replace(checked(each), provenance=provenance) for each in sentences)
+    note = Note(message, author)
+    if append:
+        return _append(workspace, sentences, name, language, note)
+    staged = Staged.of(sentences)
+    with workspace.database.writing(create=True) as session:
+        old = corpora.find(session, name)
+        corpus, changed = revisions.put(session, name, staged, note, language=language, replace=replace)
+    _report(corpus, staged, changed)
+    if old and old.checked > corpus.checked and corpus.model_labelled > old.model_labelled:
+        log.warning(
+            "'%s' had %s, and now has %d. `srldb corpus revert %s` brings them back.",
+            *(name, count_of(old.checked, "checked sentence"), corpus.checked, old.reference),
+        )
     return corpus
 
 
-def _warn_of_repeats(joined: Staged, old: Corpus) -> None:
-    sources, sent_ids = (joined.sentences[name].to_pylist() for name in ("source", "sent_id"))
-    known, added = set(sources[: old.sentences]), sources[old.sentences :]
-    repeated = sum(source in known for source in added)
-    if 2 * repeated > len(added):  # a few short sentences recur in any corpus
+def _report(corpus: Corpus, staged: Staged, changed: bool) -> None:
+    if changed:
+        warn_of_repeated_ids(corpus.name, staged.column("sentences", "sent_id"))
+    else:
+        log.info("The corpus '%s' has this content already, so nothing changed.", corpus.name)
+
+
+def _append(workspace: Workspace, sentences: Iterable[Sentence], name: str, language: str | None, note: Note) -> Corpus:
+    while True:
+        old = workspace.find_corpus(name)
+        added = Staged.of(sentences, like=workspace.sentence(old, 1) if old else None)
+        with workspace.database.writing(create=True) as session:
+            if corpora.find(session, name) != old:
+                sentences = added.reread()
+                continue  # another process changed the corpus meanwhile, so append to its new content
+            if not old or old.fingerprint == added.fingerprint:
+                corpus, changed = revisions.put(session, name, added, note, language=language)
+                _report(corpus, added, changed)
+                return corpus
+            corpus = revisions.patch(session, old, added, [None] * added.size, note)
+            _warn_of_repeats(session, corpus, old)
+            return revisions.set_language(session, corpus, language)
+
+
+def _warn_of_repeats(session: Session, joined: Corpus, old: Corpus) -> None:
+    repeated, added = statistics.repeats_after(session, joined, old.sentences), joined.sentences - old.sentences
+    if 2 * repeated > added:  # a few short sentences recur in any corpus
         log.warning(
             "'%s' already had %d of the %s, and now has each of those twice. "
-            "If that was not meant, import its files again with --replace.",
-            old.name,
-            repeated,
-            count_of(len(added), "appended sentence"),
+            "If that was not meant, `srldb corpus revert %s` takes it back, and `import --update` corrects sentences.",
+            *(old.name, repeated, count_of(added, "appended sentence"), old.reference),
         )
-    _warn_of_repeated_ids(old.name, sent_ids, old.sentences)
+    warn_of_repeated_ids(old.name, [each.sent_id for each in corpora.identities(session, joined)], old.sentences)
 
 
-def _warn_of_repeated_ids(name: str, sent_ids: list[str | None], start: int = 0) -> None:
+def warn_of_repeated_ids(name: str, sent_ids: list[str | None], start: int = 0) -> None:
     first: dict[str, int] = {}
     repeats = [
         (at, sent_id)
@@ -128,7 +147,7 @@ def _warn_of_repeated_ids(name: str, sent_ids: list[str | None], start: int = 0)
 
 
 def annotate(
-    workspace: Workspace, corpus: str, spacy: PathLike, name: str, *, heads: str | None, replace: bool
+    workspace: Workspace, corpus: str, spacy: PathLike, name: str, note: Note, *, heads: str | None, replace: bool
 ) -> Corpus:
     if heads not in (None, "parser", "gold"):
         raise UnknownNameError.among("choice of heads", str(heads), ["parser", "gold"])
@@ -145,7 +164,8 @@ def annotate(
     sentences = counted(pipeline.annotate(workspace.sentences(corpus)), "Parsing", workspace.progress, record.sentences)
     if heads == "parser":
         sentences = (with_heads_of(each, "predicted") for each in sentences)
-    copy = add(workspace, sentences, name, language=record.language, labelled_by=record.labelled_by, replace=replace)
+    note = note.or_else(f"Parse {record.reference} with {pipeline.parser}")
+    copy = add(workspace, sentences, name, language=record.language, replace=replace, **asdict(note))
     with workspace.database.writing() as session:  # models do not record paths, so the store does
         settings.put(session, f"spacy:{pipeline.parser}", folder)
     return copy
@@ -159,7 +179,9 @@ def pipeline_folder(workspace: Workspace, parser: Parser | None) -> str | None:
         return settings.get(session, f"spacy:{parser}")
 
 
-def split(workspace: Workspace, corpus: str, dev: float, test: float, seed: int, *, replace: bool) -> list[Corpus]:
+def split(
+    workspace: Workspace, corpus: str, dev: float, test: float, seed: int, note: Note, *, replace: bool
+) -> list[Corpus]:
     if min(dev, test) < 0 or not 0 < dev + test < 1:
         raise SrldbError("--dev and --test are fractions of the corpus, such as 0.1, whose sum is between 0 and 1.")
     record, sentences = workspace.corpus(corpus), list(workspace.sentences(corpus))
@@ -171,23 +193,25 @@ def split(workspace: Workspace, corpus: str, dev: float, test: float, seed: int,
         if share and not members.any():
             raise SrldbError(f"No sentence of '{corpus}' falls in the {part} part. Try other fractions or --seed.")
         if share:
-            staged[f"{corpus}-{part}"] = Staged.of(compress(sentences, members))
+            staged[f"{record.history}-{part}"] = Staged.of(compress(sentences, members))
     with workspace.database.writing() as session:
-        inherited: dict[str, Any] = {"language": record.language, "labelled_by": record.labelled_by}
-        stored = [corpora.put(session, *each, replace=replace, **inherited)[0] for each in staged.items()]
-        for name in (f"{corpus}-{part}" for part in parts):
+        note = note.or_else(f"Split {record.reference}")
+        stored = [
+            revisions.put(session, *each, note, language=record.language, replace=replace)[0] for each in staged.items()
+        ]
+        for name in (f"{record.history}-{part}" for part in parts):
             if name not in staged and corpora.find(session, name):
                 log.warning("The corpus '%s' was not created by this split, and may overlap with the new parts.", name)
     return stored
 
 
-def subset(workspace: Workspace, corpus: str, name: str, where: str, *, replace: bool) -> Corpus:
+def subset(workspace: Workspace, corpus: str, name: str, where: str, note: Note, *, replace: bool) -> Corpus:
     with workspace.database.reading() as session:
         record = corpora.get(session, corpus)
-        sql = f"SELECT sentence FROM (FROM sentences WHERE corpus = ?) AS sentences WHERE ({where}\n)"
-        numbers = {row[0] for row in query.run(session, sql, [corpus])}
-        sentences = corpora.sentences(session, record)
-    if not numbers:
-        raise SrldbError(f"No sentence of '{corpus}' meets the condition, so nothing was stored.")
-    chosen = (sentence for number, sentence in enumerate(sentences, 1) if number in numbers)
-    return add(workspace, chosen, name, language=record.language, labelled_by=record.labelled_by, replace=replace)
+        sql = f"SELECT sentence FROM ({views.sentences_of(record.id)}) AS sentences WHERE ({where}\n)"
+        numbers = [row[0] for row in query.run(session, sql)]
+        if not numbers:
+            raise SrldbError(f"No sentence of '{corpus}' meets the condition, so nothing was stored.")
+        chosen = corpora.sentences(session, record, numbers)
+    note = note.or_else(f"Select from {record.reference} where {where}")
+    return add(workspace, chosen, name, language=record.language, replace=replace, **asdict(note))

@@ -24,7 +24,7 @@ from ..scoring.label_sets import warn_of_other_labels
 from ..scoring.protocol import check_protocol, numbered_roles, restrict
 from ..scoring.scores import summarise
 from ..scoring.sentences import NO_HEADS, Scored, is_tree, lined_up, score_pairs
-from ..store import corpora, query, runs
+from ..store import corpora, query, revisions, runs
 from ..store.corpora import Corpus
 from ..store.query import Result
 from ..store.runs import Run, Settings
@@ -173,7 +173,9 @@ def save_score(workspace: Workspace, gold: PathLike, system: PathLike, name: str
     scored, (wanted, given) = score_pairs(pairs), zip(*pairs, strict=True)
     staged = Staged.of(wanted)
     with workspace.database.writing(create=True) as session:
-        corpus = corpora.with_content(session, staged, "gold" if gold == "-" else name_of(gold))
+        corpus = revisions.with_content(
+            session, staged, "gold" if gold == "-" else name_of(gold), revisions.Note("Store the gold file of a score")
+        )
     layer = corpus.layer()
     output = Output(*workspace.columns(corpus, layer))
     output.predicates = [list(sentence.predicates) for sentence in given]

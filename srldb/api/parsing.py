@@ -24,9 +24,10 @@ from ..models.request import Request
 from ..parallel.workers import executor_for
 from ..store.corpora import Corpus, check_name
 from ..store.recognition import check_output
+from ..store.revisions import Note
 from ..text.installed import parser_named, pipeline_source
 from ..text.line_inputs import LineReader
-from . import corpora
+from . import corpora, updating
 from .workspace import Reference, Workspace
 
 log = logging.getLogger(__name__)
@@ -108,6 +109,8 @@ class Destination:
     force: bool
     save_as: str | None
     replace: bool
+    update: bool
+    note: Note
 
     def checked_format(self) -> str | None:
         if self.output is None and self.save_as is None:
@@ -116,6 +119,8 @@ class Destination:
             )
         if self.submission and self.format not in (None, "conll09"):
             raise SrldbError(f"A submission is always conll09, so it cannot be {self.format}.")
+        if self.update and (self.replace or self.save_as is None):
+            raise SrldbError("--update goes with --save-as, and not with --replace.")
         if self.save_as is not None:
             check_name(self.save_as)
         return None if self.output is None else format_for(self.output, "conll09" if self.submission else self.format)
@@ -155,22 +160,18 @@ def parse(
             )
         _check_overwriting(workspace, sink.paths(), model, source, files, force=destination.force)
 
+    note = destination.note.or_else(f"Label with {model.reference}")
     announce = request.predicates == "auto"
     job = Job(model, openers, sink, workspace.progress, announce, destination.submission, save_as is not None)
     with executor_for(jobs, scheduler) as executor:
         labelled = job.run(executor)
         if save_as is None:
             deque(labelled, maxlen=0)
+        elif destination.update:
+            updating.update(workspace, save_as, labelled, note, keep_checked=True)
         else:
             language = corpus.language if corpus else None
-            corpora.add(
-                workspace,
-                labelled,
-                save_as,
-                language=language,
-                labelled_by=model.reference,
-                replace=destination.replace,
-            )
+            corpora.add(workspace, labelled, save_as, language=language, replace=destination.replace, **asdict(note))
     if save_as is not None and job.counts.skipped:
         log.warning(
             "A corpus cannot hold faulty sentences, so '%s' lacks %d of the input's sentences.",
@@ -195,10 +196,9 @@ def _stored_input(workspace: Workspace, paths: Sequence[PathLike]) -> Corpus | N
         return None
     if not workspace.database.exists():
         return None
-    stored = {corpus.name: corpus for corpus in workspace.corpora()}
-    if name not in stored and not Path(name).is_dir():
-        raise UnknownNameError.among("file or corpus", name, stored)
-    return stored.get(name)
+    if not (corpus := workspace.find_corpus(name)) and not Path(name).is_dir():
+        raise UnknownNameError.among("file or corpus", name, [each.name for each in workspace.corpora()])
+    return corpus
 
 
 def _inputs(

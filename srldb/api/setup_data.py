@@ -21,7 +21,7 @@ from ..recipes.fetching import fetch
 from ..recipes.finding import find
 from ..recipes.published import Copy, Documents, File, Item
 from ..recipes.recipe import Recipe
-from ..store import corpora, lexicons, settings
+from ..store import corpora, lexicons, revisions, settings
 from ..store.corpora import Corpus
 from ..store.staging import Staged
 from .workspace import Workspace
@@ -126,7 +126,9 @@ def _store_corpus(
         known = corpora.all_corpora(session)
         if not (corpus := _with_content(known, staged.fingerprint, language)):
             name = _free_name("corpus", name, [each.name for each in known])
-            corpus, _ = corpora.put(session, name, staged, language=language, labelled_by=None, replace=False)
+            corpus, _ = revisions.put(
+                session, name, staged, revisions.Note("Import by `srldb setup`"), language=language
+            )
         settings.put(session, key, corpus.fingerprint)
     log.info("The corpus '%s' has %s.", corpus.name, count_of(corpus.sentences, "sentence"))
     return corpus

@@ -14,6 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TextIO, TypeVar
 
+from .._util.errors import SrldbError
 from .._util.files import PathLike
 from .._util.progress import Progress, silent
 from ..store import query
@@ -41,11 +42,13 @@ if TYPE_CHECKING:
     from ..store.runs import Run
     from ..systems.linear.selection.search import Method
     from .features import Materialized
+    from .history import Diff
     from .parsing import Parsed
     from .review import ImportedLexicon
     from .selection import Selected
     from .setup import SetUp
     from .training import Trained
+    from .updating import Updated
     from .workspace import Reference, Workspace
 
 Output = TypeVar("Output", bound=PathLike | TextIO)
@@ -123,21 +126,35 @@ class Store:
         skip_invalid: bool = False,
         replace: bool = False,
         append: bool = False,
+        update: bool = False,
+        checked: bool = False,
+        message: str | None = None,
+        author: str | None = None,
     ) -> Corpus:
         """Import one or more files as one corpus, and return its record.
 
         `name` defaults to the stem of the first file, and `format` is detected from the content. `syntax` is the UD
         file, or files, for stand-off up2 or bracket input. `spans` is a bracket file, a folder of them, or several,
         whose spans are added to the head labels of `files`. `skip_invalid` skips invalid sentences with a warning. If
-        a corpus of that name has different content, pass `replace` to replace it or `append` to add to it.
+        a corpus of that name has different content, pass `replace` to replace it, `append` to add to it, or `update`
+        to correct it as `update_corpus` does. `message` and `author` are recorded with the revision.
         """
-        from ..formats.reader import Reader
-        from .corpora import import_files
+        from ..formats.reader import Reader, listed
+        from .corpora import describe_files, name_of, read_files
 
-        reader = Reader(encoding, syntax, skip_invalid)
-        return import_files(
-            self._workspace, files, name, reader, format, spans, language=language, replace=replace, append=append
-        )
+        if replace + append + update > 1:
+            raise SrldbError("Choose one of --replace, --append and --update.")
+        if checked and not update:
+            raise SrldbError("--checked goes with --update. The labels of any other import count as checked anyway.")
+        paths = listed(files)
+        source = describe_files(paths)
+        name = name_of(paths[0]) if name is None else name
+        sentences = read_files(self._workspace, paths, Reader(encoding, syntax, skip_invalid), format, spans)
+        message = message or f"{'Update from' if update else 'Append' if append else 'Import'} {source}"
+        shared: dict[str, Any] = {"language": language, "message": message, "author": author}
+        if update:
+            return self.update_corpus(name, sentences, checked=checked, **shared)
+        return self.add_corpus(sentences, name, replace=replace, append=append, **shared)
 
     def add_corpus(
         self,
@@ -148,19 +165,63 @@ class Store:
         labelled_by: str | None = None,
         replace: bool = False,
         append: bool = False,
+        message: str | None = None,
+        author: str | None = None,
     ) -> Corpus:
         """Store `Sentence` objects as a corpus, and return its record.
 
-        `labelled_by` names the model that labelled them, if any. `replace` and `append` are as in `import_corpus`.
+        Sentences keep their `uid` and `provenance`, unless `labelled_by` names a model that labelled them all. The
+        other options are as in `import_corpus`.
         """
         from .corpora import add
 
-        return add(
-            self._workspace, sentences, name, language=language, labelled_by=labelled_by, replace=replace, append=append
-        )
+        options: dict[str, Any] = {"replace": replace, "append": append, "message": message, "author": author}
+        return add(self._workspace, sentences, name, language=language, labelled_by=labelled_by, **options)
+
+    def update_corpus(
+        self,
+        name: str,
+        sentences: Iterable[Sentence],
+        *,
+        checked: bool = False,
+        based_on: int | None = None,
+        language: str | None = None,
+        message: str | None = None,
+        author: str | None = None,
+    ) -> Updated:
+        """Correct sentences of a corpus in one new revision, and return its record with counts of what changed.
+
+        Each sentence replaces the one with its `uid`, or else its `sent_id`, or is added. Those that change are marked
+        as checked, and with `checked` all are. What a model has just labelled keeps that model as its provenance.
+        With `based_on`, a revision's number, `ConflictError` is raised if any of the sentences has changed since then.
+        """
+        from ..store.revisions import Note
+        from .updating import update
+
+        note = Note(message, author)
+        return update(self._workspace, name, sentences, note, checked=checked, based_on=based_on, language=language)
+
+    def corpus_history(self, corpus: str | None = None) -> Result:
+        """Return a corpus's rows of the `revisions` view, oldest first, with what used each revision."""
+        from .history import history
+
+        return history(self._workspace, corpus)
+
+    def diff_corpora(self, first: str, second: str | None = None) -> Diff:
+        """Return the edits from one corpus or revision to another. Given only one, return those that it made."""
+        from .history import diff
+
+        return diff(self._workspace, first, second)
+
+    def revert_corpus(self, revision: str, *, message: str | None = None, author: str | None = None) -> Corpus:
+        """Store the content of `name:N` as the newest revision of its corpus. The revisions between them are kept."""
+        from ..store.revisions import Note
+        from .history import revert
+
+        return revert(self._workspace, revision, Note(message, author))
 
     def corpora(self) -> list[Corpus]:
-        """Return the records of all stored corpora, sorted by name."""
+        """Return, by name, the records of the newest revision of each corpus and of any earlier one with runs."""
         from ..store import corpora
 
         with self._database.reading() as session:
@@ -170,9 +231,9 @@ class Store:
         """Return the record of a corpus. The name is optional if the store has only one."""
         return self._workspace.corpus(name)
 
-    def sentences(self, corpus: str) -> Iterator[Sentence]:
-        """Return an iterator over the sentences of a stored corpus."""
-        return self._workspace.sentences(corpus)
+    def sentences(self, corpus: str, numbers: Iterable[int] | None = None) -> Iterator[Sentence]:
+        """Return an iterator over the sentences of a stored corpus, or those with these numbers, in its order."""
+        return self._workspace.sentences(corpus, numbers)
 
     def export_corpus(
         self,
@@ -203,44 +264,73 @@ class Store:
             return record.as_dict() | statistics.of(session, record)
 
     def annotate(
-        self, corpus: str, spacy: PathLike, name: str, *, heads: str | None = None, replace: bool = False
+        self,
+        corpus: str,
+        spacy: PathLike,
+        name: str,
+        *,
+        heads: str | None = None,
+        replace: bool = False,
+        message: str | None = None,
+        author: str | None = None,
     ) -> Corpus:
         """Parse a corpus with spaCy, and store a copy called `name` with that syntax as its predicted layer.
 
         `spacy` is the name or the folder of a spaCy pipeline. `heads="parser"` moves each label to the parser's head of
         its phrase, and `"gold"` leaves it. The default is `parser` if the spans come from brackets, otherwise `gold`.
         """
+        from ..store.revisions import Note
         from .corpora import annotate
 
-        return annotate(self._workspace, corpus, spacy, name, heads=heads, replace=replace)
+        return annotate(self._workspace, corpus, spacy, name, Note(message, author), heads=heads, replace=replace)
 
     def split_corpus(
-        self, corpus: str, *, dev: float = 0.1, test: float = 0.1, seed: int = 0, replace: bool = False
+        self,
+        corpus: str,
+        *,
+        dev: float = 0.1,
+        test: float = 0.1,
+        seed: int = 0,
+        replace: bool = False,
+        message: str | None = None,
+        author: str | None = None,
     ) -> list[Corpus]:
         """Split a corpus into CORPUS-train, CORPUS-dev and CORPUS-test, and return their records.
 
         `dev` and `test` are fractions of the corpus; 0 omits that part. For given fractions, the part that a sentence
         goes to depends only on its words and the seed.
         """
+        from ..store.revisions import Note
         from .corpora import split
 
-        return split(self._workspace, corpus, dev, test, seed, replace=replace)
+        return split(self._workspace, corpus, dev, test, seed, Note(message, author), replace=replace)
 
-    def subset_corpus(self, corpus: str, name: str, where: str, *, replace: bool = False) -> Corpus:
+    def subset_corpus(
+        self,
+        corpus: str,
+        name: str,
+        where: str,
+        *,
+        replace: bool = False,
+        message: str | None = None,
+        author: str | None = None,
+    ) -> Corpus:
         """Store the sentences that match `where`, a SQL condition on the `sentences` view, as the corpus `name`."""
+        from ..store.revisions import Note
         from .corpora import subset
 
-        return subset(self._workspace, corpus, name, where, replace=replace)
+        return subset(self._workspace, corpus, name, where, Note(message, author), replace=replace)
 
     def remove_corpus(self, corpus: str, *, force: bool = False) -> None:
-        """Remove a corpus. Models trained on it are kept.
+        """Remove a corpus with its history, or with `name:N` one earlier revision. Models trained on it are kept.
 
-        If there are runs on the corpus, this fails unless `force` is true, which removes them too.
+        If there are runs on it, this fails unless `force` is true, which removes them too. Without `force`, earlier
+        revisions that have runs stay.
         """
-        from ..store import corpora
+        from ..store import revisions
 
         with self._database.writing() as session:
-            corpora.remove(session, corpus, force=force)
+            revisions.remove(session, corpus, force=force)
 
     def check_corpus(
         self, corpus: str | None = None, other: str | None = None, *, lexicon: str | None = None
@@ -584,6 +674,9 @@ class Store:
         labels: str | None = None,
         save_as: str | None = None,
         replace: bool = False,
+        update: bool = False,
+        message: str | None = None,
+        author: str | None = None,
         submission: bool = False,
         expect_sha256: str | None = None,
         jobs: int | None = None,
@@ -594,7 +687,8 @@ class Store:
 
         The sentences are written to `output`, stored as the corpus `save_as`, or both. If `output` is a folder, each
         input file gets an output file there, and files finished by an earlier call are skipped. No store is needed if
-        the model, the input and the output are all files.
+        the model, the input and the output are all files. With `update`, the corpus `save_as` gets the new labels only
+        for the sentences that nobody has checked.
 
         With `text`, the input is raw text, which an encoder splits itself, and which is otherwise parsed by the
         pipeline `spacy` or the model's spaCy pipeline. With `lines`, each line is a separate text, and with
@@ -609,6 +703,7 @@ class Store:
         """
         from ..formats.reader import listed
         from ..models.request import Request
+        from ..store.revisions import Note
         from .parsing import Destination, Source, parse
 
         return parse(
@@ -627,7 +722,7 @@ class Store:
                 skip_invalid,
             ),
             Request(predicates, layer, reranker, min_probability, verbs_only, labels),
-            Destination(output, format, submission, force, save_as, replace),
+            Destination(output, format, submission, force, save_as, replace, update, Note(message, author)),
             expect_sha256=expect_sha256,
             jobs=jobs,
             scheduler=scheduler,

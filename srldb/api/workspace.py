@@ -1,7 +1,7 @@
 """`Workspace` holds a store's database and progress callback, with the look-ups that many operations need."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +33,12 @@ class Workspace:
         with self.database.reading() as session:
             return corpora.get(session, name)
 
+    def find_corpus(self, name: str) -> Corpus | None:
+        if not self.database.exists():
+            return None
+        with self.database.reading() as session:
+            return corpora.find(session, name)
+
     def corpora(self) -> list[Corpus]:
         """Return all corpora, or an empty list if the store does not exist yet."""
         if not self.database.exists():
@@ -40,9 +46,14 @@ class Workspace:
         with self.database.reading() as session:
             return corpora.all_corpora(session)
 
-    def sentences(self, corpus: str) -> Iterator[Sentence]:
+    def sentences(self, corpus: str, numbers: Iterable[int] | None = None) -> Iterator[Sentence]:
         with self.database.reading() as session:
-            return corpora.sentences(session, corpora.get(session, corpus))
+            return corpora.sentences(session, corpora.get(session, corpus), numbers)
+
+    def sentence(self, corpus: Corpus, number: int) -> Sentence:
+        with self.database.reading() as session:
+            corpora.require_unchanged(session, corpus)
+            return corpora.sentence(session, corpus, number)
 
     def columns(self, corpus: Corpus, layer: LayerName) -> tuple[Syntax, Semantics]:
         with self.database.reading() as session:

@@ -11,7 +11,7 @@ class Change(NamedTuple):
 
     | kind | before and after |
     |---|---|
-    | `sentence_added`, `sentence_removed`, `words` | the sentence's words |
+    | `sentence_added`, `sentence_removed`, `words` | the sentence's text |
     | `syntax`, `comments` | nothing |
     | `predicate_added`, `predicate_removed`, `sense` | the sense |
     | `argument_added`, `argument_removed`, `label` | the label |
@@ -28,11 +28,9 @@ class Change(NamedTuple):
     text: str | None = None
 
 
-def changes(before: Sentence | None, after: Sentence | None) -> list[Change]:
-    """Return the differences in words, syntax, comments and labels. A missing sentence was added or removed."""
-    old, new = (" ".join(each.forms) if each else None for each in (before, after))
-    if not before or not after:
-        return [Change("sentence_added" if after else "sentence_removed", before=old, after=new, text=new or old)]
+def changes(before: Sentence, after: Sentence) -> list[Change]:
+    """Return the differences in words, syntax, comments and labels."""
+    old, new = " ".join(before.forms), " ".join(after.forms)
     found = []
     if list(before.forms) != list(after.forms):
         found.append(Change("words", before=old, after=new, text=new))
@@ -64,9 +62,9 @@ def label_changes(before: Sentence, after: Sentence) -> list[Change]:
     return found
 
 
-def _syntax(sentence: Sentence) -> list[list[object]]:
+def _syntax(sentence: Sentence) -> list[object]:
     columns = (*sentence.gold, *sentence.predicted, sentence.deps, sentence.misc)
-    return [*map(list, columns), [(node.after, *node.cells) for node in sentence.nodes]]
+    return [*(list(column) for column in columns), [(node.after, *node.cells) for node in sentence.nodes]]
 
 
 def _argument_changes(before: Sentence, was: Predicate, after: Sentence, now: Predicate) -> Iterator[Change]:

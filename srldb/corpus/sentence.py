@@ -204,6 +204,8 @@ class Sentence:
     uid: str | None = field(default=None, compare=False, repr=False)
     # Who gave the labels, if that is known: `checked`, `unlabelled`, or `model:` and the model's reference.
     provenance: str | None = field(default=None, compare=False, repr=False)
+    # True if it was read from a store, and no model has labelled it since. Any other labels are then a person's edits.
+    from_store: bool = field(default=False, compare=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.forms)

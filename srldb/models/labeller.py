@@ -12,6 +12,7 @@ from ..corpus.batch import Batch
 from ..corpus.columns import Semantics, Syntax, in_batches
 from ..corpus.completion import completed
 from ..corpus.edits import checked
+from ..corpus.provenance import from_model
 from ..corpus.rules import is_bracketed
 from ..corpus.sentence import LayerName, Parser, Predicate, Sentence
 from ..corpus.spans import phrased
@@ -134,6 +135,8 @@ class Labeller:
                 extents={},
                 joined_spans=None,
                 learnt_spans=learnt_spans,
+                provenance=from_model(self.reference),
+                from_store=False,
             )
             for each, predicates in zip(sentences, results, strict=True)
         )

@@ -11,7 +11,8 @@ from .session import Session
 
 @cache
 def _digest() -> str:
-    return hashlib.sha256(repr([built_in_templates(), built_in_sets(), views.definitions()]).encode()).hexdigest()
+    parts = [built_in_templates(), built_in_sets(), views.INTERNAL, views.definitions()]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 def refresh(session: Session, *, force: bool = False) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from .._util.errors import StoreError
 from .._util.files import copy_permissions, move_unless_taken, sync
-from . import built_ins, tables
+from . import built_ins, members, tables
 from .database import STORAGE_VERSION, Database, log_of
 from .session import Session, literal, quoted
 
@@ -37,14 +37,15 @@ def info(database: Database) -> dict[str, Any]:
         revision = session.revision()
         current = revision == tables.REVISION
         query = "SELECT free_blocks * block_size FROM pragma_database_size()"
-        records = ("corpora", "lexicons", "models", "runs")
+        records = {name: f"stored_{name}" for name in ("corpora", "lexicons", "models", "runs")}
+        records["corpora"] = f"(FROM stored_corpora AS c WHERE {members.IS_LISTED})"
         return {
             "path": database.file,
             "schema": revision,
             "needs_upgrade": not current,
             "size_bytes": size_of(database.file),
             "free_bytes": session.duckdb.execute(query).fetchall()[0][0],
-            **{name: session.summary(f"stored_{name}")[0] if current else None for name in records},
+            **{name: session.summary(rows)[0] if current else None for name, rows in records.items()},
         }
 
 

@@ -1,34 +1,34 @@
-"""Storing, loading and removing corpora."""
+"""Finding stored corpora and reading their content. revisions.py writes them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from itertools import count, islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import sqlalchemy as sa
 
 from .._util.arrays import Mask
 from .._util.errors import SrldbError, UnknownNameError
 from ..corpus.columns import WORD_SCHEMA, Semantics, Syntax
+from ..corpus.identity import Identity
 from ..corpus.rules import holds_spans
 from ..corpus.sentence import LayerName, Parser, Sentence, checked_layer
-from . import instances, runs, tables
-from .session import Session, now
-from .staging import STATE, Staged, restored
+from . import members
+from .members import rows
+from .session import Session
+from .staging import STATE, restored
 
-_CONTENT = (tables.sentences, tables.tokens, tables.predicates, tables.arguments)
+_REVISION = re.compile(r"(.*):(\d+)", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """The record of a stored corpus: its name, format, size and layers."""
+    """The record of one revision of a stored corpus: its name, format, size and layers."""
 
     id: int
-    name: str
+    name: str  # name:N, unless it is the newest revision
     language: str | None
     format: str
     layout: str
@@ -45,9 +45,20 @@ class Corpus:
     parser_version: str | None
     superseded: bool
     created_at: datetime
+    history: str  # the name without :N
+    revision: int
+    author: str | None
+    message: str | None
+    checked: int  # sentences whose labels a person gave or checked
+    model_labelled: int
+
+    @property
+    def reference(self) -> str:
+        """The name of this very revision, which stays valid when the corpus changes."""
+        return f"{self.history}:{self.revision}"
 
     def as_dict(self) -> dict[str, Any]:
-        hidden = ("id", "name", "superseded")
+        hidden = ("id", "name", "superseded", "history", "author", "message")
         return {"corpus": self.name} | {name: value for name, value in asdict(self).items() if name not in hidden}
 
     @property
@@ -86,181 +97,114 @@ class Corpus:
             )
 
 
+def _records(session: Session, condition: str, *parameters: object) -> list[Corpus]:
+    found = session.duckdb.execute(f"FROM stored_corpora AS c WHERE {condition} ORDER BY name", parameters)
+    names = [column[0] for column in found.description]
+    return [Corpus(**dict(zip(names, row, strict=True))) for row in found.fetchall()]
+
+
 def all_corpora(session: Session) -> list[Corpus]:
-    return [Corpus(**row) for row in session.rows(sa.select(tables.corpora).order_by("name"))]
+    """Return the revisions that the views show: the newest of each corpus, and any that a run scored."""
+    return _records(session, members.IS_LISTED)
+
+
+def revisions(session: Session, history: str | None = None) -> list[Corpus]:
+    """Return all revisions of one corpus, or of every corpus, with the oldest first."""
+    return sorted(_records(session, "history = coalesce(?, history)", history), key=lambda corpus: corpus.id)
 
 
 def find(session: Session, name: str) -> Corpus | None:
-    return next((corpus for corpus in all_corpora(session) if corpus.name == name), None)
+    return next(iter(_records(session, "$1 IN (name, concat(history, ':', revision))", name)), None)
 
 
 def get(session: Session, name: str | None) -> Corpus:
-    """Return the named corpus, or the store's only corpus if `name` is None."""
-    corpora = {corpus.name: corpus for corpus in all_corpora(session)}
+    """Return the revision that `name` or `name:N` refers to, or the store's only corpus if `name` is None."""
     if name is None:
-        current = [corpus for corpus in corpora.values() if not corpus.superseded]
+        current = _records(session, "NOT superseded")
         if len(current) == 1:
             return current[0]
         names = ", ".join(corpus.name for corpus in current)
         raise SrldbError(f"Name a corpus: the store has {names}." if names else "The store has no corpus. Import one.")
-    if name not in corpora:
-        raise UnknownNameError.among("corpus", name, corpora, "`srldb import FILE --name NAME` adds one.")
-    return corpora[name]
+    if corpus := find(session, name):
+        return corpus
+    if (match := _REVISION.fullmatch(name)) and (known := revisions(session, match[1])):
+        raise UnknownNameError(
+            f"There is no corpus '{name}'. The last revision of '{match[1]}' is {known[-1].revision}, and "
+            "`srldb corpus history` lists them all."
+        )
+    listed = [corpus.name for corpus in all_corpora(session)]
+    raise UnknownNameError.among("corpus", name, listed, "`srldb import FILE --name NAME` adds one.")
 
 
 def check_name(name: str) -> None:
-    if not name.strip() or re.search(r":\d+$", name):
-        raise SrldbError(
-            f"'{name}' cannot name a corpus: it must not be empty or end in :N, which is reserved for replaced corpora."
-        )
-
-
-def taken(name: str) -> SrldbError:
-    return SrldbError(
-        f"The corpus '{name}' exists with other content. Use --replace or another name (`import` can also --append)."
-    )
-
-
-def put(
-    session: Session, name: str, staged: Staged, *, language: str | None, labelled_by: str | None, replace: bool
-) -> tuple[Corpus, bool]:
-    """Store a corpus, and return its record and whether anything changed."""
-    check_name(name)
-    old = find(session, name)
-    if old and old.fingerprint == staged.fingerprint:
-        changed = replace and _mark_annotated(session, old, staged.sentences["annotated"].to_numpy())
-        if language in (None, old.language):
-            return old, changed
-        session.connection.execute(
-            tables.corpora.update().where(tables.corpora.c.id == old.id).values(language=language)
-        )
-        return get(session, name), True
-    if old and not replace:
-        raise taken(name)
-    if old:
-        _supersede(session, old)
-    corpus = Corpus(
-        session.next_number("corpus"),
-        name,
-        language or (old.language if old else None),
-        staged.layout.format,
-        staged.layout.name,
-        staged.fingerprint,
-        len(staged.sentences),
-        len(staged.tokens),
-        len(staged.predicates),
-        len(staged.arguments),
-        has_gold_layer=not staged.tokens["head"].null_count,
-        has_predicted_layer=not staged.tokens["phead"].null_count,
-        has_senses=staged.predicates["sense"].null_count < len(staged.predicates),
-        labelled_by=labelled_by,
-        parser=staged.parser.name if staged.parser else None,
-        parser_version=staged.parser.version if staged.parser else None,
-        superseded=False,
-        created_at=now(),
-    )
-    session.insert(tables.corpora, **asdict(corpus))
-    for table, data in zip(
-        _CONTENT, (staged.sentences, staged.tokens, staged.predicates, staged.arguments), strict=True
-    ):
-        session.load(table, data, corpus_id=corpus.id)
-    return corpus, True
+    if not name.strip() or _REVISION.fullmatch(name):
+        raise SrldbError(f"'{name}' cannot name a corpus: it must not be empty or end in :N, which names a revision.")
 
 
 def annotated(session: Session, corpus: Corpus) -> Mask:
-    query = "SELECT annotated FROM stored_sentences WHERE corpus_id = ? ORDER BY sentence"
-    return np.asarray(session.arrow(query, corpus.id)["annotated"].to_numpy())
+    query = f"SELECT annotated FROM {rows('sentences', corpus.id)} ORDER BY sentence"
+    return np.asarray(session.arrow(query)["annotated"].to_numpy())
 
 
-def _mark_annotated(session: Session, corpus: Corpus, flags: Mask) -> bool:
-    """Update which sentences count as annotated, and return whether any changed. The fingerprint ignores this."""
-    changed = np.flatnonzero(flags != annotated(session, corpus)) + 1
-    query = """UPDATE stored_sentences SET annotated = NOT annotated
-        WHERE corpus_id = ? AND sentence IN (SELECT unnest(?::INTEGER[]))"""
-    session.duckdb.execute(query, [corpus.id, changed.tolist()])
-    return bool(len(changed))
+def provenance(session: Session, corpus: Corpus) -> list[str]:
+    return list(members.of(session, corpus.id)["provenance"].to_pylist())
 
 
-def with_content(session: Session, staged: Staged, name: str) -> Corpus:
-    """Return the corpus with this content. If there is none, store it as `name` or the first unused name-N."""
-    stored = sorted(all_corpora(session), key=lambda corpus: (corpus.superseded, corpus.id))
-    if same := [corpus for corpus in stored if corpus.fingerprint == staged.fingerprint]:
-        return same[0]
-    names = (name if number == 1 else f"{name}-{number}" for number in count(1))
-    free = next(each for each in names if not find(session, each))
-    return put(session, free, staged, language=None, labelled_by=None, replace=False)[0]
-
-
-def _supersede(session: Session, corpus: Corpus) -> None:
-    """Rename a replaced corpus to name:N, so that its runs still refer to the content that they scored."""
-    name = f"{corpus.name}:{session.next_number(f'corpus:{corpus.name}')}"
-    session.connection.execute(
-        tables.corpora.update().where(tables.corpora.c.id == corpus.id).values(name=name, superseded=True)
-    )
-    drop_unneeded(session)
-
-
-def drop_unneeded(session: Session) -> None:
-    """Delete the replaced corpora that no run depends on."""
-    needed = set(session.column(sa.select(tables.runs.c.corpus_id)))
-    for corpus in all_corpora(session):
-        if corpus.superseded and corpus.id not in needed:
-            _delete(session, corpus)
-
-
-def remove(session: Session, name: str, *, force: bool) -> None:
-    corpus = get(session, name)
-    runs.release(session, tables.runs.c.corpus_id == corpus.id, f"The corpus '{name}'", force=force)
-    _delete(session, corpus)
-
-
-def _delete(session: Session, corpus: Corpus) -> None:
-    for table in _CONTENT:
-        session.delete(table, table.c.corpus_id == corpus.id)
-    session.delete(tables.corpora, tables.corpora.c.id == corpus.id)
-    instances.drop_unneeded(session)
+def identities(session: Session, corpus: Corpus) -> list[Identity]:
+    found = session.arrow(f"SELECT uid, sent_id, text FROM {rows('sentences', corpus.id)} ORDER BY sentence")
+    return list(map(Identity, *(column.to_pylist() for column in found.columns)))
 
 
 def require_unchanged(session: Session, corpus: Corpus) -> None:
-    """Raise an error if the corpus was replaced or removed while the store was not locked."""
-    if corpus.id not in [each.id for each in all_corpora(session)]:
-        raise SrldbError(f"The corpus '{corpus.name}' was replaced or removed meanwhile. Run the command again.")
+    """Raise an error if the revision was removed while the store was not locked."""
+    if not _records(session, "id = ?", corpus.id):
+        raise SrldbError(f"The corpus '{corpus.name}' was removed meanwhile. Run the command again.")
 
 
-def sentences(session: Session, corpus: Corpus) -> Iterator[Sentence]:
-    """Return an iterator over the sentences, which remains usable after the session has ended."""
-    query = f"SELECT {', '.join(STATE)} FROM stored_sentences WHERE corpus_id = ? ORDER BY sentence"
-    lines = session.arrow(query, corpus.id)
-    predicates = session.arrow("FROM stored_predicates WHERE corpus_id = ? ORDER BY sentence, predicate", corpus.id)
-    query = "FROM stored_arguments WHERE corpus_id = ? ORDER BY sentence, predicate, place"
-    arguments = session.arrow(query, corpus.id)
-    query = "FROM stored_tokens WHERE corpus_id = ? AND phead IS NOT NULL ORDER BY sentence, token"
-    tokens = session.arrow(query, corpus.id) if corpus.parser else None
+def sentences(session: Session, corpus: Corpus, numbers: Iterable[int] | None = None) -> Iterator[Sentence]:
+    """Return an iterator over all sentences, or those with these numbers, in the order of the corpus.
+
+    It remains usable after the session has ended.
+    """
+    chosen = None if numbers is None else sorted(set(map(int, numbers)))
+    for number in chosen or ():
+        if not 1 <= number <= corpus.sentences:
+            raise SrldbError(f"There is no sentence {number}: '{corpus.name}' has {corpus.sentences:,}.")
+
+    def part(name: str, order: str, columns: str = "*", condition: str = "true") -> pa.Table:
+        return session.arrow(
+            f"SELECT {columns} FROM {rows(name, corpus.id, chosen)} WHERE {condition} ORDER BY {order}"
+        )
+
+    lines = part("sentences", "sentence", ", ".join(STATE))
+    predicates, arguments = part("predicates", "sentence, predicate"), part("arguments", "sentence, predicate, place")
+    tokens = part("tokens", "sentence, token", condition="phead IS NOT NULL") if corpus.parser else None
     return restored(lines, corpus.layout, predicates, arguments, tokens, corpus.parser_of())
 
 
 def sentence(session: Session, corpus: Corpus, number: int) -> Sentence:
-    if not 1 <= number <= corpus.sentences:
-        raise SrldbError(f"There is no sentence {number}: '{corpus.name}' has {corpus.sentences:,}.")
-    return next(islice(sentences(session, corpus), number - 1, None))
+    return next(sentences(session, corpus, [number]))
+
+
+def by_number(session: Session, corpus: Corpus, numbers: Iterable[int]) -> dict[int, Sentence]:
+    chosen = sorted(set(numbers))
+    return dict(zip(chosen, sentences(session, corpus, chosen), strict=True)) if chosen else {}
 
 
 def syntax(session: Session, corpus: Corpus, layer: LayerName) -> Syntax:
     prefix = "p" if layer == "predicted" else ""
     columns = ", ".join(f"{prefix}{name} AS {name}" for name in WORD_SCHEMA.names[1:])
-    query = f"SELECT sentence, form, {columns} FROM stored_tokens WHERE corpus_id = ? ORDER BY sentence, token"
-    words = session.arrow(query, corpus.id)
+    words = session.arrow(f"SELECT sentence, form, {columns} FROM {rows('tokens', corpus.id)} ORDER BY sentence, token")
     return Syntax(words.drop_columns("sentence").combine_chunks(), np.bincount(words["sentence"].to_numpy())[1:])
 
 
 def semantics(session: Session, corpus: Corpus, corpus_syntax: Syntax) -> Semantics:
-    predicates = session.arrow("FROM stored_predicates WHERE corpus_id = ? ORDER BY sentence, predicate", corpus.id)
+    predicates = session.arrow(f"FROM {rows('predicates', corpus.id)} ORDER BY sentence, predicate")
     arguments = session.arrow(
-        """SELECT sentence, predicate, argument, string_agg(label, '|' ORDER BY place) AS label,
+        f"""SELECT sentence, predicate, argument, string_agg(label, '|' ORDER BY place) AS label,
             coalesce(min(span_first) FILTER (span_source = 'gold'), 0) AS first,
             coalesce(max(span_last) FILTER (span_source = 'gold'), 0) AS last
-        FROM stored_arguments WHERE corpus_id = ? GROUP BY ALL ORDER BY ALL""",
-        corpus.id,
+        FROM {rows("arguments", corpus.id)} GROUP BY ALL ORDER BY ALL"""
     )
 
     def words(table: pa.Table, column: str) -> Any:
@@ -279,18 +223,18 @@ def semantics(session: Session, corpus: Corpus, corpus_syntax: Syntax) -> Semant
 
 def with_gold_spans(session: Session, corpus: Corpus) -> Mask:
     """Return a mask of the sentences that have gold spans. It is all false if no argument of the corpus has one."""
-    query = """SELECT count(*) FILTER (a.span_source = 'gold') AS gold, s.annotated AND CASE
+    query = f"""SELECT count(*) FILTER (a.span_source = 'gold') AS gold, s.annotated AND CASE
             WHEN s.joined_spans IS NULL THEN ? AND count(*) FILTER (a.span_source <> 'gold') = 0
             ELSE s.joined_spans AND count(a.probability) = 0
         END AS complete
-        FROM stored_sentences AS s LEFT JOIN stored_arguments AS a USING (corpus_id, sentence)
-        WHERE corpus_id = ? GROUP BY sentence, s.annotated, s.joined_spans ORDER BY sentence"""
-    rows = session.arrow(query, holds_spans(corpus.layout), corpus.id)
-    return np.asarray(rows["complete"].to_numpy() & rows["gold"].to_numpy().any())
+        FROM {rows("sentences", corpus.id)} AS s LEFT JOIN {rows("arguments", corpus.id)} AS a USING (sentence)
+        GROUP BY sentence, s.annotated, s.joined_spans ORDER BY sentence"""
+    found = session.arrow(query, holds_spans(corpus.layout))
+    return np.asarray(found["complete"].to_numpy() & found["gold"].to_numpy().any())
 
 
 def has_joined_spans(session: Session, corpus: Corpus) -> bool:
     """Return whether any argument has a gold span from a separate bracket file."""
-    query = """SELECT 1 FROM stored_sentences JOIN stored_arguments USING (corpus_id, sentence)
-        WHERE corpus_id = ? AND joined_spans IS NOT NULL AND span_source = 'gold' LIMIT 1"""
-    return bool(len(session.arrow(query, corpus.id)))
+    query = f"""SELECT 1 FROM {rows("sentences", corpus.id)} JOIN {rows("arguments", corpus.id)} USING (sentence)
+        WHERE joined_spans IS NOT NULL AND span_source = 'gold' LIMIT 1"""
+    return bool(len(session.arrow(query)))

@@ -14,6 +14,7 @@ from ..features.column import Column
 from ..features.instances import Instances
 from ..features.templates import Template
 from . import tables
+from .corpora import all_corpora
 from .session import Session
 
 
@@ -117,7 +118,7 @@ def forget(session: Session, materializations: sa.ColumnElement[bool]) -> None:
 def drop_unneeded(session: Session) -> None:
     """Delete the columns of corpora that are gone, and those that no feature set reads any more."""
     uses = tables.materializations
-    session.delete(uses, uses.c.fingerprint.not_in(sa.select(tables.corpora.c.fingerprint)))
+    session.delete(uses, uses.c.fingerprint.not_in([each.fingerprint for each in all_corpora(session)]))
     if unused := session.column(
         sa.select(tables.columns.c.id).where(tables.columns.c.id.not_in(sa.select(uses.c.column_id)))
     ):

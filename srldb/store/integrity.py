@@ -15,14 +15,15 @@ from .._util import scratch
 from .._util.errors import StoreDamagedError, StoreError
 from .._util.plurals import count_of
 from .._util.progress import Progress
-from . import corpora, models, runs, tables, views
+from . import corpora, entries, members, models, revisions, runs, tables, views
 from .database import Database
 from .session import Session, quoted
 from .staging import NOT_FROM_SOURCE, Staged
 
 # Unique keys.
 KEYS = [
-    "counters(name)", "settings(name)", "corpora(id)", "corpora(name)", "sentences(corpus_id, sentence)",
+    "counters(name)", "settings(name)", "corpora(id)", "corpora(name)", "corpora(history, revision)",
+    "entries(entry)", "entry_contents(entry)", "members(history, sentence, since)", "edits(corpus_id, place)",
     "lexicons(name)", "rolesets(lexicon, roleset)", "templates(name)", "feature_sets(name)", "selections(feature_set)",
     "columns(id)", "column_values(column_id, code)", "column_codes(column_id, sentence)",
     "models(id)", "models(name, version)", "aliases(name, alias)", "runs(id)",
@@ -30,11 +31,15 @@ KEYS = [
 
 # Foreign keys: each row on the left needs a matching row on the right, unless one of its columns is NULL.
 REFERENCES = [
-    ("sentences(corpus_id)", "corpora(id)"),
-    ("tokens(corpus_id, sentence)", "sentences(corpus_id, sentence)"),
-    ("predicates(corpus_id, sentence, predicate)", "tokens(corpus_id, sentence, token)"),
-    ("arguments(corpus_id, sentence, predicate)", "predicates(corpus_id, sentence, predicate)"),
-    ("arguments(corpus_id, sentence, argument)", "tokens(corpus_id, sentence, token)"),
+    ("members(history)", "corpora(history)"),
+    ("members(entry)", "entries(entry)"),
+    ("edits(corpus_id)", "corpora(id)"),
+    ("entries(entry)", "members(entry)"),
+    ("entry_contents(entry)", "entries(entry)"),
+    ("entry_tokens(entry)", "entries(entry)"),
+    ("entry_predicates(entry, predicate)", "entry_tokens(entry, token)"),
+    ("entry_arguments(entry, predicate)", "entry_predicates(entry, predicate)"),
+    ("entry_arguments(entry, argument)", "entry_tokens(entry, token)"),
     ("rolesets(lexicon)", "lexicons(name)"),
     ("roles(lexicon, roleset)", "rolesets(lexicon, roleset)"),
     ("set_entries(feature_set)", "feature_sets(name)"),
@@ -60,7 +65,7 @@ _RULES = [
     """WITH given AS (
         SELECT 'corpus' AS name, id FROM stored_corpora UNION ALL SELECT 'model', id FROM stored_models
         UNION ALL SELECT 'model:' || name, version FROM stored_models UNION ALL SELECT 'run', id FROM stored_runs
-        UNION ALL SELECT 'column', id FROM stored_columns)
+        UNION ALL SELECT 'column', id FROM stored_columns UNION ALL SELECT 'entry', max(entry) FROM stored_entries)
     SELECT DISTINCT format('The counter {} is behind, and would reuse a number.', name)
     FROM given LEFT JOIN stored_counters USING (name) WHERE id > coalesce(value, 0)""",
     """WITH codes AS (
@@ -117,9 +122,10 @@ def _problems(database: Database, progress: Progress) -> list[str]:
                 return missing
             found += [*_repeated_keys(session), *_broken_references(session), *_miscounted_runs(session)]
             found += [row[0] for rule in _RULES for row in sorted(session.duckdb.execute(rule).fetchall())]
+            verified: set[int] = set()
             records = [
-                (f"The corpus '{corpus.name}'", partial(_corpus_faults, database, corpus))
-                for corpus in corpora.all_corpora(session)
+                (f"The corpus '{corpus.name}'", partial(_corpus_faults, database, corpus, verified))
+                for corpus in reversed(corpora.revisions(session))
             ] + [
                 (f"The model {row['name']}:{row['version']}", partial(_model_faults, database, row))
                 for row in session.rows(sa.select(tables.models).order_by("id"))
@@ -147,7 +153,7 @@ def _missing_parts(session: Session) -> Iterator[str]:
             yield f"The table {name} is missing."
         elif lacking := [column.name for column in table.c if column.name not in stored[name]]:
             yield f"The table {name} lacks {', '.join(lacking)}."
-    for name in sorted(views.definitions().keys() - stored.keys()):
+    for name in sorted((views.INTERNAL.keys() | views.definitions().keys()) - stored.keys()):
         yield f"The view {name} is missing. `srldb db upgrade` restores it."
 
 
@@ -189,25 +195,46 @@ def _miscounted_runs(session: Session) -> Iterator[str]:
             yield f"The outcomes of run {run['id']} do not add up to its scores."
 
 
-def _corpus_faults(database: Database, corpus: corpora.Corpus) -> list[str]:
-    """Parse the stored source lines again, and check them against the fingerprint, the counts and the rows."""
+def _corpus_faults(database: Database, corpus: corpora.Corpus, verified: set[int]) -> list[str]:
+    """Check a revision against its fingerprint and counts, and its source lines against their rows.
+
+    Entries that are `verified` already, as part of another revision, are not parsed again.
+    """
     with database.reading() as session:
         if not _exists(session, tables.corpora, corpus.id):
             return []
-        sentences = corpora.sentences(session, corpus)
-    staged = Staged.of(sentences)
-    parts = {name: getattr(staged, name) for name in ("sentences", "tokens", "predicates", "arguments")}
-    faults = [] if staged.fingerprint == corpus.fingerprint else ["does not match its fingerprint"]
-    for name, rows in parts.items():
-        if len(rows) != getattr(corpus, name):
-            faults.append(f"should have {count_of(getattr(corpus, name), name[:-1])}, and has {len(rows)}")
-    expected = {
-        getattr(tables, name): rows.drop_columns(
-            [each for each in rows.column_names if f"{name}.{each}" in NOT_FROM_SOURCE]
-        )
-        for name, rows in parts.items()
-    }
-    return faults + _differing(database, tables.corpora, "corpus_id", corpus.id, expected)
+        content = members.of(session, corpus.id)
+        entry_of = content["entry"].to_pylist()
+        faults = list(_wrong_counts(corpus, content, revisions.summary(session, content)))
+        numbers = [number for number, entry in enumerate(entry_of, 1) if entry not in verified]
+        is_whole = len(numbers) == len(entry_of)
+        fingerprint = None if is_whole else entries.fingerprint(session, entry_of)
+        sentences = corpora.sentences(session, corpus, None if is_whole else numbers)
+        has_contents = session.summary(members.rows("contents", corpus.id))[0] > 0
+    verified.update(entry_of)
+    if numbers:
+        staged = Staged.of(sentences)
+        fingerprint, expected = fingerprint or staged.fingerprint, {}
+        for part, table in tables.ENTRY_PARTS.items():
+            columns = [name for name in table.c.keys()[1:] if f"{part}.{name}" not in NOT_FROM_SOURCE]
+            rows = pa.concat_tables(batch.select(["sentence", *columns]) for batch in staged.parts[part])
+            if part != "contents" or has_contents:
+                renumbered = rows.set_column(0, "sentence", pa.array([0, *numbers], pa.int32()).take(rows["sentence"]))
+                expected[table] = members.rows(part, corpus.id, None if is_whole else numbers), renumbered
+        faults += _differing(database, tables.corpora, corpus.id, expected)
+    return faults if fingerprint == corpus.fingerprint else ["does not match its fingerprint", *faults]
+
+
+def _wrong_counts(corpus: corpora.Corpus, content: pa.Table, summary: Mapping[str, Any]) -> Iterator[str]:
+    for name in ("sentences", "tokens", "predicates", "arguments"):
+        if summary[name] != getattr(corpus, name):
+            yield f"should have {count_of(getattr(corpus, name), name[:-1])}, and has {summary[name]}"
+    if (summary["checked"], summary["model_labelled"]) != (corpus.checked, corpus.model_labelled):
+        yield "does not match its counts of checked and model-labelled sentences"
+    if content["sentence"].to_pylist() != list(range(1, len(content) + 1)):
+        yield "has gaps or repeats in the numbers of its sentences"
+    if len(content["uid"].unique()) < len(content):
+        yield "has two sentences with the same uid"
 
 
 def _model_faults(database: Database, row: Mapping[str, Any]) -> list[str]:
@@ -219,7 +246,10 @@ def _model_faults(database: Database, row: Mapping[str, Any]) -> list[str]:
     if hashlib.sha256(blob).hexdigest() != version.sha256 or len(blob) != row["size_bytes"]:
         return ["does not have the checksum or the size that it was stored with"]
     staged = models.StagedModel.of(models.load(blob, version))
-    return _differing(database, tables.models, "model_id", version.id, staged.rows)
+    expected = {
+        table: (f"(FROM {table.name} WHERE model_id = {version.id:d})", rows) for table, rows in staged.rows.items()
+    }
+    return _differing(database, tables.models, version.id, expected)
 
 
 def _exists(session: Session, table: sa.Table, number: int) -> bool:
@@ -228,14 +258,16 @@ def _exists(session: Session, table: sa.Table, number: int) -> bool:
 
 
 def _differing(
-    database: Database, records: sa.Table, key: str, number: int, expected: Mapping[sa.Table, pa.Table]
+    database: Database, records: sa.Table, number: int, expected: Mapping[sa.Table, tuple[str, pa.Table]]
 ) -> list[str]:
+    """Compare a record's rows in each table, given as a subquery, with those that it should have."""
     faults = []
     with database.reading() as session:
-        for table, rows in expected.items() if _exists(session, records, number) else ():
-            columns = ", ".join(f"{quoted(name)}::{table.c[name].type}" for name in rows.column_names)
+        for table, (stored, rows) in expected.items() if _exists(session, records, number) else ():
+            kinds = {"sentence": "INTEGER"} | {column.name: column.type for column in table.c}
+            columns = ", ".join(f"{quoted(name)}::{kinds[name]}" for name in rows.column_names)
             session.duckdb.register("expected", rows.to_reader())
-            stored = session.summary(f"(SELECT {columns} FROM {table.name} WHERE {key} = ?)", number)
-            if stored != session.summary(f"(SELECT {columns} FROM expected)"):
+            found, wanted = (session.summary(f"(SELECT {columns} FROM {each})") for each in (stored, "expected"))
+            if found != wanted:
                 faults.append(f"differs from its rows in {table.name}")
     return faults

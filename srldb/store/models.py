@@ -17,7 +17,7 @@ from .._util.errors import ModelFileError, SrldbError, UnknownNameError
 from ..models.model import Model
 from ..systems.protocol import HasWeights
 from ..systems.training import Epoch
-from . import corpora, runs, tables
+from . import corpora, instances, runs, tables
 from .session import Session, now
 
 # An insert rewrites the last row group. With chunks this small, that is at most 30 MB however many models there are.
@@ -185,5 +185,5 @@ def remove(session: Session, reference: str, *, force: bool) -> Version:
     session.delete(tables.models, tables.models.c.id == version.id)
     for table in (tables.model_chunks, tables.model_features, tables.model_weights, tables.training_steps, aliases):
         session.delete(table, table.c.model_id == version.id)
-    corpora.drop_unneeded(session)
+    instances.drop_unneeded(session)
     return version

@@ -11,8 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from .._util.errors import FormatError, SrldbError
+from .._util.spool import Spool
 from ..corpus.columns import WORD_SCHEMA, Syntax, in_batches, layer_columns
 from ..corpus.edits import checked, with_snapshot
+from ..corpus.provenance import provenance_of
 from ..corpus.rules import holds_spans, is_bracketed
 from ..corpus.sentence import Argument, Layer, Parser, Predicate, Sentence
 from ..corpus.spans import with_phrases
@@ -23,13 +25,17 @@ from ..formats.lines import common_layout, layout_for, lines_of
 from ..formats.losses import Losses
 from ..formats.reader import reread
 from ..formats.records import from_rows
+from .tables import ENTRY_PARTS
 
 _TEXT, _INT, _BIG, _FLOAT = pa.string(), pa.int32(), pa.int64(), pa.float64()
 _SENTENCES = pa.schema(
     {"sentence": _INT, "sent_id": _TEXT, "text": _TEXT, "length": _INT, "predicates": _INT, "source": _TEXT}
     | {"document": _TEXT, "start_char": _BIG, "annotated": pa.bool_(), "reading": _TEXT, "joined_spans": pa.bool_()}
+    | {"uid": _TEXT, "provenance": _TEXT}
 )
-STATE = ("source", "reading", "annotated", "joined_spans")  # the columns from which a sentence is rebuilt
+# The columns from which a sentence is rebuilt.
+STATE = ("sentence", "source", "reading", "annotated", "joined_spans", "uid", "provenance")
+_CONTENTS = pa.schema({"sentence": _INT, "digest": _TEXT, "content": _TEXT})
 _PREDICATES = pa.schema(
     {"sentence": _INT, "predicate": _INT, "sense": _TEXT, "probability": _FLOAT, "span_first": _INT, "span_last": _INT}
 )
@@ -40,32 +46,32 @@ _ARGUMENTS = pa.schema(
 )
 # Columns that cannot be checked against a sentence's source lines: probabilities are not in the lines, and a later
 # release may compute spans differently.
-NOT_FROM_SOURCE = ["predicates.probability", *(f"arguments.{name}" for name in _ARGUMENTS.names[5:])]
+NOT_FROM_SOURCE = ["contents.digest", "predicates.probability", *(f"arguments.{name}" for name in _ARGUMENTS.names[5:])]
 
 
 @dataclass(frozen=True)
 class Staged:
-    """A corpus converted to table rows, ready to be stored."""
+    """Sentences converted to table rows, ready to be stored. The rows wait in temporary files, not in memory."""
 
     layout: Layout
     fingerprint: str
     parser: Parser | None
-    sentences: pa.Table
-    tokens: pa.Table
-    predicates: pa.Table
-    arguments: pa.Table
+    size: int
+    # For each of tables.ENTRY_PARTS, a table per batch of sentences. Its column `sentence` counts from 1.
+    parts: Mapping[str, Spool]
 
     @classmethod
-    def of(cls, sentences: Iterable[Sentence]) -> "Staged":
+    def of(cls, sentences: Iterable[Sentence], like: Sentence | None = None) -> "Staged":
+        """Stage sentences as a corpus of their own, or as a part of the corpus that has the sentence `like`."""
         # A stream is not held in memory, so the corpus's layout is chosen from its first batch alone.
         batches = in_batches(map(checked, sentences))
         seen = list(batches if isinstance(sentences, Sequence) else islice(batches, 1))
         if not seen:
             raise SrldbError("The corpus would have no sentence, so it was not stored.")
-        layout, narrow = common_layout(chain.from_iterable(seen)), LAYOUTS[seen[0][0].layout]
-        digest, parts, first = hashlib.sha256(), [], 1
-        losses, parsers = Losses(), set[Parser | None]()
-        has_trees = seen[0][0].written_layer.has_tree
+        first = like or seen[0][0]
+        layout, narrow = common_layout(chain([first], *seen)), LAYOUTS[first.layout]
+        digest, parts, size = hashlib.sha256(), {name: Spool() for name in ENTRY_PARTS}, 0
+        losses, parsers, has_trees = Losses(), {first.parser}, first.written_layer.has_tree
         for given in chain(seen, batches):
             for sentence in given:
                 if (needed := layout_for(sentence)) not in (layout, narrow):
@@ -75,9 +81,9 @@ class Staged:
                         "export --format`."
                     )
             batch = [_as_stored(sentence, layout, losses) for sentence in given]
-            for sentence in batch:
-                digest.update(_content(sentence, layout))
-                parsers.add(sentence.parser)
+            contents = [content_of(sentence, layout) for sentence in batch]
+            digest.update("".join(contents).encode())
+            parsers.update(sentence.parser for sentence in batch)
             if len(parsers) > 1:
                 names = " and ".join(sorted(str(each or "a file") for each in parsers))
                 raise SrldbError(
@@ -85,14 +91,19 @@ class Staged:
                     "Join the corpora first, and then annotate the result."
                 )
             _require_same_trees(given, has_trees)
-            parts.append(_tables(batch, first))
-            first += len(batch)
+            for spool, table in zip(parts.values(), _tables(given, batch, contents, size + 1), strict=True):
+                spool.append(table)
+            size += len(batch)
         losses.warn(layout)
-        return cls(layout, digest.hexdigest(), parsers.pop(), *map(pa.concat_tables, zip(*parts, strict=True)))
+        return cls(layout, digest.hexdigest(), parsers.pop(), size, parts)
+
+    def column(self, part: str, name: str) -> list[Any]:
+        return [value for table in self.parts[part] for value in table[name].to_pylist()]
 
     def reread(self) -> Iterator[Sentence]:
-        tokens = self.tokens.filter(self.tokens["phead"].is_valid())
-        return restored(self.sentences, self.layout.name, self.predicates, self.arguments, tokens, self.parser)
+        for sentences, tokens, predicates, arguments, _ in zip(*self.parts.values(), strict=True):
+            parsed = tokens.filter(tokens["phead"].is_valid())
+            yield from restored(sentences, self.layout.name, predicates, arguments, parsed, self.parser)
 
 
 def _require_same_trees(sentences: Sequence[Sentence], has_trees: bool) -> None:
@@ -146,19 +157,25 @@ def restored(
             if first:
                 extents.setdefault(number, {})[token] = first, last
     done = 0
-    for number, (source, reading, annotated, joined) in enumerate(_lines(sentences), 1):
+    for number, source, reading, annotated, joined, uid, provenance in _lines(sentences):
         sentence, predicted = reread(source, layout, reading), None
         if parser and tokens:
             rows, done = tokens.slice(done, len(sentence)), done + len(sentence)
             columns = (rows[f"p{name}"].to_pylist() for name in ("lemma", "upos", "pos", "feats", "head", "deprel"))
             predicted = Layer(*columns)
         semantics = found.get(number, ()), extents.get(number, {}), number in learnt
-        yield _completed(sentence, _Beside(annotated, joined, *semantics, parser, predicted))
+        whole = _completed(sentence, _Beside(annotated, joined, *semantics, parser, predicted))
+        yield replace(whole, uid=uid, provenance=provenance, from_store=True)
 
 
 def _lines(sentences: pa.Table) -> Iterator[tuple[Any, ...]]:
     for batch in sentences.to_batches(1_000):
         yield from zip(*(batch[name].to_pylist() for name in STATE), strict=True)
+
+
+def converted(sentence: Sentence, layout: Layout) -> Sentence:
+    """Return a stored sentence in a wider layout."""
+    return replace(_as_stored(sentence, layout, Losses()), uid=sentence.uid, provenance=sentence.provenance)
 
 
 def _as_stored(sentence: Sentence, layout: Layout, losses: Losses) -> Sentence:
@@ -218,8 +235,8 @@ def _rows(table: pa.Table, schema: pa.Schema) -> Iterator[tuple[Any, ...]]:
     return zip(*(table[name].to_pylist() for name in schema.names), strict=True)
 
 
-def _content(sentence: Sentence, layout: Layout) -> bytes:
-    """Return the bytes that the fingerprint covers.
+def content_of(sentence: Sentence, layout: Layout) -> str:
+    """Return the text that the fingerprint covers.
 
     If this changed, stored corpora would no longer match their files and the models trained on them.
     """
@@ -242,24 +259,33 @@ def _content(sentence: Sentence, layout: Layout) -> bytes:
     if sentence.joined_spans is not None:
         joined = [[a.span if a.has_gold_span else None for a in each.arguments] for each in sentence.predicates]
         content.append([sentence.joined_spans, joined, sorted(sentence.extents.items())])
-    return json.dumps(content, check_circular=False).encode()
+    return json.dumps(content, check_circular=False)
 
 
-def _tables(batch: Sequence[Sentence], first: int) -> tuple[pa.Table, ...]:
-    sentences, predicates, arguments = [], [], []
-    for number, sentence in enumerate(batch, first):
+def _tables(
+    originals: Sequence[Sentence], batch: Sequence[Sentence], contents: Sequence[str], first: int
+) -> tuple[pa.Table, ...]:
+    """Return the rows of each part. `batch` has the `originals` as they will be stored."""
+    sentences, predicates, arguments, digests = [], [], [], []
+    for number, (original, sentence, content) in enumerate(zip(originals, batch, contents, strict=True), first):
         assert sentence.as_read
         document, counts = sentence.document, (len(sentence), len(sentence.predicates))
         place = (document, sentence.start) if document else (None, None)
         state = sentence.annotated, sentence.as_read.reading, sentence.joined_spans
-        sentences.append((number, sentence.sent_id, sentence.text, *counts, sentence.source, *place, *state))
+        known = original.uid, provenance_of(original)
+        sentences.append((number, sentence.sent_id, sentence.text, *counts, sentence.source, *place, *state, *known))
+        beside: list[object] = [sentence.layout, sentence.parser, state, sentence.learnt_spans]
         for given, each in zip(sentence.predicates, with_phrases(sentence).predicates, strict=True):
             extent = sentence.extents.get(each.token, (None, None))
             predicates.append((number, each.token, each.sense, each.probability, *extent))
+            if given.probability is not None or any(arg.probability is not None for arg in given.arguments):
+                beside.append((each.probability, [arg[2:4] for arg in each.arguments]))
             for at, arg in enumerate(each.arguments):
                 phrase = *(arg.span or ()), arg.text, arg.start, arg.end
                 source = sentence.span_source(given.arguments[at])
                 arguments.append((number, each.token, at, *arg[:3], *phrase, source))
+        digest = hashlib.sha256(f"{beside}{content}{sentence.source}".encode()).hexdigest()[:32]
+        digests.append((number, digest, content))
     gold = Syntax(layer_columns(batch, "gold"), np.array([len(sentence) for sentence in batch]))
     predicted = layer_columns(batch, "predicted").drop_columns("form")
     tokens = pa.table(
@@ -271,4 +297,5 @@ def _tables(batch: Sequence[Sentence], first: int) -> tuple[pa.Table, ...]:
         tokens,
         from_rows(predicates, _PREDICATES),
         from_rows(arguments, _ARGUMENTS),
+        from_rows(digests, _CONTENTS),
     )

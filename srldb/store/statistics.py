@@ -2,16 +2,18 @@
 
 from typing import Any
 
+from . import members
 from .corpora import Corpus
 from .session import Session
+from .tables import ENTRY_PARTS
 
 _CONTENT = """
 WITH t AS (
-    SELECT sentence, token, if($2, pos, ppos) AS pos, if($2, deprel, pdeprel) AS deprel
-    FROM stored_tokens WHERE corpus_id = $1
+    SELECT sentence, token, if($1, pos, ppos) AS pos, if($1, deprel, pdeprel) AS deprel
+    FROM {tokens}
 ),
-p AS (FROM stored_predicates WHERE corpus_id = $1),
-a AS (FROM stored_arguments WHERE corpus_id = $1),
+p AS (FROM {predicates}),
+a AS (FROM {arguments}),
 classes AS (SELECT string_agg(label, '|' ORDER BY place) AS label FROM a GROUP BY sentence, predicate, argument),
 marked AS (SELECT t.pos FROM p JOIN t ON t.sentence = p.sentence AND t.token = p.predicate)
 """
@@ -27,10 +29,10 @@ SELECT
 
 
 def of(session: Session, corpus: Corpus) -> dict[str, Any]:
+    content = _CONTENT.format_map({part: members.rows(part, corpus.id) for part in ENTRY_PARTS})
+
     def rows(query: str) -> list[dict[str, Any]]:
-        return list(
-            session.arrow(_CONTENT + query, corpus.id, corpus.has_gold_layer or not corpus.has_trees).to_pylist()
-        )
+        return list(session.arrow(content + query, corpus.has_gold_layer or not corpus.has_trees).to_pylist())
 
     def tally(column: str, table: str) -> dict[str, int]:
         query = f"SELECT {column} AS name, count(*) AS n FROM {table} GROUP BY ALL ORDER BY n DESC, name"
@@ -48,12 +50,19 @@ def of(session: Session, corpus: Corpus) -> dict[str, Any]:
 
 def overlap(session: Session, corpus: Corpus, other: Corpus) -> list[int]:
     """Return the numbers of the sentences that have a predicate and also occur, word for word, in `other`."""
-    query = """
-        WITH texts AS (
-            SELECT corpus_id, sentence, list(form ORDER BY token) AS forms
-            FROM stored_tokens WHERE corpus_id IN ($1, $2) GROUP BY ALL
-        )
-        SELECT sentence FROM texts JOIN stored_sentences USING (corpus_id, sentence)
-        WHERE corpus_id = $1 AND predicates > 0 AND forms IN (SELECT forms FROM texts WHERE corpus_id = $2)
-        ORDER BY sentence"""
-    return list(session.arrow(query, corpus.id, other.id)["sentence"].to_pylist())
+    words = "SELECT sentence, list(form ORDER BY token) AS forms FROM {} GROUP BY ALL"
+    own, others = (words.format(members.rows("tokens", each.id)) for each in (corpus, other))
+    query = f"""SELECT sentence FROM ({own}) JOIN {members.rows("sentences", corpus.id)} USING (sentence)
+        WHERE predicates > 0 AND forms IN (SELECT forms FROM ({others})) ORDER BY sentence"""
+    return list(session.arrow(query)["sentence"].to_pylist())
+
+
+def repeats_after(session: Session, corpus: Corpus, count: int) -> int:
+    """Return how many of the later sentences have the same lines as one of the first `count`."""
+    query = f"""WITH s AS (SELECT sentence, source FROM {members.rows("sentences", corpus.id)})
+        SELECT count(*) FROM s WHERE sentence > $1 AND source IN (SELECT source FROM s WHERE sentence <= $1)"""
+    return int(session.duckdb.execute(query, [count]).fetchall()[0][0])
+
+
+def labels(session: Session, corpus: Corpus) -> set[str]:
+    return set(session.arrow(f"SELECT DISTINCT label FROM {members.rows('arguments', corpus.id)}")["label"].to_pylist())

@@ -24,35 +24,58 @@ def _table(table: str, /, **columns: Any) -> sa.Table:
 counters = _table("counters", name=_TEXT, value=_BIG)
 settings = _table("settings", name=_TEXT, value=_TEXT)
 
+# A row for each revision. `history` is the corpus's name, and `name` is history:revision for all but the newest.
 corpora = _table(
     "corpora",
     id=_INT, name=_TEXT, language=_TEXT, format=_TEXT, layout=_TEXT, fingerprint=_TEXT,
     sentences=_BIG, tokens=_BIG, predicates=_BIG, arguments=_BIG,
     has_gold_layer=_FLAG, has_predicted_layer=_FLAG, has_senses=_FLAG,
     labelled_by=_TEXT, parser=_TEXT, parser_version=_TEXT, superseded=_FLAG, created_at=sa.DateTime,
+    history=_TEXT, revision=_INT, author=_TEXT, message=_TEXT, checked=_BIG, model_labelled=_BIG,
 )  # fmt: skip
-sentences = _table(
-    "sentences",
-    corpus_id=_INT, sentence=_INT, sent_id=_TEXT, text=_TEXT, length=_INT, predicates=_INT, source=_TEXT,
+# The sentence with this number is `entry` in the revisions from `since` up to, but not including, `until`.
+members = _table(
+    "members", history=_TEXT, sentence=_INT, since=_INT, until=_INT, entry=_BIG, uid=_TEXT, provenance=_TEXT
+)
+edits = _table(
+    "edits",
+    corpus_id=_INT, place=_INT, sentence=_INT, uid=_TEXT, sent_id=_TEXT,
+    kind=_TEXT, predicate=_INT, argument=_INT, before=_TEXT, after=_TEXT, text=_TEXT,
+)  # fmt: skip
+
+# An entry is one version of a sentence with its labels. It never changes, and the revisions of a corpus share it.
+entries = _table(
+    "entries",
+    entry=_BIG, sent_id=_TEXT, text=_TEXT, length=_INT, predicates=_INT, source=_TEXT,
     document=_TEXT, start_char=_BIG, annotated=_FLAG, reading=_TEXT, joined_spans=_FLAG,
 )  # fmt: skip
-tokens = _table(
-    "tokens",
-    corpus_id=_INT, sentence=_INT, token=_INT, form=_TEXT,
+entry_tokens = _table(
+    "entry_tokens",
+    entry=_BIG, token=_INT, form=_TEXT,
     lemma=_TEXT, pos=_TEXT, upos=_TEXT, feats=_TEXT, head=_INT, deprel=_TEXT,
     plemma=_TEXT, ppos=_TEXT, pupos=_TEXT, pfeats=_TEXT, phead=_INT, pdeprel=_TEXT,
 )  # fmt: skip
 # The span is the predicate's extent, and is NULL if that is the predicate's token alone.
-predicates = _table(
-    "predicates",
-    corpus_id=_INT, sentence=_INT, predicate=_INT, sense=_TEXT, probability=_DOUBLE, span_first=_INT, span_last=_INT,
+entry_predicates = _table(
+    "entry_predicates",
+    entry=_BIG, predicate=_INT, sense=_TEXT, probability=_DOUBLE, span_first=_INT, span_last=_INT,
 )  # fmt: skip
 # `place` orders a predicate's arguments, and so the parts of a composite label.
-arguments = _table(
-    "arguments",
-    corpus_id=_INT, sentence=_INT, predicate=_INT, place=_INT, argument=_INT, label=_TEXT, probability=_DOUBLE,
+entry_arguments = _table(
+    "entry_arguments",
+    entry=_BIG, predicate=_INT, place=_INT, argument=_INT, label=_TEXT, probability=_DOUBLE,
     span_first=_INT, span_last=_INT, text=_TEXT, start_char=_BIG, end_char=_BIG, span_source=_TEXT,
 )  # fmt: skip
+# `content` is the entry's part of a fingerprint, kept so that a correction need not read the whole corpus again. Equal
+# entries have the same `digest`. An upgraded corpus gets these rows when it is first changed.
+entry_contents = _table("entry_contents", entry=_BIG, digest=_TEXT, content=_TEXT)
+ENTRY_PARTS = {
+    "sentences": entries,
+    "tokens": entry_tokens,
+    "predicates": entry_predicates,
+    "arguments": entry_arguments,
+    "contents": entry_contents,
+}
 
 lexicons = _table("lexicons", name=_TEXT, fingerprint=_TEXT)
 # `aliases` are the lemmas that can have the roleset, including `lemma`.

@@ -9,6 +9,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from ..features.templates import SCOPES, SENSE, Scope, built_in_templates, context, scope_query
+from . import members
 from .session import Session, literal
 
 # Columns that mean the same in every view.
@@ -29,8 +30,15 @@ _COMMON = {
     "version": "The version of the model, from 1.",
     "lexicon": "The name of the lexicon.",
     "roleset": "A sense as written in the lexicon, such as give.01.",
+    "revision": "The revision of the corpus, from 1.",
+    "uid": "The lasting id of the sentence, which stays the same through corrections, subsets and splits.",
     "run": "The number of the run.",
     "created_at": "When it was stored, in UTC.",
+}
+# The content of the revisions that users see, by corpus_id and sentence. The other views are built on these.
+INTERNAL = {
+    f"stored_{part}": members.joined(part, members.IS_LISTED)
+    for part in ("sentences", "tokens", "predicates", "arguments")
 }
 _ALIAS = re.compile(r'^    \S.* AS "?(\w+)"?,?(?: +-- (.*))?$', re.MULTILINE)
 _SELECT_ALL = re.compile(r"^SELECT \* FROM (\w+)", re.MULTILINE)
@@ -48,6 +56,7 @@ def definitions() -> dict[str, View]:
     folder = files(__package__) / "views"
     texts = {path.name.removesuffix(".sql"): path.read_text("utf-8") for path in folder.iterdir()}
     frame = texts.pop("scope_features")
+    texts["corpora"] = texts["corpora"].format(is_listed=members.IS_LISTED)
     texts["span_breakdowns"] = texts["span_breakdowns"].format(breakdowns=texts["breakdowns"])
     # These are created first, because other views read them.
     views = {name: _parse(texts.pop(name)) for name in ("outcomes", "span_outcomes")}
@@ -55,6 +64,12 @@ def definitions() -> dict[str, View]:
         view, source = _parse(text), _SELECT_ALL.search(text)
         views[name] = view._replace(columns=views[source[1]].columns) if source else view
     return views | {f"{scope}_features": _scope_view(scope, frame) for scope in SCOPES}
+
+
+def sentences_of(corpus_id: int) -> str:
+    """Return the query of the view `sentences` for one revision, also if the view does not list it."""
+    view = definitions()["sentences"].query
+    return f"WITH stored_sentences AS {members.rows('sentences', corpus_id)} FROM ({view}\n)"
 
 
 def _parse(text: str) -> View:
@@ -84,7 +99,7 @@ def _scope_view(scope: Scope, frame: str) -> View:
 
 
 def create(session: Session) -> None:
-    statements = []
+    statements = [f"CREATE OR REPLACE VIEW {name} AS {query}" for name, query in INTERNAL.items()]
     for name, view in definitions().items():
         statements += [
             f"CREATE OR REPLACE VIEW {name} AS {view.query}\n",

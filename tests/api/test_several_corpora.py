@@ -128,7 +128,10 @@ def test_an_encoder_takes_several_corpora_and_combines_with_a_pipeline_in_anothe
     assert spelling_of(labels_in(further.label(encoded.sentences("sample-dev")))) == "short"
     encoded.train("short", jobs=1)
     respelt_copy(encoded, "sample-dev", "dev", labels="short")
-    same, other = encoded.combine_models("e", "m", "a", dev="sample-dev"), encoded.combine_models("e", "short", "b", dev="dev")
+    same, other = (
+        encoded.combine_models("e", "m", "a", dev="sample-dev"),
+        encoded.combine_models("e", "short", "b", dev="dev"),
+    )
     assert same.model.parameters["weight"] == other.model.parameters["weight"] > 0
     assert same.run.scores.arguments == other.run.scores.arguments
     assert encoded.evaluate("b", "short").settings.on_training_data

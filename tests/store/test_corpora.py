@@ -56,10 +56,11 @@ def test_other_content_under_a_taken_name_is_refused(filled, old, new):
     assert filled.corpora() == before
 
 
-def test_replacing_leaves_nothing_of_content_that_no_run_needs(filled):
+def test_the_views_leave_out_replaced_content_that_no_run_needs(filled):
     assert filled.import_corpus(saved(numbered(7, 8)), "c", replace=True).language == "en"
     assert (names(filled), members(filled, "c")) == (["c"], [7, 8])
-    assert filled.sql("SELECT count(*) FROM stored_tokens") == [(6,)]
+    assert filled.sql("SELECT count(*) FROM tokens") == [(6,)]
+    assert members(filled, "c:1") == list(range(1, 41))
 
 
 def test_appending_gives_the_corpus_of_the_files_together(filled):

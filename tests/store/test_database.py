@@ -122,7 +122,7 @@ def test_threads_share_a_store_that_they_create(store):
 def test_an_interrupted_write_leaves_nothing(filled):
     with pytest.raises(KeyboardInterrupt), Database(filled.path).writing() as session:
         session.delete(tables.corpora)
-        session.duckdb.execute("DELETE FROM stored_tokens")
+        session.duckdb.execute("DELETE FROM stored_entry_tokens")
         raise KeyboardInterrupt
     assert filled.sql("SELECT count(*) FROM tokens") == [(3,)]
 

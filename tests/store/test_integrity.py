@@ -29,11 +29,20 @@ def test_a_store_in_use_is_sound(trained):
         ("INSERT INTO stored_aliases VALUES ('m', 'best', 7)", "stored_aliases, (model_id, name) refers to no row"),
         ("INSERT INTO stored_runs FROM stored_runs", "stored_runs, (id) repeats 1 value"),
         ("UPDATE stored_corpora SET tokens = 5 WHERE name = 'sample'", "'sample' should have 5 tokens"),
-        ("UPDATE stored_tokens SET lemma = 'x' WHERE rowid = 3", "'sample' differs from its rows in stored_tokens"),
-        ("DELETE FROM stored_arguments WHERE rowid = 3", "'sample' differs from its rows in stored_arguments"),
-        ("UPDATE stored_sentences SET source = replace(source, 'ARG0', 'ARG1')", "does not match its fingerprint"),
-        ("UPDATE stored_sentences SET source = 'x' WHERE rowid = 0", "'sample' cannot be read"),
-        ("UPDATE stored_sentences SET source = NULL WHERE rowid = 0", "'sample' cannot be read"),
+        (
+            "UPDATE stored_entry_tokens SET lemma = 'x' WHERE rowid = 3",
+            "'sample' differs from its rows in stored_entry_tokens",
+        ),
+        (
+            "DELETE FROM stored_entry_arguments WHERE rowid = 3",
+            "'sample' differs from its rows in stored_entry_arguments",
+        ),
+        ("UPDATE stored_entries SET source = replace(source, 'ARG0', 'ARG1')", "does not match its fingerprint"),
+        ("UPDATE stored_entries SET source = 'x' WHERE rowid = 0", "'sample' cannot be read"),
+        ("UPDATE stored_entries SET source = NULL WHERE rowid = 0", "'sample' cannot be read"),
+        ("UPDATE stored_entry_contents SET content = 'x' WHERE rowid = 3", "its rows in stored_entry_contents"),
+        ("UPDATE stored_members SET uid = 'same' WHERE sentence < 3", "two sentences with the same uid"),
+        ("DELETE FROM stored_members WHERE rowid = 3", "gaps or repeats"),
         ("UPDATE stored_model_chunks SET data = 'x' WHERE chunk = 9", "m:1 does not have the checksum"),
         ("DELETE FROM stored_model_chunks", "m:1 does not have the checksum"),
         ("UPDATE stored_model_weights SET weight = 9 WHERE rowid = 3", "m:1 differs from its rows"),
@@ -73,4 +82,4 @@ def test_every_column_that_names_a_record_is_checked():
     naming = {
         (name, c.name) for name, table in tables.metadata.tables.items() for c in table.c if c.name.endswith("_id")
     }
-    assert naming - checked == {("stored_sentences", "sent_id")}
+    assert naming - checked == {("stored_entries", "sent_id"), ("stored_edits", "sent_id")}

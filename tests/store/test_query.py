@@ -53,7 +53,7 @@ def test_a_faulty_query_is_explained(trained, sql, message):
 @pytest.mark.parametrize(
     "sql",
     [
-        "DELETE FROM stored_tokens",
+        "DELETE FROM stored_entry_tokens",
         "CREATE TEMP TABLE t AS SELECT 1",
         "SELECT 1; DROP VIEW tokens",
         "COPY corpora TO 'out.csv'",

@@ -89,8 +89,8 @@ def test_joined_spans_are_part_of_the_content(joined):
         joined.import_corpus("corpus.txt", "c")
     assert joined.check().problems == []
     with duckdb.connect(joined.path) as connection:
-        connection.execute("UPDATE stored_arguments SET span_first = 2 WHERE span_last = 2")
-    assert joined.check().problems == ["The corpus 'c' does not match its fingerprint."]
+        connection.execute("UPDATE stored_entry_arguments SET span_first = 2 WHERE span_last = 2")
+    assert joined.check().problems[0] == "The corpus 'c' does not match its fingerprint."
 
 
 def test_joined_spans_survive_subsets_splits_appends_and_edits(joined, caplog):

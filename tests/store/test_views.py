@@ -42,7 +42,8 @@ def test_a_plain_client_gets_rows_with_the_promised_columns(client, view):
 def test_every_view_and_column_has_a_comment(client):
     comments = client.execute(
         """SELECT view_name, column_name, v.comment, c.comment
-        FROM duckdb_views() AS v JOIN duckdb_columns() AS c ON c.table_oid = v.view_oid WHERE NOT v.internal"""
+        FROM duckdb_views() AS v JOIN duckdb_columns() AS c ON c.table_oid = v.view_oid
+        WHERE NOT v.internal AND NOT starts_with(view_name, 'stored_')"""
     ).fetchall()
     assert {row[0] for row in comments} >= set(CONTRACT)
     assert [row for row in comments if not all(row)] == []

@@ -1,4 +1,5 @@
--- The stored corpora. A replaced corpus is kept as name:N as long as a run depends on it.
+-- The stored corpora: the newest revision of each, and as name:N any earlier one that a run scored. The views of
+-- sentences, tokens and labels show the same revisions.
 
 SELECT
     name AS corpus,
@@ -10,8 +11,12 @@ SELECT
     arguments AS arguments, -- The number of argument labels.
     fingerprint AS fingerprint, -- The SHA-256 of its content, which does not depend on how the file was saved.
     concat_ws(', ', if(has_gold_layer, 'gold', NULL), if(has_predicted_layer, 'predicted', NULL)) AS layers, -- The layers in which every sentence has a tree.
-    labelled_by AS labelled_by, -- The model that labelled the corpus; NULL unless it is model output.
+    labelled_by AS labelled_by, -- The model that labelled the corpus; NULL unless some sentences are unchecked model output.
     parser AS parser, -- The spaCy pipeline that produced its predicted layer (or its only layer), if any.
     parser_version AS parser_version, -- The version of that pipeline.
-    created_at AS created_at
-FROM stored_corpora
+    created_at AS created_at,
+    revision AS revision,
+    checked AS checked, -- The number of sentences whose labels were imported, corrected or checked.
+    model_labelled AS model_labelled -- The number of sentences that a model labelled and nobody has checked.
+FROM stored_corpora AS c
+WHERE {is_listed}

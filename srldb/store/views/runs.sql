@@ -27,6 +27,7 @@ SELECT
     c.labelled_by AS labelled_by, -- The model that produced the labels used as gold, if any.
     r.span_f1 AS span_f1, -- F1 of the labelled phrases, compared as srl-eval.pl does; NULL if the corpus has no gold spans.
     r.span_precision AS span_precision, -- Their precision.
-    r.span_recall AS span_recall -- Their recall.
+    r.span_recall AS span_recall, -- Their recall.
+    c.revision AS revision
 FROM stored_runs AS r
 JOIN stored_corpora AS c ON c.id = r.corpus_id

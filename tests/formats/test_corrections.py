@@ -4,9 +4,9 @@ import pytest
 
 import srldb
 from srldb import Argument, Predicate, SrldbError
-from srldb.corpus.corrections import as_checked, corrected, has_only_labels
 from srldb.corpus.sentence import Layer
 from srldb.corpus.spans import with_phrases
+from srldb.formats.corrections import as_checked, corrected, has_only_labels
 
 ROWS = """\
 1 The the DET DT _ 3 det _ _ _ _

@@ -11,12 +11,12 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from .._util.errors import SrldbError
-from ..formats.labels import Spelling, spelt
-from .edits import checked
-from .heads import head_of
-from .rules import LABELS_ONLY, holds_spans, is_bracketed
-from .sentence import Argument, Predicate, Sentence
-from .spans import Tree
+from ..corpus.edits import checked
+from ..corpus.heads import head_of
+from ..corpus.rules import LABELS_ONLY, holds_spans, is_bracketed
+from ..corpus.sentence import Argument, Predicate, Sentence
+from ..corpus.spans import Tree
+from .labels import Spelling, spelt
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ def corrected(stored: Sentence, given: Sentence, spelling: Spelling | None = Non
     if not given.annotated:
         return stored
     labels = {each.label for predicate in stored.predicates for each in predicate.arguments}
-    spelling = _spelling_of(labels) or spelling
+    spelling = only_spelling(labels) or spelling
     old, predicates = {each.token: each for each in stored.predicates}, []
     for predicate in given.predicates:
         phrases = [
@@ -99,7 +99,7 @@ def _require_same_words(stored: Sentence, given: Sentence) -> None:
             )
 
 
-def _spelling_of(labels: set[str]) -> Spelling | None:
+def only_spelling(labels: set[str]) -> Spelling | None:
     has_long, has_short = (any(spelt(label, other) != label for label in labels) for other in ("short", "long"))
     return None if has_long == has_short else "long" if has_long else "short"
 

@@ -1,0 +1,31 @@
+"""A table that is written once and read in batches, and that moves to a temporary file when it grows large."""
+
+import tempfile
+import weakref
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+_IN_MEMORY = 8 * 2**20  # bytes, after compression
+_OPTIONS = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+
+
+class Spool:
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115 - closed with the spool
+        self._sizes: list[int] = []
+        weakref.finalize(self, self._file.close)
+
+    def append(self, table: pa.Table) -> None:
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, table.schema, options=_OPTIONS) as writer:
+            writer.write_table(table)
+        self._file.seek(sum(self._sizes))
+        self._sizes.append(self._file.write(sink.getvalue()))
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        start = 0
+        for size in self._sizes:
+            self._file.seek(start)
+            yield pa.ipc.open_stream(self._file.read(size)).read_all()
+            start += size
