@@ -757,6 +757,30 @@ class Store:
         ) as server:
             server.run_until_stopped()
 
+    def workbench(
+        self,
+        *,
+        host: str = "127.0.0.1",
+        port: int = 8001,
+        read_only: bool = False,
+        token: str | None = None,
+        allowed_hosts: Sequence[str] = (),
+    ) -> None:
+        """Serve the store to a browser, until SIGTERM or Ctrl-C. With `read_only`, nothing can be changed.
+
+        An address that other machines can reach needs `token`, which defaults to $SRLDB_TOKEN. `allowed_hosts` are
+        names that the Host header may have besides localhost.
+        """
+        from .._util.extras import require_extra
+
+        require_extra("serve", "The workbench")
+        from ..server.workbench.app import workbench
+
+        with workbench(
+            self, host=host, port=port, token=token, allowed_hosts=allowed_hosts, read_only=read_only
+        ) as server:
+            server.run_until_stopped()
+
     def evaluate(
         self,
         model: Reference,

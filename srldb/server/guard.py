@@ -14,12 +14,11 @@ from .logs import log_failure
 
 UPLOAD_SECONDS = 30  # without a limit, a stalled upload would keep the server from stopping
 _LINGER_SECONDS = 2
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
 _HEADERS = [
-    (
-        b"content-security-policy",
-        b"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
-        b"base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-    ),
     (b"x-content-type-options", b"nosniff"),
     (b"cache-control", b"no-store"),
 ]
@@ -30,11 +29,16 @@ class Guard:
     app: ASGIApp
     access: Access
     max_body: int
+    policy: str = _POLICY  # the content security policy
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_HEADERS]
+                message["headers"] = [
+                    *message["headers"],
+                    *_HEADERS,
+                    (b"content-security-policy", self.policy.encode()),
+                ]
             await send(message)
 
         try:
