@@ -125,6 +125,11 @@ def upgrade() -> None:
     op.add_column("stored_arguments", sa.Column("span_source", sa.String))
     op.get_bind().exec_driver_sql(_SPAN_SOURCE)
     _add_revisions()
+    op.create_table(
+        "stored_drafts",
+        *(sa.Column(name, sa.String) for name in ("history", "id", "uid", "draft")),
+        sa.Column("saved_at", sa.DateTime),
+    )
     op.add_column("stored_runs", sa.Column("training_overlap", sa.BigInteger))
     for name in ("span_f1", "span_precision", "span_recall"):
         op.add_column("stored_runs", sa.Column(name, sa.Double))

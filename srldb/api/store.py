@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from functools import cached_property
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ..analysis.errors import ErrorSummary
     from ..analysis.explanation import Explanation
     from ..analysis.template_profile import Profile
+    from ..corpus.drafts import Draft
     from ..corpus.lexicon import Lexicon
     from ..corpus.sentence import LayerName, Sentence
     from ..features.sets import FeatureSet
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from ..store.integrity import Checked
     from ..store.runs import Run
     from ..systems.linear.selection.search import Method
+    from .drafting import Drafted
     from .features import Materialized
     from .history import Diff
     from .parsing import Parsed
@@ -324,7 +326,7 @@ class Store:
     def remove_corpus(self, corpus: str, *, force: bool = False) -> None:
         """Remove a corpus with its history, or with `name:N` one earlier revision. Models trained on it are kept.
 
-        If there are runs on it, this fails unless `force` is true, which removes them too. Without `force`, earlier
+        If it has runs or drafts, this fails unless `force` is true, which removes them too. Without `force`, earlier
         revisions that have runs stay.
         """
         from ..store import revisions
@@ -343,6 +345,48 @@ class Store:
         from .review import check_corpus
 
         return check_corpus(self._workspace, corpus, other, None if lexicon is None else self.lexicon(lexicon))
+
+    # Drafts
+
+    def drafts(self, corpus: str) -> list[Draft]:
+        """Return the corrections of a corpus that were made in the workbench and are not yet committed."""
+        from ..store import drafts
+
+        with self._database.reading() as session:
+            return drafts.of(session, corpus)
+
+    def save_draft(self, corpus: str, draft: Draft, replaces: Collection[str] = ()) -> Drafted:
+        """Store a draft in place of those with the ids `replaces`, and return its sentence with all its drafts.
+
+        Any other draft of the sentence is kept, as a conflict. A draft that changes nothing is not stored.
+        """
+        from .drafting import save
+
+        return save(self._workspace, corpus, draft, replaces)
+
+    def review_drafts(self, corpus: str) -> list[Drafted]:
+        """Return each sentence that has drafts, with the changes that a commit would make, or its conflict."""
+        from .drafting import review
+
+        return review(self._workspace, corpus)
+
+    def commit_drafts(
+        self, corpus: str, ids: Collection[str] | None = None, *, message: str | None = None, author: str | None = None
+    ) -> Updated:
+        """Store all drafts of a corpus, or those with these ids, as one revision in which their sentences are checked.
+
+        If any of those sentences also changed elsewhere, `ConflictError` is raised and nothing is stored.
+        """
+        from ..store.revisions import Note
+        from .drafting import commit
+
+        return commit(self._workspace, corpus, ids, Note(message, author))
+
+    def discard_drafts(self, corpus: str, ids: Iterable[str]) -> None:
+        """Delete the drafts with these ids."""
+        from .drafting import discard
+
+        discard(self._workspace, corpus, ids)
 
     # Lexicons
 

@@ -34,6 +34,7 @@ REFERENCES = [
     ("members(history)", "corpora(history)"),
     ("members(entry)", "entries(entry)"),
     ("edits(corpus_id)", "corpora(id)"),
+    ("drafts(history)", "corpora(history)"),
     ("entries(entry)", "members(entry)"),
     ("entry_contents(entry)", "entries(entry)"),
     ("entry_tokens(entry)", "entries(entry)"),

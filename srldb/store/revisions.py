@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from .._util.errors import SrldbError
 from ..corpus.identity import Identity, first_uid, made_unique, matched
 from ..corpus.provenance import ProvenanceCounts, model_of
-from . import corpora, edits, entries, instances, members, runs, tables
+from . import corpora, drafts, edits, entries, instances, members, runs, tables
 from .corpora import Corpus
 from .session import Session, now
 from .staging import Staged, converted
@@ -210,6 +210,7 @@ def remove(session: Session, name: str, *, force: bool) -> None:
     corpus = corpora.get(session, name)
     doomed = {corpus.id}
     if name == corpus.history:
+        drafts.release(session, name, force=force)
         scored = set() if force else set(session.column(sa.select(tables.runs.c.corpus_id)))
         doomed |= {each.id for each in corpora.revisions(session, name)} - scored
     elif not corpus.superseded:

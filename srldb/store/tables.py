@@ -42,6 +42,8 @@ edits = _table(
     corpus_id=_INT, place=_INT, sentence=_INT, uid=_TEXT, sent_id=_TEXT,
     kind=_TEXT, predicate=_INT, argument=_INT, before=_TEXT, after=_TEXT, text=_TEXT,
 )  # fmt: skip
+# `draft` is the JSON of a `Draft`.
+drafts = _table("drafts", history=_TEXT, id=_TEXT, uid=_TEXT, draft=_TEXT, saved_at=sa.DateTime)
 
 # An entry is one version of a sentence with its labels. It never changes, and the revisions of a corpus share it.
 entries = _table(
