@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def history(corpus: OnlyCorpus = None, json: Json = False, db: Db = None) -> None:
     """List the revisions of a corpus, with the models and runs that used each."""
-    records = [row._asdict() for row in open_store(db).corpus_history(corpus)]
+    records = open_store(db).corpus_history(corpus).dicts()
     if json:
         show_json(records)
         return

@@ -21,7 +21,7 @@ from srldb.store.database import Database
 
 TRAIN = ["train", "c", "--name", "m", "--features", "thesis-en", "--no-reranker"]
 WRITES = {
-    "import": ["import", SAMPLE, "--name", "c", "--replace"],
+    "import": ["import", SAMPLE, "--name", "c", "--update"],
     "train": [*TRAIN, "--jobs", 1],
     "eval": ["eval", "m", "c"],
     "compact": ["db", "compact"],
