@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from .._util.errors import SrldbError, UnknownNameError
 from .._util.files import PathLike, suffix_of
@@ -171,7 +172,8 @@ def parse(
             updating.update(workspace, save_as, labelled, note, keep_checked=True)
         else:
             language = corpus.language if corpus else None
-            corpora.add(workspace, labelled, save_as, language=language, replace=destination.replace, **asdict(note))
+            options: dict[str, Any] = {"language": language, "replace": destination.replace, **asdict(note)}
+            log.info("The labels are in %s.", corpora.add(workspace, labelled, save_as, **options).reference)
     if save_as is not None and job.counts.skipped:
         log.warning(
             "A corpus cannot hold faulty sentences, so '%s' lacks %d of the input's sentences.",
