@@ -134,10 +134,8 @@ def _numbers(corpus: Corpus, identities: Sequence[Identity], given: Sequence[Sen
 
 
 def _require_no_conflict(session: Session, base: Corpus, newest: Corpus, numbers: Sequence[int | None]) -> None:
-    before, now = (members.of(session, each.id).to_pydict() for each in (base, newest))
-    known = set(zip(before["uid"], before["entry"], before["provenance"], strict=True))
-    named = [(now["uid"][n - 1], now["entry"][n - 1], now["provenance"][n - 1]) for n in numbers if n]
-    if uids := [each[0] for each in named if each not in known]:
+    named = set(numbers)
+    if uids := [each.uid for each in members.only_in(session, newest.id, base.id) if each.sentence in named]:
         raise ConflictError(
             f"{count_of(len(uids), 'sentence')} of '{newest.name}' changed after revision {base.revision}, on which "
             f"these corrections are based, so none was stored. `srldb corpus diff {base.reference} {newest.name}` "

@@ -44,6 +44,8 @@ def matched(old: Sequence[Identity], new: Sequence[Identity], *, strict: bool = 
     found: list[int | None] = [None] * len(new)
     for key in _KEYS:
         waiting = _grouped((key(each), at) for at, each in enumerate(new) if found[at] is None)
+        if not waiting:
+            continue
         taken = set(found)
         free = _grouped(
             (value, at) for at, each in enumerate(old) if (value := key(each)) in waiting and at not in taken

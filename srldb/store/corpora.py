@@ -150,8 +150,8 @@ def provenance(session: Session, corpus: Corpus) -> list[str]:
     return list(members.of(session, corpus.id)["provenance"].to_pylist())
 
 
-def identities(session: Session, corpus: Corpus) -> list[Identity]:
-    found = session.arrow(f"SELECT uid, sent_id, text FROM {rows('sentences', corpus.id)} ORDER BY sentence")
+def identities(session: Session, corpus: Corpus, numbers: list[int] | None = None) -> list[Identity]:
+    found = session.arrow(f"SELECT uid, sent_id, text FROM {rows('sentences', corpus.id, numbers)} ORDER BY sentence")
     return list(map(Identity, *(column.to_pylist() for column in found.columns)))
 
 

@@ -1,6 +1,6 @@
 """The differences between two stored corpora, and the record of what each revision changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -36,36 +36,26 @@ class Edit(NamedTuple):
 
 def between(session: Session, old: Corpus, new: Corpus) -> Iterator[Edit]:
     """Yield the edits that lead from one corpus to the other, in the order of `new`, and then the removals."""
-    before, after = (members.of(session, each.id).to_pydict() for each in (old, new))
-    old_ids, new_ids = corpora.identities(session, old), corpora.identities(session, new)
+    before, after = members.only_in(session, old.id, new.id), members.only_in(session, new.id, old.id)
+    old_ids = corpora.identities(session, old, [each.sentence for each in before])
+    new_ids = corpora.identities(session, new, [each.sentence for each in after])
     positions = matched(old_ids, new_ids)
-    differing = [
-        (position, at)
-        for at, position in enumerate(positions)
-        if position is None or any(before[name][position] != after[name][at] for name in ("entry", "provenance"))
-    ]
-    for start in range(0, len(differing), _BATCH):
-        batch = differing[start : start + _BATCH]
-        edited = [(was, at) for was, at in batch if was is not None and before["entry"][was] != after["entry"][at]]
-        earlier = corpora.by_number(session, old, (was + 1 for was, _ in edited))
-        later = corpora.by_number(session, new, (at + 1 for _, at in edited))
-        for was, at in batch:
-            text = new_ids[at].text
-            if was is None:
-                found = [Change("sentence_added", after=text, text=text)]
-            else:
-                is_edited = at + 1 in later
-                found = changes(with_phrases(earlier[was + 1]), with_phrases(later[at + 1])) if is_edited else []
-                if (first := before["provenance"][was]) != (second := after["provenance"][at]):
-                    found.append(Change("provenance", before=first, after=second, text=text))
-            yield from (Edit.of(at + 1, new_ids[at], change) for change in found)
-    yield from _removals(old_ids, positions)
-
-
-def _removals(identities: Sequence[Identity], kept: Sequence[int | None]) -> Iterator[Edit]:
-    for at in sorted(set(range(len(identities))).difference(kept)):
-        text = identities[at].text
-        yield Edit.of(at + 1, identities[at], Change("sentence_removed", before=text, text=text))
+    pairs = [(None if at is None else before[at], now) for at, now in zip(positions, after, strict=True)]
+    for start in range(0, len(pairs), _BATCH):
+        batch = pairs[start : start + _BATCH]
+        edited = [(was, now) for was, now in batch if was and was.entry != now.entry]
+        earlier = corpora.by_number(session, old, (was.sentence for was, _ in edited))
+        later = corpora.by_number(session, new, (now.sentence for _, now in edited))
+        for (was, now), identity in zip(batch, new_ids[start : start + _BATCH], strict=True):
+            found = [] if was else [Change("sentence_added", after=identity.text, text=identity.text)]
+            if was and now.sentence in later:
+                found += changes(with_phrases(earlier[was.sentence]), with_phrases(later[now.sentence]))
+            if was and was.provenance != now.provenance:
+                found.append(Change("provenance", before=was.provenance, after=now.provenance, text=identity.text))
+            yield from (Edit.of(now.sentence, identity, change) for change in found)
+    for at in sorted(set(range(len(before))).difference(positions)):
+        text = old_ids[at].text
+        yield Edit.of(before[at].sentence, old_ids[at], Change("sentence_removed", before=text, text=text))
 
 
 def record(session: Session, old: Corpus, new: Corpus) -> None:

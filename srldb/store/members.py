@@ -1,5 +1,7 @@
 """Which entries make up each revision of a corpus. A revision stores only the members that differ from the last one."""
 
+from typing import NamedTuple
+
 import pyarrow as pa
 
 from . import tables
@@ -10,6 +12,13 @@ SCHEMA = pa.schema({"sentence": pa.int32(), "entry": pa.int64(), "uid": pa.strin
 _IN_REVISION = "m.history = c.history AND m.since <= c.revision AND c.revision < coalesce(m.until, c.revision + 1)"
 # The revisions that the views show: the newest of each corpus, and any that a run scored.
 IS_LISTED = "(NOT c.superseded OR c.id IN (SELECT corpus_id FROM stored_runs))"
+
+
+class Member(NamedTuple):
+    sentence: int
+    entry: int
+    uid: str
+    provenance: str
 
 
 def joined(part: str, condition: str) -> str:
@@ -28,10 +37,19 @@ def rows(part: str, corpus_id: int, numbers: list[int] | None = None) -> str:
     return f"({joined(part, f'c.id = {corpus_id:d}{chosen}')})"
 
 
+def _query(corpus_id: int) -> str:
+    return f"""(SELECT m.sentence, m.entry, m.uid, m.provenance
+        FROM stored_members AS m JOIN stored_corpora AS c ON {_IN_REVISION} WHERE c.id = {corpus_id:d})"""
+
+
 def of(session: Session, corpus_id: int) -> pa.Table:
-    query = f"""SELECT m.sentence, m.entry, m.uid, m.provenance
-        FROM stored_members AS m JOIN stored_corpora AS c ON {_IN_REVISION} WHERE c.id = ? ORDER BY m.sentence"""
-    return session.arrow(query, corpus_id).combine_chunks()
+    return session.arrow(f"FROM {_query(corpus_id)} ORDER BY sentence").combine_chunks()
+
+
+def only_in(session: Session, corpus_id: int, other_id: int) -> list[Member]:
+    """Return the members of one revision that another does not have at any position."""
+    query = f"FROM {_query(corpus_id)} ANTI JOIN {_query(other_id)} USING (entry, uid, provenance) ORDER BY sentence"
+    return list(map(Member._make, session.duckdb.execute(query).fetchall()))
 
 
 def put(session: Session, history: str, revision: int, members: pa.Table) -> None:
