@@ -12,6 +12,7 @@ from srldb._util.errors import SrldbError
 
 from . import (
     analysis,
+    annotation,
     common,
     corpus,
     demo,
@@ -71,6 +72,9 @@ corpus.app.command("check")(review.check)
 corpus.app.command("history")(history.history)
 corpus.app.command("diff")(history.diff)
 corpus.app.command("revert")(history.revert)
+corpus.app.command("suggest")(annotation.suggest)
+corpus.app.command("agree")(annotation.agree)
+corpus.app.command("merge")(annotation.merge)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(features.app, name="features")
 app.add_typer(model.app, name="model")

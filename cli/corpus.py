@@ -209,6 +209,10 @@ def split(
     test: Annotated[
         float, Option(min=0, max=1, help="The fraction of sentences for CORPUS-test, or 0 for no test set.")
     ] = 0.1,
+    by: Annotated[
+        Literal["sentence", "document"],
+        Option(help="What stays whole. A document is a `# newdoc` group or a saved text."),
+    ] = "sentence",
     seed: Seed = 0,
     replace: Replace = False,
     message: Message = None,
@@ -218,10 +222,10 @@ def split(
 ) -> None:
     """Split a corpus into CORPUS-train, -dev and -test.
 
-    Each sentence is assigned by a hash of its words, so it stays in the same part when the corpus grows.
+    Each sentence or document is assigned by a hash of its words, so it stays in the same part when the corpus grows.
     """
     parts = open_store(db).split_corpus(
-        corpus, dev=dev, test=test, seed=seed, replace=replace, message=message, author=author
+        corpus, dev=dev, test=test, by=by, seed=seed, replace=replace, message=message, author=author
     )
     show_corpora(parts, json)
 

@@ -17,7 +17,7 @@ from ..corpus.heads import with_heads_of
 from ..corpus.provenance import from_model
 from ..corpus.rules import holds_spans, is_bracketed
 from ..corpus.sentence import Parser, Sentence
-from ..corpus.splits import draws
+from ..corpus.splits import UNITS, document_draws, draws
 from ..formats.reader import Paths, Reader, listed
 from ..formats.span_files import with_spans
 from ..store import corpora, query, revisions, settings, statistics, views
@@ -180,12 +180,18 @@ def pipeline_folder(workspace: Workspace, parser: Parser | None) -> str | None:
 
 
 def split(
-    workspace: Workspace, corpus: str, dev: float, test: float, seed: int, note: Note, *, replace: bool
+    workspace: Workspace, corpus: str, dev: float, test: float, seed: int, note: Note, *, by: str, replace: bool
 ) -> list[Corpus]:
     if min(dev, test) < 0 or not 0 < dev + test < 1:
         raise SrldbError("--dev and --test are fractions of the corpus, such as 0.1, whose sum is between 0 and 1.")
-    record, sentences = workspace.corpus(corpus), list(workspace.sentences(corpus))
-    drawn = draws((sentence.forms for sentence in sentences), seed)
+    if by not in UNITS:
+        raise UnknownNameError.among("unit", by, UNITS)
+    record = workspace.corpus(corpus)
+    sentences = list(workspace.sentences(record.reference))
+    if by == "document":
+        drawn = document_draws(sentences, seed, dev, test)
+    else:
+        drawn = draws((sentence.forms for sentence in sentences), seed)
     # dev and test are cut from opposite ends, so that changing one share leaves the other part as it was.
     parts = {"train": (drawn >= dev) & (drawn < 1 - test), "dev": drawn < dev, "test": drawn >= 1 - test}
     staged = {}
@@ -195,7 +201,7 @@ def split(
         if share:
             staged[f"{record.history}-{part}"] = Staged.of(compress(sentences, members))
     with workspace.database.writing() as session:
-        note = note.or_else(f"Split {record.reference}")
+        note = note.or_else(f"Split {record.reference}" + " by document" * (by == "document"))
         stored = [
             revisions.put(session, *each, note, language=record.language, replace=replace)[0] for each in staged.items()
         ]

@@ -12,7 +12,7 @@ from .._util.arrays import Ints, Mask, offsets_of
 from .._util.errors import SrldbError, UnknownNameError
 from ..analysis.output import Output
 from ..corpus.sentence import NO_LAYER
-from ..corpus.splits import document_numbers
+from ..corpus.splits import UNITS, document_numbers
 from ..models.labeller import Labeller
 from ..models.model import Model, uses_reranker
 from ..parallel.workers import Workers
@@ -26,7 +26,6 @@ from .workspace import Workspace
 
 log = logging.getLogger(__name__)
 
-UNITS = ("sentence", "document")
 MEASURES = ("pred_f1", "arg_f1", "sem_f1", "span_f1")
 
 

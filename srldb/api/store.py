@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from functools import cached_property
@@ -25,10 +25,12 @@ from ..store.recognition import check_output
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from ..analysis.agreement import Agreement
     from ..analysis.comparison import Comparison
     from ..analysis.corpus_check import Finding
     from ..analysis.errors import ErrorSummary
     from ..analysis.explanation import Explanation
+    from ..analysis.suggestions import Suggestion
     from ..analysis.template_profile import Profile
     from ..corpus.drafts import Draft
     from ..corpus.lexicon import Lexicon
@@ -292,6 +294,7 @@ class Store:
         *,
         dev: float = 0.1,
         test: float = 0.1,
+        by: str = "sentence",
         seed: int = 0,
         replace: bool = False,
         message: str | None = None,
@@ -300,12 +303,12 @@ class Store:
         """Split a corpus into CORPUS-train, CORPUS-dev and CORPUS-test, and return their records.
 
         `dev` and `test` are fractions of the corpus; 0 omits that part. For given fractions, the part that a sentence
-        goes to depends only on its words and the seed.
+        goes to depends only on its words and the seed. `by="document"` keeps each document whole.
         """
         from ..store.revisions import Note
         from .corpora import split
 
-        return split(self._workspace, corpus, dev, test, seed, Note(message, author), replace=replace)
+        return split(self._workspace, corpus, dev, test, seed, Note(message, author), by=by, replace=replace)
 
     def subset_corpus(
         self,
@@ -322,6 +325,25 @@ class Store:
         from .corpora import subset
 
         return subset(self._workspace, corpus, name, where, Note(message, author), replace=replace)
+
+    def merge_corpora(
+        self,
+        corpora: Sequence[str],
+        name: str,
+        *,
+        map: PathLike | Mapping[str, str] | None = None,
+        replace: bool = False,
+        message: str | None = None,
+        author: str | None = None,
+    ) -> Corpus:
+        """Store the sentences of several corpora, in order, as the corpus `name`, with roles spelt as in the first.
+
+        `map` renames labels and senses. It is a dictionary, or a file with an old and a new name on each line.
+        """
+        from ..store.revisions import Note
+        from .merging import merge
+
+        return merge(self._workspace, corpora, name, map, Note(message, author), replace=replace)
 
     def remove_corpus(self, corpus: str, *, force: bool = False) -> None:
         """Remove a corpus with its history, or with `name:N` one earlier revision. Models trained on it are kept.
@@ -345,6 +367,36 @@ class Store:
         from .review import check_corpus
 
         return check_corpus(self._workspace, corpus, other, None if lexicon is None else self.lexicon(lexicon))
+
+    def suggest(
+        self,
+        corpus: str,
+        model: Reference,
+        *,
+        limit: int | None = 20,
+        output: PathLike | TextIO | None = None,
+        format: str | None = None,
+        force: bool = False,
+    ) -> list[Suggestion]:
+        """Return the unchecked sentences that are most worth correcting, best first, or all of them if `limit` is None.
+
+        Each has its number as `sentence`, its `uid`, and as `labelled` the sentence with this model's labels. Those
+        sentences are also written to `output`, if it is given, with `format` and `force` as in `export_corpus`.
+        """
+        from ..formats.writer import write
+        from .suggesting import suggest
+
+        target = None if output is None else self.checked_output(output, force=force)
+        suggestions = suggest(self._workspace, corpus, self._workspace.model(model), limit)
+        if target is not None:
+            write([each.labelled for each in suggestions], target, format)
+        return suggestions
+
+    def agree(self, corpus: str, other: str) -> Agreement:
+        """Return how far two corpora agree on the sentences that both have, with a list of their `disagreements`."""
+        from .agreement import agree
+
+        return agree(self._workspace, corpus, other)
 
     # Drafts
 

@@ -10,6 +10,8 @@ from .._util.arrays import Floats, Ints
 from .._util.errors import SrldbError
 from .sentence import Sentence
 
+UNITS = ("sentence", "document")  # what a split or a fold keeps whole
+
 # The comments that begin a document in CoNLL-U, in bracket files and in the Finnish PropBank. The group is its name.
 _NEW_DOCUMENT = re.compile(r"#\s*(?:newdoc\b(?:[\s_]*id\s*=)?|begin document\b|doc-name:)\s*(.*)")
 
@@ -55,6 +57,30 @@ def document_numbers(sentences: Iterable[Sentence]) -> Ints:
             "comment before the first sentence of each document and import it again, or divide it by sentence."
         )
     return np.array(found, dtype=np.int64)
+
+
+def document_draws(sentences: Sequence[Sentence], seed: int, dev: float, test: float) -> Floats:
+    """Return for each sentence the draw of its document's words. Dev has those below `dev`, and test the highest.
+
+    With few documents a part can easily get none, so the lowest draw is then moved to dev, and the highest to test.
+    """
+    numbers = document_numbers(sentences)
+    words: list[list[str]] = [[] for _ in range(numbers.max() + 1)]
+    for number, sentence in zip(numbers, sentences, strict=True):
+        words[number] += sentence.forms
+    drawn, ranks = np.unique(draws(words, seed), return_inverse=True)
+    if len(drawn) < (parts := 1 + bool(dev) + bool(test)):
+        raise SrldbError(
+            f"{parts} parts need at least {parts} different documents, and the corpus has {len(drawn)}. "
+            "Leave a part out with --test 0, or divide the corpus by sentence."
+        )
+    if dev:
+        drawn[0] = 0
+    if test:
+        drawn[-1] = 1
+    if not ((drawn >= dev) & (drawn < 1 - test)).any():  # train takes the nearest document that can be spared
+        drawn[np.clip(np.searchsorted(drawn, dev), int(bool(dev)), len(drawn) - 1 - bool(test))] = dev
+    return drawn[ranks[numbers]]
 
 
 def _named_document(sentence: Sentence) -> str | None:
