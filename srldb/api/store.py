@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
     from ..analysis.agreement import Agreement
     from ..analysis.comparison import Comparison
+    from ..analysis.concordance import Concordance
     from ..analysis.corpus_check import Finding
     from ..analysis.errors import ErrorSummary
     from ..analysis.explanation import Explanation
@@ -238,6 +239,31 @@ class Store:
     def sentences(self, corpus: str, numbers: Iterable[int] | None = None) -> Iterator[Sentence]:
         """Return an iterator over the sentences of a stored corpus, or those with these numbers, in its order."""
         return self._workspace.sentences(corpus, numbers)
+
+    def search(
+        self,
+        corpus: str,
+        *,
+        word: str | None = None,
+        lemma: str | None = None,
+        roleset: str | None = None,
+        label: str | None = None,
+        unchecked: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Concordance:
+        """Search a corpus, and return the hits in its order. Case is ignored, and `*` stands for any characters.
+
+        With `label` a hit is an argument, and `lemma` is that of its predicate. Otherwise it is a predicate if
+        `roleset` is given, or else a word. `word` can be several words, and must be in the hit or be its predicate.
+        `unchecked` leaves out the sentences that a person has checked.
+        """
+        from ..analysis.concordance import Terms, search
+        from ..store import corpora
+
+        with self._database.reading() as session:
+            record, terms = corpora.get(session, corpus), Terms(word, lemma, roleset, label)
+            return search(session, record, terms, unchecked=unchecked, limit=limit, offset=offset)
 
     def export_corpus(
         self,
