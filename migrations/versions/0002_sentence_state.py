@@ -79,6 +79,13 @@ UPDATE stored_corpora AS c SET checked = m.checked, model_labelled = m.model_lab
 ) AS m WHERE m.history = c.history AND m.since = c.revision
 """
 
+# A model had one training corpus. Of the revisions with that content, prefer one of the corpus that the model names.
+_MODEL_CORPORA = """
+CREATE TABLE stored_model_corpora AS
+SELECT m.id AS model_id, 1 AS place, first(c.id ORDER BY c.history IS DISTINCT FROM m.corpus, c.id) AS corpus_id
+FROM stored_models AS m JOIN stored_corpora AS c ON c.fingerprint = m.corpus_fingerprint GROUP BY m.id ORDER BY m.id
+"""
+
 
 def _add_revisions() -> None:
     run = op.get_bind().exec_driver_sql
@@ -130,6 +137,7 @@ def upgrade() -> None:
         *(sa.Column(name, sa.String) for name in ("history", "id", "uid", "draft")),
         sa.Column("saved_at", sa.DateTime),
     )
+    op.get_bind().exec_driver_sql(_MODEL_CORPORA)
     op.add_column("stored_runs", sa.Column("training_overlap", sa.BigInteger))
     for name in ("span_f1", "span_precision", "span_recall"):
         op.add_column("stored_runs", sa.Column(name, sa.Double))

@@ -50,8 +50,13 @@ def combine(workspace: Workspace, first: Model, second: Model, name: str, dev: C
         system.options.weight_without_tree,
         dev.name,
     )
-    corpora = {each.fingerprint: each for model in (encoder, pipeline) for each in model.description.training_corpora}
+    corpora = {
+        each.fingerprint: (each, stored)
+        for model in (encoder, pipeline)
+        for each, stored in zip(model.description.training_corpora, workspace.corpora_of(model), strict=True)
+    }
+    used, revisions = zip(*corpora.values(), strict=True)
     description = encoder.description.continuing(pipeline.description)
-    description = replace(description, system="combined", corpora=list(corpora.values()))
-    model = store_model(workspace, Model.trained(description, system), name)
+    description = replace(description, system="combined", corpora=list(used))
+    model = store_model(workspace, Model.trained(description, system), name, revisions)
     return Trained(model, evaluate(workspace, model, dev, Decoding()))

@@ -20,7 +20,12 @@ SELECT r.*, coalesce(e.sentences, 0) AS edited_sentences,
     (
         SELECT coalesce(list(run ORDER BY run), []) FROM runs
         WHERE runs.revision = r.revision AND runs.corpus IN (r.corpus, concat(r.corpus, ':', r.revision))
-    ) AS runs
+    ) AS runs,
+    (
+        SELECT coalesce(list(concat(model, ':', version) ORDER BY model, version), [])
+        FROM (SELECT DISTINCT model, version, corpus, revision FROM model_corpora) AS m
+        WHERE m.corpus = r.corpus AND m.revision = r.revision
+    ) AS models
 FROM revisions AS r
 LEFT JOIN (SELECT corpus, revision, count(DISTINCT uid) AS sentences FROM edits GROUP BY ALL) AS e
     USING (corpus, revision)

@@ -146,7 +146,7 @@ def train(
         )
         description = description.continuing(parent.description) if parent else description
         epochs = trainer.epochs if isinstance(trainer, RecordsEpochs) else []
-        model = store_model(workspace, Model.trained(description, system), name, corpora[0].name, epochs)
+        model = store_model(workspace, Model.trained(description, system), name, corpora, epochs)
         if not folds:  # now, so that they are not left behind if the evaluation is stopped
             resources.remove_checkpoints()
         dev_run = evaluate(workspace, model, dev, Decoding(threads=jobs), layer=layer) if dev else None
@@ -183,14 +183,14 @@ def _warn_of_overlap(workspace: Workspace, dev: Corpus, training: Corpus) -> Non
 
 
 def store_model(
-    workspace: Workspace, model: Model, name: str, corpus: str | None = None, epochs: Sequence[Epoch] = ()
+    workspace: Workspace, model: Model, name: str, corpora: Sequence[Corpus | None], epochs: Sequence[Epoch] = ()
 ) -> Model:
     """Store the model. If the store cannot be written, save it to a file so that the training is not lost."""
     workspace.progress("Storing the model", 0, 1)
     staged = StagedModel.of(model, epochs)
     try:
         with workspace.database.patient().writing() as session:
-            stored = models.add(session, name, staged, corpus)
+            stored = models.add(session, name, staged, corpora)
     except StoreError as error:
         path = Path(f"{name}-{model.sha256[:8]}.srlmodel")
         model.save(path)

@@ -91,6 +91,13 @@ class Workspace:
                     raise
         return load_model(reference, expect_sha256=expect_sha256)
 
+    def corpora_of(self, model: Model) -> list[Corpus | None]:
+        """Return the revision of each of the model's training corpora, or None for one that is not in this store."""
+        if not self.database.exists():
+            return [None for _ in model.description.training_corpora]
+        with self.database.reading() as session:
+            return models.corpora_of(session, model)
+
     def stored_version(self, model: Model) -> int | None:
         """Return the model's version in this store, or None if it comes from a file or another store.
 

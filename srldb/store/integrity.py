@@ -26,7 +26,7 @@ KEYS = [
     "entries(entry)", "entry_contents(entry)", "members(history, sentence, since)", "edits(corpus_id, place)",
     "lexicons(name)", "rolesets(lexicon, roleset)", "templates(name)", "feature_sets(name)", "selections(feature_set)",
     "columns(id)", "column_values(column_id, code)", "column_codes(column_id, sentence)",
-    "models(id)", "models(name, version)", "aliases(name, alias)", "runs(id)",
+    "models(id)", "models(name, version)", "model_corpora(model_id, place)", "aliases(name, alias)", "runs(id)",
 ]  # fmt: skip
 
 # Foreign keys: each row on the left needs a matching row on the right, unless one of its columns is NULL.
@@ -49,6 +49,8 @@ REFERENCES = [
     ("column_values(column_id)", "columns(id)"),
     ("column_codes(column_id)", "columns(id)"),
     ("materializations(column_id, fingerprint, layer)", "columns(id, fingerprint, layer)"),
+    ("model_corpora(model_id)", "models(id)"),
+    ("model_corpora(corpus_id)", "corpora(id)"),
     ("model_chunks(model_id)", "models(id)"),
     ("model_features(model_id)", "models(id)"),
     ("model_weights(model_id)", "models(id)"),

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,7 @@ from ..models.model import Model
 from ..systems.protocol import HasWeights
 from ..systems.training import Epoch
 from . import corpora, instances, runs, tables
+from .corpora import Corpus
 from .session import Session, now
 
 # An insert rewrites the last row group. With chunks this small, that is at most 30 MB however many models there are.
@@ -124,13 +125,11 @@ class StagedModel:
         return cls(model, {table: pa.concat_tables(rows) for table, rows in blocks.items() if rows})
 
 
-def add(session: Session, name: str, staged: StagedModel, corpus: str | None = None) -> Model:
-    """Store the next version of `name`."""
+def add(session: Session, name: str, staged: StagedModel, used: Sequence[Corpus | None] = ()) -> Model:
+    """Store the next version of `name`. `used` has the revision of each training corpus, where that is known."""
     check_name(name)
     model, description = staged.model, staged.model.description
-    same_content = (
-        each.name for each in corpora.all_corpora(session) if each.fingerprint == description.corpus_fingerprint
-    )
+    used = _still_stored(session, description.fingerprints, [each.id if each else None for each in used])
     number, version = session.next_number("model"), session.next_number(f"model:{name}")
     session.insert(
         tables.models,
@@ -138,7 +137,7 @@ def add(session: Session, name: str, staged: StagedModel, corpus: str | None = N
         name=name,
         version=version,
         system=description.system,
-        corpus=corpus or next(same_content, None),
+        corpus=used[0] and used[0].name,
         corpus_fingerprint=description.corpus_fingerprint,
         layer=description.layer,
         feature_set=model.features and model.features.feature_set.name,
@@ -151,6 +150,9 @@ def add(session: Session, name: str, staged: StagedModel, corpus: str | None = N
         sha256=model.sha256,
         created_at=now(),
     )
+    for place, corpus in enumerate(used, 1):
+        if corpus:
+            session.insert(tables.model_corpora, model_id=number, place=place, corpus_id=corpus.id)
     bounds = np.append(np.arange(0, len(model.blob), CHUNK), len(model.blob)).astype(np.int64)
     chunks = pa.Array.from_buffers(
         pa.large_binary(), len(bounds) - 1, [None, pa.py_buffer(bounds), pa.py_buffer(model.blob)]
@@ -161,6 +163,22 @@ def add(session: Session, name: str, staged: StagedModel, corpus: str | None = N
         session.duckdb.execute(f"SET threads = 1; SET memory_limit = '{BLOB_MEMORY}'")
     session.load(tables.model_chunks, pa.table({"chunk": np.arange(len(chunks)), "data": chunks}), model_id=number)
     return Model(description, model.system, model.blob, f"{name}:{version}", name, version)
+
+
+def corpora_of(session: Session, model: Model) -> list[Corpus | None]:
+    """Return the stored revision, if any, of each of a model's training corpora. The model need not be stored."""
+    query = """SELECT place, corpus_id FROM stored_model_corpora JOIN stored_models AS m ON m.id = model_id
+        WHERE sha256 = ? ORDER BY name = ? AND version IS NOT DISTINCT FROM ?, m.id DESC"""
+    pinned = dict(session.duckdb.execute(query, [model.sha256, model.name, model.version]).fetchall())
+    fingerprints = model.description.fingerprints
+    return _still_stored(session, fingerprints, [pinned.get(place + 1) for place in range(len(fingerprints))])
+
+
+def _still_stored(session: Session, fingerprints: Sequence[str], ids: Sequence[int | None]) -> list[Corpus | None]:
+    """Return the revision with each id, or failing that one with the same content, a newest revision if possible."""
+    stored = sorted(corpora.revisions(session), key=lambda corpus: corpus.superseded)
+    by_id, by_content = {each.id: each for each in stored}, {each.fingerprint: each for each in reversed(stored)}
+    return [by_id.get(number or 0) or by_content.get(content) for content, number in zip_longest(fingerprints, ids)]
 
 
 def set_alias(session: Session, reference: str, alias: str) -> Version:
@@ -183,7 +201,8 @@ def remove(session: Session, reference: str, *, force: bool) -> Version:
     names = session.column(sa.select(aliases.c.alias).where(aliases.c.model_id == version.id).order_by("alias"))
     runs.release(session, tables.runs.c.model_id == version.id, f"The model {version}", force=force, aliases=names)
     session.delete(tables.models, tables.models.c.id == version.id)
-    for table in (tables.model_chunks, tables.model_features, tables.model_weights, tables.training_steps, aliases):
+    parts = tables.model_corpora, tables.model_chunks, tables.model_features, tables.model_weights
+    for table in (*parts, tables.training_steps, aliases):
         session.delete(table, table.c.model_id == version.id)
     instances.drop_unneeded(session)
     return version

@@ -206,7 +206,10 @@ def with_content(session: Session, staged: Staged, name: str, note: Note) -> Cor
 
 
 def remove(session: Session, name: str, *, force: bool) -> None:
-    """Remove a corpus with its history, or one earlier revision. Without `force`, no run loses its corpus."""
+    """Remove a corpus with its history, or one earlier revision.
+
+    Without `force`, no run loses its corpus, and a revision that a model was trained on goes only with its history.
+    """
     corpus = corpora.get(session, name)
     doomed = {corpus.id}
     if name == corpus.history:
@@ -218,8 +221,20 @@ def remove(session: Session, name: str, *, force: bool) -> None:
             f"{name} is the newest revision, which cannot be removed alone. `srldb corpus revert` goes back to an "
             f"earlier one, and removing '{corpus.history}' removes them all."
         )
+    elif not force and (trained := _models_trained_on(session, corpus)):
+        raise SrldbError(
+            f"The revision {name} is training data of {', '.join(trained)}. Use --force to remove it anyway, along "
+            "with any runs that scored it. The models stay."
+        )
     runs.release(session, tables.runs.c.corpus_id.in_(doomed), f"The corpus '{name}'", force=force)
     session.delete(tables.corpora, tables.corpora.c.id.in_(doomed))
     session.delete(tables.edits, tables.edits.c.corpus_id.in_(doomed))
+    session.delete(tables.model_corpora, tables.model_corpora.c.corpus_id.in_(doomed))
     members.drop_unneeded(session)
     instances.drop_unneeded(session)
+
+
+def _models_trained_on(session: Session, corpus: Corpus) -> list[str]:
+    query = """SELECT concat(name, ':', version) AS model FROM stored_models
+        WHERE id IN (SELECT model_id FROM stored_model_corpora WHERE corpus_id = ?) ORDER BY id"""
+    return list(session.arrow(query, corpus.id)["model"].to_pylist())

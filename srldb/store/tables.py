@@ -116,6 +116,8 @@ models = _table(
     feature_set=_TEXT, parameters=_TEXT, libraries=_TEXT, lexicon_fingerprint=_TEXT, parser=_TEXT,
     parser_version=_TEXT, size_bytes=_BIG, sha256=_TEXT, created_at=sa.DateTime,
 )  # fmt: skip
+# The revisions that a model was trained on. `place` counts its training corpora from 1.
+model_corpora = _table("model_corpora", model_id=_INT, place=_INT, corpus_id=_INT)
 model_chunks = _table("model_chunks", model_id=_INT, chunk=_INT, data=sa.LargeBinary)
 model_features = _table(
     "model_features", model_id=_INT, feature=_INT, stage=_TEXT, classifier=_TEXT, template=_TEXT, value=_TEXT
