@@ -24,7 +24,8 @@ def contain(connection: duckdb.DuckDBPyConnection, memory: str | None = TEMPLATE
     """
     if memory:
         connection.execute(f"SET memory_limit = '{memory}'")
-    for setting in (*NO_EXTENSIONS, "python_enable_replacements", "enable_external_access", "enable_progress_bar"):
+    connection.execute("SET GLOBAL python_enable_replacements = false")  # otherwise each cursor starts with it on
+    for setting in (*NO_EXTENSIONS, "enable_external_access", "enable_progress_bar"):
         connection.execute(f"SET {setting} = false")
     connection.execute("SET lock_configuration = true")
 

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,13 +17,13 @@ from .._util.errors import NoStoreError, StoreDamagedError, StoreError, StoreLoc
 from .._util.files import move_unless_taken
 from . import tables
 from .session import Session
+from .turns import POLL_SECONDS, WaitingSign, turns_at
 
 LOCK_WAIT = 5.0  # seconds
 PATIENT_WAIT = 20.0  # seconds: used when giving up would lose finished work
 STORAGE_VERSION = "v1.4.0"
 
-# DuckDB allows one configuration per open file in a process, so threads take turns.
-_TURN = threading.RLock()
+_GIVE_WAY = 3.0  # seconds for which a reader lets a waiting writer go first
 _HOLDER = re.compile(r"held in (.*?) \(PID (\d+)\)")
 _DAMAGE = re.compile("Corrupt database file|Could not read enough bytes|Serialization Error|Corrupt WAL")
 _NO_ROOM = re.compile("No space left|File too large|quota exceeded")
@@ -49,8 +48,10 @@ class Database:
     @contextmanager
     def reading(self, *, older: bool = False, memory: str | None = None) -> Iterator[Session]:
         """Open a read-only session that cannot access other files. `older` also accepts an earlier schema."""
-        with self.opened(read_only=True, older=older) as session:
-            contain(session.duckdb, memory)
+        # Settings apply to all of a process's connections to a file, so a reader with its own limit cannot share it.
+        with self.opened(read_only=True, older=older, shared=memory is None) as session:
+            if memory is not None:
+                contain(session.duckdb, memory)
             yield session
 
     @contextmanager
@@ -65,8 +66,8 @@ class Database:
             yield session
 
     @contextmanager
-    def opened(self, *, read_only: bool, older: bool = False) -> Iterator[Session]:
-        """Open a session without the restrictions on file access. Never use it to run a user's SQL."""
+    def opened(self, *, read_only: bool, older: bool = False, shared: bool = False) -> Iterator[Session]:
+        """Open a session. Unless it is `shared`, it can access other files, so never use it to run a user's SQL."""
         if not self.exists():
             raise NoStoreError(
                 f"There is no store at {self.path}. `srldb import FILE` or `srldb setup en` creates one; --db or "
@@ -74,9 +75,9 @@ class Database:
             )
         _check_path(self.path, read_only=read_only)
         if not read_only:
-            with self.opened(read_only=True, older=older):  # never write to a file that is not a store
+            with self.reading(older=older):  # never write to a file that is not a store
                 scratch.sweep(self.file.parent)
-        with self.session(self.file, read_only=read_only) as session:
+        with self.session(self.file, read_only=read_only, shared=shared) as session:
             self._check_revision(session, older)
             yield session
 
@@ -126,20 +127,38 @@ class Database:
             move_unless_taken(draft, self.file)
 
     @contextmanager
-    def session(self, file: Path, *, read_only: bool) -> Iterator[Session]:
-        """Open a transaction on the store's file or a draft of it, without checking its schema."""
+    def session(self, file: Path, *, read_only: bool, shared: bool = False) -> Iterator[Session]:
+        """Open a transaction on the store's file or a draft of it, without checking its schema.
+
+        A `shared` one is a contained reader, which can run beside others. Any other excludes this process's threads.
+        """
         # By default all readers of a store would spill large queries into one folder, and leave it there if killed.
         config = {**NO_EXTENSIONS, "temp_directory": str(scratch.name_in(file.parent))}
         if not read_only:
             config["storage_compatibility_version"] = STORAGE_VERSION
         engine = sa.create_engine("duckdb://", poolclass=sa.NullPool)
 
+        turns, sign = turns_at(file), WaitingSign(file)
+        if read_only:
+            sign.give_way(min(self.wait, _GIVE_WAY))
+        deadline = time.monotonic() + self.wait
+
+        def open_file() -> duckdb.DuckDBPyConnection:
+            try:
+                connection = self._connect(file, read_only, config, deadline)
+            finally:
+                if not read_only:
+                    sign.remove()
+            if shared:
+                contain(connection, None)
+            return connection
+
         @sa.event.listens_for(engine, "do_connect")
         def connect(*_: object) -> ConnectionWrapper:
-            return ConnectionWrapper(self._connect(file, read_only, config))
+            return ConnectionWrapper(turns.shared_connection(open_file) if shared else open_file())
 
         try:
-            with _TURN, engine.connect() as connection, connection.begin():
+            with turns.taken(shared=shared), engine.connect() as connection, connection.begin():
                 yield Session(connection)
         except (sa.exc.DBAPIError, duckdb.Error) as error:
             cause = getattr(error, "orig", error)
@@ -151,8 +170,9 @@ class Database:
                 raise StoreError(f"The store {self.path} could not be read or written. {detail}.{advice}") from error
             raise
 
-    def _connect(self, file: Path, read_only: bool, config: dict[str, str]) -> duckdb.DuckDBPyConnection:
-        deadline = time.monotonic() + self.wait
+    def _connect(
+        self, file: Path, read_only: bool, config: dict[str, str], deadline: float
+    ) -> duckdb.DuckDBPyConnection:
         while True:
             before = _inode(file)
             try:
@@ -168,7 +188,9 @@ class Database:
                     raise StoreLockedError(
                         f"The store {self.path} is locked by {who}. Close it there, or try again when it is done."
                     ) from error
-                time.sleep(0.05)
+                if not read_only:
+                    WaitingSign(file).show()
+                time.sleep(POLL_SECONDS)
                 continue
             connection.execute("SET enable_progress_bar = false")
             if before in (None, _inode(file)):
