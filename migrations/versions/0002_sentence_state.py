@@ -86,6 +86,80 @@ SELECT m.id AS model_id, 1 AS place, first(c.id ORDER BY c.history IS DISTINCT F
 FROM stored_models AS m JOIN stored_corpora AS c ON c.fingerprint = m.corpus_fingerprint GROUP BY m.id ORDER BY m.id
 """
 
+# Each sentence and predicate of the corpora that have instances, with its key in the new cache. `slot` is the number
+# of earlier predicates in the sentence.
+_INSTANCE_UNITS = """
+CREATE TEMPORARY TABLE units AS
+WITH chosen AS (
+    SELECT min(c.id) AS corpus_id, fingerprint, layer FROM stored_corpora AS c JOIN stored_columns USING (fingerprint)
+    GROUP BY ALL
+), words AS (
+    SELECT corpus_id, fingerprint, layer, sentence, token, form,
+        if(layer = 'gold', lemma, plemma) AS lemma, if(layer = 'gold', pos, ppos) AS pos,
+        if(layer = 'gold', upos, pupos) AS upos, if(layer = 'gold', feats, pfeats) AS feats,
+        if(layer = 'gold', head, phead) AS head, if(layer = 'gold', deprel, pdeprel) AS deprel
+    FROM stored_tokens JOIN chosen USING (corpus_id)
+), hashed AS (
+    SELECT corpus_id, fingerprint, layer, sentence, count(*) AS length, md5(string_agg(concat(
+        strlen(form), ':', form, strlen(lemma), ':', lemma, strlen(pos), ':', pos, strlen(upos), ':', upos,
+        strlen(feats), ':', feats, head, ':', strlen(deprel), ':', deprel, ';'
+    ), '' ORDER BY token))::UUID AS syntax
+    FROM words GROUP BY ALL
+), marks AS (
+    SELECT corpus_id, sentence, predicate,
+        row_number() OVER (PARTITION BY corpus_id, sentence ORDER BY predicate) - 1 AS slot
+    FROM stored_predicates
+    UNION ALL SELECT corpus_id, sentence, 0, 0 FROM stored_sentences
+)
+SELECT * EXCLUDE (corpus_id), dense_rank() OVER (ORDER BY predicate > 0, syntax, predicate)::INTEGER AS key_id
+FROM hashed JOIN marks USING (corpus_id, sentence)
+"""
+
+# A sentence's codes of a path template are cut into a list for each predicate. A template keeps one copy of each key.
+_INSTANCE_CODES = """
+CREATE TABLE new_column_codes AS
+WITH kept AS (
+    SELECT col.id AS column_id, sentence, key_id, slot * length AS before, length
+    FROM stored_columns AS col JOIN units USING (fingerprint, layer)
+    WHERE (predicate > 0) = (scope = 'path')
+        AND col.id IN (SELECT column_id FROM stored_materializations WHERE part <> 'Sense')
+    QUALIFY row_number() OVER (PARTITION BY digest, key_id ORDER BY col.id, sentence) = 1
+), bounds AS (
+    SELECT *, coalesce(len(list_filter(rows, lambda r: r <= before)), before) + 1 AS first,
+        coalesce(len(list_filter(rows, lambda r: r <= before + length)), before + length) AS last
+    FROM kept JOIN stored_column_codes USING (column_id, sentence)
+)
+SELECT column_id, key_id, codes[first:last] AS codes,
+    list_transform(rows[first:last], lambda r: (r - before)::INTEGER) AS rows
+FROM bounds ORDER BY column_id, key_id
+"""
+
+_MATERIALIZATIONS = """
+CREATE TABLE new_materializations AS
+SELECT m.fingerprint, m.layer, feature_set, part, if(part = 'Sense', NULL, digest) AS digest, scope, kind,
+    true AS complete
+FROM stored_materializations AS m JOIN stored_columns ON id = column_id
+"""
+
+
+def _key_instances_by_syntax() -> None:
+    run = op.get_bind().exec_driver_sql
+    for statement in (
+        _INSTANCE_UNITS,
+        _INSTANCE_CODES,
+        _MATERIALIZATIONS,
+        "CREATE TABLE stored_instance_keys AS SELECT DISTINCT key_id AS id, syntax, predicate FROM units ORDER BY id",
+        "INSERT INTO stored_counters SELECT 'instance key', count(*) FROM stored_instance_keys",
+        """CREATE TABLE new_columns AS SELECT id, digest FROM stored_columns
+        WHERE id IN (SELECT column_id FROM new_column_codes)""",
+        "DELETE FROM stored_column_values WHERE column_id NOT IN (SELECT id FROM new_columns)",
+        "DROP TABLE units",
+    ):
+        run(statement)
+    for name in ("columns", "column_codes", "materializations"):
+        op.drop_table(f"stored_{name}")
+        op.rename_table(f"new_{name}", f"stored_{name}")
+
 
 def _add_revisions() -> None:
     run = op.get_bind().exec_driver_sql
@@ -131,6 +205,7 @@ def upgrade() -> None:
         op.add_column("stored_predicates", sa.Column(name, sa.Integer))
     op.add_column("stored_arguments", sa.Column("span_source", sa.String))
     op.get_bind().exec_driver_sql(_SPAN_SOURCE)
+    _key_instances_by_syntax()
     _add_revisions()
     op.create_table(
         "stored_drafts",

@@ -1,14 +1,17 @@
 """Templates, feature sets and their stored instances."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from .._util.errors import StoreError, UnknownNameError
+from .._util.plurals import count_of
 from ..analysis.template_profile import Profile, profile
 from ..corpus.columns import Semantics, Syntax
 from ..corpus.sentence import LayerName
+from ..features import pieces
 from ..features.definition import check_repeatable, define
 from ..features.extractor import Extractor
 from ..features.instances import Instances
@@ -17,7 +20,7 @@ from ..features.templates import SENSE, Template, built_in_templates, resolve
 from ..formats.reader import read
 from ..models.model import Model
 from ..sample import SAMPLE
-from ..store import feature_sets, instances, selections
+from ..store import corpora, feature_sets, instances, selections
 from ..store.corpora import Corpus
 from ..store.instances import Content
 from ..systems.linear.options import Options
@@ -35,7 +38,7 @@ class Materialized(NamedTuple):
     layer: str
     feature_set: str
     templates: int
-    extracted: int  # templates that were not stored yet
+    extracted: int  # templates that were not stored yet for some or all of the corpus
 
 
 def templates(workspace: Workspace) -> dict[str, Template]:
@@ -84,9 +87,11 @@ class StoredFeatures:
     layer: LayerName
     jobs: int | None = None
 
-    @property
+    @cached_property
     def _content(self) -> Content:
-        return Content(self.corpus.fingerprint, self.layer)
+        with self.workspace.database.reading() as session:
+            corpora.require_unchanged(session, self.corpus)
+            return Content.of(session, self.corpus, self.layer)
 
     def templates(self) -> dict[str, Template]:
         return templates(self.workspace)
@@ -107,24 +112,39 @@ class StoredFeatures:
         """Return the instances of these templates, and the number of templates that had to be extracted."""
         catalogue, (syntax, gold) = self.templates(), self.workspace.columns(self.corpus, self.layer)
         wanted = {name: resolve(name, catalogue)[0] for name in sorted({*names, SENSE})}
-        empty = Instances(syntax, gold.predicate, wanted, {})
+        empty, content = Instances(syntax, gold.predicate, wanted, {}), self._content
         with self.workspace.database.reading() as session:
-            columns = instances.read(session, self._content, empty)
-        missing = [template for name, template in wanted.items() if name not in columns and name != SENSE]
-        if missing:
-            columns |= Extractor(missing).corpus(syntax, gold.predicate, self.workspace.progress, self.jobs).columns
-        return replace(empty, columns=columns).with_senses(gold.predicate, gold.sense), len(missing)
+            known = instances.read(session, content, empty)
+        gaps = pieces.gaps(empty, known)
+        if any(known.values()):
+            self._log_reuse(gaps)
+        found = pieces.completed(empty, known, gaps, self.workspace.progress, self.jobs)
+        return found.with_senses(gold.predicate, gold.sense), sum(len(gap.templates) for gap in gaps)
+
+    def _log_reuse(self, gaps: Sequence[pieces.Gap]) -> None:
+        if not gaps:
+            log.info("Reusing the stored features of '%s': there is nothing to extract.", self.corpus.name)
+            return
+        counts = {
+            "sentence": len({each for gap in gaps for each in gap.sentences.tolist() if gap.has_word_templates}),
+            "predicate": len({each for gap in gaps for each in gap.predicates.tolist()}),
+        }
+        log.info(
+            "Reusing the stored features of '%s', and extracting %s for %s.",
+            self.corpus.name,
+            count_of(sum(len(gap.templates) for gap in gaps), "template"),
+            " and ".join(count_of(count, unit) for unit, count in counts.items() if count),
+        )
 
     def store(self, feature_set: FeatureSet, found: Instances) -> None:
+        content = self._content
         with self.workspace.database.reading() as session:
             is_known = feature_sets.all_sets(session).get(feature_set.name) == feature_set
-            if is_known and instances.is_materialized(
-                session, self._content, feature_set.name, found.templates.values()
-            ):
+            if is_known and instances.is_materialized(session, content, feature_set.name, found.templates.values()):
                 return
         with self.workspace.database.writing() as session:
             feature_sets.ensure(session, feature_set)
-            instances.write(session, self._content, feature_set.name, found)
+            instances.write(session, content, feature_set.name, found)
 
 
 def materialize(workspace: Workspace, corpus: str | None, features: str, layer: str | None) -> Materialized:

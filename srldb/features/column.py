@@ -1,7 +1,7 @@
 """The values of one template over many rows, as integer codes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +67,14 @@ class Column:
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
         return Column(self.values, self.codes[ranges(starts, lengths)], offsets_of(lengths), self.by_child)
+
+    def compacted(self) -> "Column":
+        """Return the column without the values that no row has."""
+        used = np.zeros(len(self.values), dtype=bool)
+        used[self.codes] = True
+        if used.all():
+            return self
+        return replace(self, values=self.values.filter(used), codes=(used.cumsum(dtype=np.int32) - 1)[self.codes])
 
     def strings(self) -> pa.Array:
         return self.values.take(self.codes)

@@ -25,7 +25,8 @@ KEYS = [
     "counters(name)", "settings(name)", "corpora(id)", "corpora(name)", "corpora(history, revision)",
     "entries(entry)", "entry_contents(entry)", "members(history, sentence, since)", "edits(corpus_id, place)",
     "lexicons(name)", "rolesets(lexicon, roleset)", "templates(name)", "feature_sets(name)", "selections(feature_set)",
-    "columns(id)", "column_values(column_id, code)", "column_codes(column_id, sentence)",
+    "columns(id)", "column_values(column_id, code)", "column_codes(column_id, key_id)",
+    "instance_keys(id)", "instance_keys(syntax, predicate)",
     "models(id)", "models(name, version)", "model_corpora(model_id, place)", "aliases(name, alias)", "runs(id)",
 ]  # fmt: skip
 
@@ -45,10 +46,10 @@ REFERENCES = [
     ("roles(lexicon, roleset)", "rolesets(lexicon, roleset)"),
     ("set_entries(feature_set)", "feature_sets(name)"),
     ("selection_steps(feature_set)", "selections(feature_set)"),
-    ("columns(fingerprint)", "corpora(fingerprint)"),
     ("column_values(column_id)", "columns(id)"),
     ("column_codes(column_id)", "columns(id)"),
-    ("materializations(column_id, fingerprint, layer)", "columns(id, fingerprint, layer)"),
+    ("column_codes(key_id)", "instance_keys(id)"),
+    ("materializations(fingerprint)", "corpora(fingerprint)"),
     ("model_corpora(model_id)", "models(id)"),
     ("model_corpora(corpus_id)", "corpora(id)"),
     ("model_chunks(model_id)", "models(id)"),
@@ -68,18 +69,21 @@ _RULES = [
     """WITH given AS (
         SELECT 'corpus' AS name, id FROM stored_corpora UNION ALL SELECT 'model', id FROM stored_models
         UNION ALL SELECT 'model:' || name, version FROM stored_models UNION ALL SELECT 'run', id FROM stored_runs
+        UNION ALL SELECT 'instance key', max(id) FROM stored_instance_keys
         UNION ALL SELECT 'column', id FROM stored_columns UNION ALL SELECT 'entry', max(entry) FROM stored_entries)
     SELECT DISTINCT format('The counter {} is behind, and would reuse a number.', name)
     FROM given LEFT JOIN stored_counters USING (name) WHERE id > coalesce(value, 0)""",
-    """WITH codes AS (
-        SELECT column_id AS id, count(*) AS sentences, max(list_max(codes)) AS last
-        FROM stored_column_codes GROUP BY ALL
-    ), known AS (SELECT column_id AS id, count(*) AS size, max(code) AS last FROM stored_column_values GROUP BY ALL)
-    SELECT DISTINCT format('The stored instances of the corpus ''{}'' are incomplete.', corpus.name)
-    FROM stored_columns AS col JOIN stored_corpora AS corpus USING (fingerprint)
-    LEFT JOIN codes ON codes.id = col.id LEFT JOIN known ON known.id = col.id
-    WHERE codes.sentences IS DISTINCT FROM corpus.sentences OR codes.last >= coalesce(size, 0)
-        OR known.last + 1 <> size""",
+    """SELECT DISTINCT format('The stored instances of the corpus ''{}'' are incomplete.', corpus)
+    FROM stored_incomplete_sets JOIN stored_corpus_parts AS part USING (corpus_id, layer, feature_set)
+    JOIN stored_corpora AS corpus_record ON corpus_record.id = corpus_id
+    WHERE complete AND part.fingerprint = corpus_record.fingerprint""",
+    """WITH faulty AS (
+        SELECT digest FROM (SELECT DISTINCT column_id, unnest(codes) AS code FROM stored_column_codes)
+        ANTI JOIN stored_column_values USING (column_id, code) JOIN stored_columns ON id = column_id
+        UNION SELECT digest FROM stored_column_codes JOIN stored_columns ON id = column_id
+        GROUP BY digest, key_id HAVING count(*) > 1)
+    SELECT DISTINCT format('The stored instances of the template {} have unknown or repeated codes.', part)
+    FROM faulty JOIN stored_materializations USING (digest)""",
     """SELECT DISTINCT format('Run {} has outcomes on words that its corpus lacks.', run.id)
     FROM (
         SELECT run_id, sentence, predicate, argument AS last FROM stored_outcomes UNION ALL

@@ -100,15 +100,20 @@ selection_steps = _table(
     score=_DOUBLE, gain=_DOUBLE, estimate=_DOUBLE, chosen=_FLAG,
 )  # fmt: skip
 
-# The instance cache. A column is one template's values over one layer of one corpus's content.
-columns = _table("columns", id=_INT, fingerprint=_TEXT, layer=_TEXT, digest=_TEXT, scope=_TEXT, kind=_TEXT)
+# The instance cache. `syntax` is the hash of a sentence, and `predicate` is 0 except in the keys of path templates.
+instance_keys = _table("instance_keys", id=_INT, syntax=sa.Uuid, predicate=_INT)
+columns = _table("columns", id=_INT, digest=_TEXT)
 column_values = _table("column_values", column_id=_INT, code=_INT, value=_TEXT)
-# A sentence has one row per token, or one per pair of predicate and token. For a set-valued template, `rows`
-# gives the row (from 1) of each code. A single-valued template has one code per row, and no `rows`.
-column_codes = _table("column_codes", column_id=_INT, sentence=_INT, codes=sa.ARRAY(_INT), rows=sa.ARRAY(_INT))
+# A key has one row per token of its sentence. For a set-valued template, `rows` gives the row (from 1) of each code.
+# A single-valued template has one code per row, and no `rows`.
+column_codes = _table("column_codes", column_id=_INT, key_id=_INT, codes=sa.ARRAY(_INT), rows=sa.ARRAY(_INT))
+# The templates that a feature set reads. The sense has no digest. `complete` becomes false once only later revisions
+# keep the row, since instances that they do not need may then be dropped.
 materializations = _table(
-    "materializations", fingerprint=_TEXT, layer=_TEXT, feature_set=_TEXT, part=_TEXT, column_id=_INT
-)
+    "materializations",
+    fingerprint=_TEXT, layer=_TEXT, feature_set=_TEXT, part=_TEXT,
+    digest=_TEXT, scope=_TEXT, kind=_TEXT, complete=_FLAG,
+)  # fmt: skip
 
 models = _table(
     "models",

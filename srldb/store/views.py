@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from ..features.templates import SCOPES, SENSE, Scope, built_in_templates, context, scope_query
-from . import members
+from . import instance_keys, members
 from .session import Session, literal
 
 # Columns that mean the same in every view.
@@ -39,7 +39,7 @@ _COMMON = {
 INTERNAL = {
     f"stored_{part}": members.joined(part, members.IS_LISTED)
     for part in ("sentences", "tokens", "predicates", "arguments")
-}
+} | instance_keys.VIEWS
 _ALIAS = re.compile(r'^    \S.* AS "?(\w+)"?,?(?: +-- (.*))?$', re.MULTILINE)
 _SELECT_ALL = re.compile(r"^SELECT \* FROM (\w+)", re.MULTILINE)
 _KEYS: dict[Scope, list[str]] = {"token": ["token"], "predicate": ["predicate"], "path": ["predicate", "argument"]}

@@ -1,11 +1,15 @@
+import gzip
+import logging
 from collections import Counter
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from small_corpora import NO_PREDICATE, SLEEPS, conll09
 
 import srldb
-from srldb.corpus.columns import Semantics, Syntax
+from srldb.corpus.columns import WORD_SCHEMA, Semantics, Syntax
 from srldb.features.extractor import Extractor
 from srldb.features.space import FeatureSpace
 from srldb.features.templates import built_in_templates
@@ -54,6 +58,11 @@ def features_of_training(path, feature_set):
                 yield examples.stage, *place, *names[column].values(), examples.labels[targets[row]]
 
 
+def shown(store, corpus):
+    columns = "stage, sentence, predicate, argument, template, value, label"
+    return Counter(map(tuple, store.sql(f"SELECT {columns} FROM feature_instances WHERE corpus = ?", [corpus])))
+
+
 @pytest.mark.parametrize("features", ["thesis-en", "thesis-cs", "default"])
 @pytest.mark.parametrize("corpus", ["sample", "awkward"])
 def test_feature_instances_shows_the_matrices_of_training(store, corpus, features):
@@ -63,9 +72,8 @@ def test_feature_instances_shows_the_matrices_of_training(store, corpus, feature
         conll09("corpus.txt", NO_PREDICATE, AWKWARD, SLEEPS)
     store.import_corpus("corpus.txt")
     store.materialize(features=features)
-    shown = store.sql("SELECT stage, sentence, predicate, argument, template, value, label FROM feature_instances")
-    assert shown
-    assert Counter(map(tuple, shown)) == Counter(features_of_training("corpus.txt", store.feature_set(features)))
+    assert (rows := shown(store, "corpus"))
+    assert rows == Counter(features_of_training("corpus.txt", store.feature_set(features)))
 
 
 def test_stored_instances_train_the_same_model_as_fresh_ones(trained):
@@ -97,3 +105,140 @@ def test_a_replaced_corpus_keeps_no_stale_instances(store):
     assert store.sql(words) == [("Bob",)]
     store.remove_corpus("corpus")
     assert store.sql("FROM stored_column_codes") == store.sql("FROM stored_column_values") == []
+
+
+SENTENCES = list(srldb.read(SAMPLE))[:14]
+OPTIONS = {"features": "thesis-en", "reranker": False, "jobs": 1}
+
+
+@pytest.fixture
+def extracted(monkeypatch):
+    """The numbers of sentences and predicates that each extraction was given."""
+    calls, extract = [], Extractor.corpus
+
+    def counting(self, syntax, predicates, *others):
+        calls.append((len(syntax.lengths), len(predicates)))
+        return extract(self, syntax, predicates, *others)
+
+    monkeypatch.setattr(Extractor, "corpus", counting)
+    return calls
+
+
+def with_other_labels(sentence):
+    first, *others = sentence.predicates
+    arguments = [first.arguments[0]._replace(label="ARG4"), *first.arguments[1:]]
+    return sentence.with_predicates([first._replace(sense="other.01", arguments=arguments), *others])
+
+
+def with_another_predicate(sentence):
+    token = min(set(range(1, len(sentence) + 1)) - {each.token for each in sentence.predicates})
+    return sentence.with_predicates(sorted([*sentence.predicates, srldb.Predicate(token, "other.01")]))
+
+
+def cache_size(store):
+    tables = ("instance_keys", "column_codes", "column_values")
+    return [store.sql(f"SELECT count(*) FROM stored_{name}")[0][0] for name in tables]
+
+
+def test_retraining_extracts_only_new_sentences_and_predicates(store, extracted, caplog):
+    caplog.set_level(logging.INFO, "srldb")
+
+    def retrain(corpus="c"):
+        extracted.clear()
+        caplog.clear()
+        return store.train(corpus, name="m", **OPTIONS).model.blob
+
+    store.add_corpus(SENTENCES[:12], "c")
+    first = retrain()
+    assert [sentences for sentences, _ in extracted] == [12]
+
+    store.update_corpus("c", [with_other_labels(SENTENCES[3])])
+    assert retrain() != first
+    assert extracted == [] and "'c': there is nothing to extract" in caplog.text
+
+    store.update_corpus("c", [with_another_predicate(SENTENCES[5])])
+    retrain()
+    assert extracted == [(1, 1)] and "templates for 1 predicate." in caplog.text
+
+    store.update_corpus("c", SENTENCES[12:])
+    partly_warm, predicates = retrain(), sum(len(each.predicates) for each in SENTENCES[12:])
+    assert extracted == [(2, predicates)] and f"for 2 sentences and {predicates} predicates." in caplog.text
+
+    assert (retrain("c:1"), extracted) == (first, [])
+    cold = srldb.open("cold.duckdb")
+    cold.add_corpus(store.sentences("c"), "c")
+    assert cold.train("c", **OPTIONS).model.blob == partly_warm
+
+
+def test_several_corpora_share_their_instances(store, extracted):
+    cold = srldb.open("cold.duckdb")
+    for each in (store, cold):
+        each.add_corpus(SENTENCES[:6], "a")
+        each.add_corpus([*SENTENCES[6:12][::-1], SENTENCES[7]], "b")
+    store.add_corpus(SENTENCES[:10], "other")
+    store.materialize("other", "thesis-en")
+    extracted.clear()
+    partly_warm = store.train(["a", "b"], **OPTIONS).model.blob
+    assert [sentences for sentences, _ in extracted] == [2]
+    assert partly_warm == cold.train(["a", "b"], **OPTIONS).model.blob
+
+
+def test_the_view_follows_corrections(store):
+    def expected():
+        store.export_corpus("c", "now.conllu", force=True)
+        return Counter(features_of_training("now.conllu", store.feature_set("thesis-en")))
+
+    store.add_corpus(SENTENCES[:4], "c")
+    store.materialize("c", "thesis-en")
+    store.update_corpus("c", [with_other_labels(SENTENCES[1])])
+    assert shown(store, "c") == expected()
+    store.update_corpus("c", [with_another_predicate(SENTENCES[2]), SENTENCES[4]])
+    assert not shown(store, "c")
+    assert store.check().problems == []
+    store.materialize("c", "thesis-en")
+    assert shown(store, "c") == expected()
+
+
+def test_every_column_that_a_template_can_read_is_part_of_the_key(store, extracted):
+    sentence = SENTENCES[0]
+    leaf = next(at for at in range(len(sentence)) if at + 1 not in sentence.gold.head)
+    variants = [sentence, replace(sentence, forms=["x", *sentence.forms[1:]])]
+    for name in sentence.gold._fields:
+        column = list(getattr(sentence.gold, name))
+        column[leaf] = min({1, 2, 3} - {leaf + 1, column[leaf]}) if name == "head" else "X=x"
+        variants.append(replace(sentence, gold=sentence.gold._replace(**{name: column})))
+    store.add_corpus(variants[:1], "one")
+    store.add_corpus(variants, "variants")
+    for corpus in ("one", "variants"):
+        store.materialize(corpus, "thesis-en")
+    assert [sentences for sentences, _ in extracted] == [1, len(WORD_SCHEMA)]
+
+
+def test_instances_that_no_corpus_needs_are_dropped(store, extracted):
+    fresh = srldb.open("fresh.duckdb")
+    for each, sentences in ((fresh, SENTENCES[2:4]), (store, SENTENCES[:6])):
+        each.add_corpus(sentences, "c")
+        each.materialize("c", "thesis-en")
+    store.add_corpus(SENTENCES[1:4], "other")
+    store.materialize("other", "thesis-en")
+    store.add_corpus(SENTENCES[2:4], "c", replace=True)
+    store.remove_corpus("other")
+    assert cache_size(store) == cache_size(fresh)
+    extracted.clear()
+    assert store.train("c", **OPTIONS).model.blob == fresh.train("c", **OPTIONS).model.blob
+    assert extracted == []
+
+    store.revert_corpus("c:1")
+    assert store.check().problems == []
+    store.materialize("c", "thesis-en")
+    assert [sentences for sentences, _ in extracted] == [4]
+
+
+def test_a_released_store_keeps_its_instances(store, extracted):
+    store.path.write_bytes(gzip.decompress((Path(__file__).parents[1] / "fixtures/0.1/store.duckdb.gz").read_bytes()))
+    store.upgrade()
+    warm = store.train("train", reranker=False, jobs=1).model.blob
+    assert extracted == []
+    cold = srldb.open("cold.duckdb")
+    cold.add_corpus(store.sentences("train"), "train", language="en")
+    assert cold.train("train", reranker=False, jobs=1).model.blob == warm

@@ -50,6 +50,7 @@ def test_a_store_in_use_is_sound(trained):
         ("UPDATE stored_runs SET arg_f1 = 100", "run 1 do not add up"),
         ("UPDATE stored_outcomes SET sentence = 9999 WHERE rowid = 3", "Run 1 has outcomes on words"),
         ("DELETE FROM stored_column_codes WHERE rowid = 3", "instances of the corpus 'sample-train'"),
+        ("DELETE FROM stored_column_values WHERE rowid = 3", "have unknown or repeated codes"),
         ("DELETE FROM stored_counters WHERE name = 'model:m'", "counter model:m is behind"),
         ("DROP TABLE stored_pools", "stored_pools is missing"),
         ("DROP VIEW errors", "view errors is missing"),
