@@ -25,7 +25,7 @@ from .common import (
     group,
     open_store,
 )
-from .printing import show, show_fields, show_json, show_records, show_table
+from .printing import TableFormatOption, check_format, show, show_fields, show_json, show_note, show_records, show_table
 from .streams import destination
 from .suffixes import warn_of_corpus_suffix
 
@@ -186,18 +186,20 @@ def list_(json: Json = False, db: Db = None) -> None:
 
 
 @app.command("show")
-def show_(corpus: OnlyCorpus = None, json: Json = False, db: Db = None) -> None:
+def show_(corpus: OnlyCorpus = None, format: TableFormatOption = "table", json: Json = False, db: Db = None) -> None:
     """Describe a corpus: its size, tags, senses and labels."""
+    check_format(format, json)
     statistics = open_store(db).corpus_statistics(corpus)
     if json:
         show_json(statistics)
         return
     f1_terms = {"predicate POS": statistics.pop("predicate_pos"), "label": statistics.pop("labels")}
-    show_fields({name.replace("_", " "): value for name, value in statistics.items()})
+    show_fields({name.replace("_", " "): value for name, value in statistics.items()}, format)
     for name, tally in f1_terms.items():
         if total := sum(tally.values()):
-            show()
-            show_table([name, "count", "%"], [(key, count, 100 * count / total) for key, count in tally.items()])
+            show_note("", format)
+            rows = [(key, count, 100 * count / total) for key, count in tally.items()]
+            show_table([name, "count", "%"], rows, format=format)
 
 
 @app.command()

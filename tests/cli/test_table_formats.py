@@ -6,7 +6,7 @@ from small_corpora import SLEEPS, conll09
 
 from srldb.display import latex
 
-COMMANDS = ["runs", "compare 1 2 --resamples 20", "errors 1 --by label", "errors 1 --by path --limit 1"]
+COMMANDS = ["runs", "compare 1 2 --resamples 20", "errors 1 --by label", "errors 1 --by path --limit 1", "corpus show"]
 AWKWARD = r"[a]*b* | c\|d `e` <i>f</i> 5% $6 #7 g_h & {i} ~^ \input{x}"
 
 
@@ -29,7 +29,7 @@ def test_every_format_has_the_rows_of_the_terminal(saved, cli, command):
     terminal = [line.split() for line in cli(*command.split()).out.splitlines()]
     rows = markdown_rows(cli(*command.split(), "--format", "markdown").out)
     assert len(rows) >= 2
-    assert all(" ".join(row).split() in terminal for row in rows)
+    assert all(" ".join(row).split() in terminal for row in rows if row != ["property", "value"])
 
     lines = cli(*command.split(), "--format", "latex").out.splitlines()
     body = [line.removesuffix(r" \\") for line in lines if line.endswith(r" \\")]
@@ -68,7 +68,11 @@ def test_an_empty_result_is_a_comment_in_latex(saved, cli):
 
 @pytest.mark.parametrize(
     ("command", "message"),
-    [("runs --format latex --json", "either --json or --format latex"), ("errors 1 --format markdown", "Add --by")],
+    [
+        ("runs --format latex --json", "either --json or --format latex"),
+        ("corpus show --format markdown --json", "either --json or --format markdown"),
+        ("errors 1 --format markdown", "Add --by"),
+    ],
 )
 def test_a_format_that_cannot_apply_is_refused(cli, command, message):
     assert message in cli(*command.split(), status=2).err
