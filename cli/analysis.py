@@ -181,6 +181,8 @@ def compare(
     Tests whether run B differs significantly from run A, and shows the errors that B fixed and introduced.
     Each difference is B minus A. Markdown and LaTeX output has the scores, without the examples.
     """
+    from srldb.analysis.comparison import SIGNIFICANCE_LEVEL
+
     check_format(format, json)
     found = open_store(db).compare(a, b, resamples=resamples, seed=seed, limit=limit, unit=unit)
     if json:
@@ -193,7 +195,7 @@ def compare(
     measures, title = found.measures(), "SpanF1" if found.unit == "span" else "ArgF1"
     rows = [(name, *each[:5], Decimal(f"{each.p_value:.4f}")) for name, each in measures.items()]
     show_table(["measure", "A", "B", "B - A", "95% low", "high", "p"], rows, format=format)
-    verdict = "could be chance" if measures[title].p_value >= 0.05 else "is unlikely to be chance"
+    verdict = "could be chance" if measures[title].p_value >= SIGNIFICANCE_LEVEL else "is unlikely to be chance"
     method = f"paired bootstrap over sentences, {count_of(resamples, 'resample')}"
     show_note(f"\nThe difference in {title} {verdict} ({method}).", format)
     if changed := [[*row.values()] for row in found.labels if row["delta"]]:

@@ -16,6 +16,7 @@ from .errors import Record, marked, run_record
 from .units import SPAN, Unit
 
 MAX_RESAMPLES = 1_000_000
+SIGNIFICANCE_LEVEL = 0.05  # a difference is significant if its p-value is lower
 _CONDITIONS = ("layer", "reranker", "oracle", "gold_senses", "predicates", "folds", "on_training_data")
 _LINEAGE = ("system", "feature_set", "corpus_fingerprint", "lexicon_fingerprint")
 
@@ -130,7 +131,7 @@ def compare(
 
 def _examples(session: Session, corpus: str, errors: list[Record], limit: int) -> list[Record]:
     """Return up to `limit` examples, spread evenly over the errors."""
-    return marked(session, corpus, errors[:: max(len(errors) // max(limit, 1), 1)][:limit])
+    return marked(session, corpus, errors[:: max(len(errors) // limit, 1)][:limit]) if limit else []
 
 
 def _counts(session: Session, table: str, levels: list[str], first: int, second: int) -> Ints:

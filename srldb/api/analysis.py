@@ -1,6 +1,7 @@
 """Error summaries, breakdowns, comparisons, explanations and reports for stored runs."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Real
 
@@ -10,10 +11,13 @@ from ..analysis import comparison, errors, explanation
 from ..analysis.comparison import Comparison
 from ..analysis.errors import ErrorSummary, Filter, Record
 from ..analysis.explanation import Explanation
+from ..analysis.overview import Overview, figures
+from ..analysis.propositions import ErrorList, Selection, with_errors
 from ..analysis.units import unit_for
 from ..models.model import Model
 from ..store import corpora, lexicons
 from ..store.query import Result
+from ..store.session import Session
 from ..systems.protocol import Decoding
 from .workspace import Reference, Workspace
 
@@ -64,7 +68,9 @@ def compare(
     with workspace.database.reading() as session:
         runs = comparison.comparable(session, _as_int(a), _as_int(b))
         chosen = unit_for(session, runs, unit)
-    models = [workspace.model(f"{each['model']}:{each['version']}") for each in runs if each["version"]]
+    references = [f"{each['model']}:{each['version']}" for each in runs if each["version"]]
+    loaded = {each: workspace.model(each) for each in set(references)}
+    models = [loaded[each] for each in references]
     with workspace.database.reading() as session:
         return comparison.compare(session, runs, models, chosen, resamples, seed, max(limit, 0))
 
@@ -101,13 +107,30 @@ def _model_of(workspace: Workspace, run: Record, given: Reference | None) -> Mod
     return workspace.model(given or f"{run['model']}:{run['version']}", run["sha256"])
 
 
-def report(
-    workspace: Workspace, runs: list[int], output: PathLike, limit: int, compared: Comparison | None, unit: str | None
-) -> None:
+def overview(workspace: Workspace, runs: Sequence[int], compared: Comparison | None, unit: str | None) -> Overview:
+    with workspace.database.reading() as session:
+        records = _records(session, runs)
+        chosen = unit_for(session, records, unit)
+        return Overview([figures(session, record, chosen) for record in records], compared, chosen)
+
+
+def list_errors(
+    workspace: Workspace, runs: Sequence[int], selection: Selection, limit: int, offset: int, unit: str | None
+) -> ErrorList:
+    with workspace.database.reading() as session:
+        records = _records(session, runs)
+        chosen = unit_for(session, records, unit)
+        return with_errors(session, records, chosen, selection, max(_as_int(limit), 0), max(_as_int(offset), 0))
+
+
+def _records(session: Session, runs: Sequence[int]) -> list[Record]:
+    numbers = [*dict.fromkeys(map(_as_int, runs))]
+    return [*comparison.comparable(session, *numbers)] if numbers[1:] else [errors.run_record(session, numbers[0])]
+
+
+def write_report(output: PathLike, charted: Overview, listed: ErrorList) -> None:
     from ..display.report import render  # Jinja takes a while to import, and only the report needs it
 
-    with workspace.database.reading() as session:
-        records = [errors.run_record(session, number) for number in dict.fromkeys(map(_as_int, runs))]
-        page = render(session, records, compared, max(limit, 0), unit_for(session, records, unit))
+    page = render(charted, listed)
     with writing_text(output) as stream:
         stream.write(page)

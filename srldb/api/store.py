@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from ..analysis.corpus_check import Finding
     from ..analysis.errors import ErrorSummary
     from ..analysis.explanation import Explanation
+    from ..analysis.overview import Overview
+    from ..analysis.propositions import ErrorList
     from ..analysis.suggestions import Suggestion
     from ..analysis.template_profile import Profile
     from ..corpus.drafts import Draft
@@ -1056,10 +1058,47 @@ class Store:
 
         `unit` (`head` or `span`) chooses the errors that are counted and drawn.
         """
-        from .analysis import report
+        from .analysis import write_report
 
-        runs, compared = ([run], None) if other is None else ([run, other], self.compare(run, other, unit=unit))
-        report(self._workspace, runs, self.checked_output(output, force=force), limit, compared, unit)
+        checked = self.checked_output(output, force=force)
+        write_report(
+            checked, self.overview(run, other, unit=unit), self.list_errors(run, other, limit=limit, unit=unit)
+        )
+
+    def overview(self, run: int, other: int | None = None, *, unit: str | None = None) -> Overview:
+        """Return the figures that `report` charts for one run or two, each with its SQL."""
+        from .analysis import overview
+
+        if other is None or other == run:
+            return overview(self._workspace, [run], None, unit)
+        return overview(self._workspace, [run, other], self.compare(run, other, limit=0, unit=unit), unit)
+
+    def list_errors(
+        self,
+        run: int,
+        other: int | None = None,
+        *,
+        search: str = "",
+        of: str = "",
+        kind: str = "",
+        gold: str = "",
+        predicted: str = "",
+        limit: int = 20,
+        offset: int = 0,
+        unit: str | None = None,
+    ) -> ErrorList:
+        """Return a page of the propositions in which a run, or either of two, has an error that passes the filters.
+
+        `search` finds whole words, a sense or a sense's lemma. With two runs, `of` is the number of one, or `fixed`,
+        `broken` or `kept` for the errors of only `run`, of only `other`, or of both.
+        """
+        from ..analysis.propositions import Selection
+        from .analysis import list_errors
+
+        runs = [run] if other is None else [run, other]
+        return list_errors(
+            self._workspace, runs, Selection(search, str(of), kind, gold, predicted), limit, offset, unit
+        )
 
     # Maintenance
 

@@ -3,12 +3,15 @@
 The layout is a CSS grid with two columns per word, so the browser measures the text in any script and font.
 """
 
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import jinja2
 
+from .._util.plurals import count_of
 from ..corpus.sentence import Layer, Sentence
 
 _SHORT = 5  # letters that fit under the shortest arc
@@ -27,6 +30,7 @@ class Role(NamedTuple):
     style: str = ""  # missed (gold but not predicted) or wrong
     title: str = ""
     last: int | None = None  # for a role drawn over a phrase, its last token
+    errors: Sequence[int] = ()  # the places, in its card's list, of the errors that it shows
 
 
 class Lane(NamedTuple):
@@ -39,13 +43,21 @@ class Lane(NamedTuple):
 
 @cache
 def pages() -> jinja2.Environment:
-    return jinja2.Environment(
+    templates = jinja2.Environment(
         loader=jinja2.PackageLoader("srldb.display", "html"),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
+    templates.globals["count_of"] = count_of
+    return templates
+
+
+def direction(forms: Iterable[str]) -> str:
+    """Return "rtl" if most of the letters are of a script that is written from right to left, and otherwise "ltr"."""
+    kinds = Counter(map(unicodedata.bidirectional, "".join(forms)))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
 
 
 def arcs(layer: Layer) -> list[Arc]:
@@ -79,7 +91,9 @@ def by_token(roles: Iterable[Role]) -> list[list[Role]]:
 def draw(forms: Sequence[str], layer: Layer, lanes: Sequence[Lane]) -> str:
     """Return the drawing as HTML. The page must include sentence.css."""
     drawn, template = arcs(layer), pages().get_template("sentence.html")
-    return template.render(forms=forms, arcs=drawn, room=room(drawn), lanes=lanes, by_token=by_token)
+    return template.render(
+        forms=forms, direction=direction(forms), arcs=drawn, room=room(drawn), lanes=lanes, by_token=by_token
+    )
 
 
 def in_notebook(sentence: Sentence) -> str:

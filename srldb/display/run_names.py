@@ -1,14 +1,28 @@
 """Formats runs and their settings for display."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._util.plurals import count_of
 from ..corpus.sentence import NO_LAYER
 
+# What to say of a run that lacks a condition which the run beside it has.
+_OPPOSITES = {"reranker": "no reranker", "gold senses": "predicted senses", "predicates found": "predicates given"}
+
 
 def model_name(run: Mapping[str, Any]) -> str:
     return f"{run['model']}:{run['version']}" if run["version"] else str(run["model"])
+
+
+def distinct_names(runs: Sequence[Mapping[str, Any]]) -> list[str]:
+    """Return each run's model, with the conditions that tell it from the other runs."""
+    notes = [conditions(run) for run in runs]
+    names = []
+    for run, own in zip(runs, notes, strict=True):
+        differing = [note for note in own if not all(note in each for each in notes)]
+        lacking = [_OPPOSITES[note] for each in notes for note in each if note not in own and note in _OPPOSITES]
+        names.append(", ".join([model_name(run), *differing, *lacking]))
+    return names
 
 
 def las_of(run: Mapping[str, Any]) -> float | None:

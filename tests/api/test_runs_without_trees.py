@@ -1,5 +1,6 @@
 """Runs on a corpus that has spans and no trees, and runs of a system that reads words and gives spans."""
 
+import re
 import shutil
 from contextlib import chdir
 from dataclasses import dataclass
@@ -118,7 +119,7 @@ def test_the_commands_work_in_either_unit(runs, cli, unit):
     assert "B made" in cli("compare", 1, 3, "--unit", unit, "--resamples", 10).out
     for numbers in ([3, 5], [4]):
         cli("report", *numbers, "--unit", unit, "-o", "report.html", "--force")
-        assert '<em class="missed">AM-TMP</em>' in Path("report.html").read_text()
+        assert re.search('<em class="missed"[^>]*>AM-TMP</em>', Path("report.html").read_text())
 
 
 def test_brackets_without_senses_can_be_saved_and_compared(runs):

@@ -1,8 +1,10 @@
 """The report and the drawings, in a real browser."""
 
+import re
 from pathlib import Path
 
 import pytest
+from markupsafe import Markup
 from playwright.sync_api import expect
 from small_corpora import conll09
 
@@ -15,9 +17,10 @@ HOSTILE = ["<script>window.ran=1</script>", "</script><img/src=x/onerror=window.
 def page(browser):
     """Fails the test that makes it log anything, or ask for anything but the page."""
     page, noise = browser.new_page(offline=True), []
+    address = Path("page.html").resolve().as_uri()
     page.on("console", lambda message: noise.append(message.text))
     page.on("pageerror", noise.append)
-    page.on("request", lambda request: request.url == Path("page.html").resolve().as_uri() or noise.append(request.url))
+    page.on("request", lambda request: request.url.startswith(address) or noise.append(request.url))
     yield page
     page.close()
     assert not noise
@@ -33,8 +36,8 @@ def report(page, store):
 
 
 def assert_listed(page, *sentences):
-    expect(page.locator("article:visible h4")).to_contain_text([f"Sentence {number}," for number in sentences])
-    expect(page.locator("article:visible")).to_have_count(len(sentences))
+    titles = [re.compile(f"^Sentence {number},") for number in sentences]
+    expect(page.locator("article:visible h3")).to_have_text(titles)
 
 
 def chain(words, label):
@@ -51,6 +54,9 @@ def save(store, words, gold="A0", predicted="A1", **options):
 def test_search_filters_and_the_heat_map_choose_the_errors(saved, report, page):
     report(1)
     assert_listed(page, 1, 2)
+    expect(page.locator("#count")).to_have_text("6 errors in 2 propositions")
+    for explanation in ["6 errors, by kind", "right argument, wrong label", "head word and label", "several errors"]:
+        expect(page.get_by_text(explanation)).to_be_visible()
     page.get_by_label("Search").fill("BO  ran")
     assert_listed(page, 2)
     page.get_by_label("Kind").select_option("label")
@@ -64,22 +70,112 @@ def test_search_filters_and_the_heat_map_choose_the_errors(saved, report, page):
     assert_listed(page, 1)
     assert page.locator("article:visible .missed").all_inner_texts() == ["A2", "A1"]
     assert page.locator("article:visible .wrong").all_inner_texts() == ["A1", "A1"]
+    assert page.locator("article:visible .chosen").all_inner_texts() == ["label: Bo A2 → A1", "A2", "A1"]
+    expect(page.locator("#count")).to_be_focused()
 
 
-def test_two_runs_filter_by_what_was_fixed_and_broken(trained, report, page):
-    trained.train("sample-train", name="thesis", features="thesis-en", reranker=False, jobs=1)
-    trained.evaluate("thesis", "sample-dev", gold_senses=True)
+def test_filters_and_pages_are_in_the_url_and_a_new_filter_starts_at_the_top(store, report, page):
+    gold = [chain(["go", "on", "now"], "A0")] * 50
+    store.save_score(
+        conll09("g.txt", *gold), conll09("s.txt", *(chain(["go", "on", "now"], each) for each in ["A1", "_"] * 25))
+    )
+    report(1)
+    page.locator("article").nth(12).scroll_into_view_if_needed()
+    scrolled = page.evaluate("scrollY")
+    page.get_by_label("Kind").focus()
+    page.get_by_label("Kind").select_option("missed")
+    assert_listed(page, *range(2, 41, 2))
+    expect(page.locator("article:visible").first).to_be_in_viewport(ratio=1)
+    expect(page.get_by_label("Kind")).to_be_focused()
+    page.get_by_role("link", name="Next").press("Enter")
+    assert_listed(page, 42, 44, 46, 48, 50)
+    expect(page.locator("#count")).to_be_focused()
+    assert page.url.endswith("page.html?kind=missed&page=2#errors")
+    page.go_back()
+    assert_listed(page, *range(2, 41, 2))
+    page.go_back()
+    assert_listed(page, *range(1, 21))
+    expect(page.get_by_label("Kind")).to_have_value("")
+    page.wait_for_function(f"Math.abs(scrollY - {scrolled}) < 2")
+    page.go_forward()
+    page.reload()
+    assert_listed(page, *range(2, 41, 2))
+    expect(page.get_by_label("Kind")).to_have_value("missed")
+
+
+SENTENCES = [
+    "I do n't know",
+    "There he goes",
+    "a long way",
+    "We can not",
+    "我们 喜欢 图书馆",
+    "CAFÉ (c++) x",
+    "e - mail it",
+]
+# What is searched for, the sentences that have it, and the words that are highlighted.
+SEARCHES = [
+    ("don't", [1], ["do", "n't"]),
+    ("I DON’T", [1], ["I", "do", "n't"]),
+    ("do n't", [1], ["do", "n't"]),
+    ("he", [2], ["he"]),
+    ("here", [], []),
+    ("along", [], []),
+    ("cannot", [4], ["can", "not"]),
+    ("喜欢图书", [5], ["喜欢", "图书馆"]),
+    ("cafe\u0301 (c++)", [6], ["CAFÉ", "(c++)"]),
+    ("e-mail", [7], ["e", "-", "mail"]),
+    (".*", [], []),
+    ("go", [1, 2, 3, 4, 5, 6, 7], ["go.01"] * 14),
+    ("go.0", [], []),
+]
+
+
+def test_search_finds_and_highlights_whole_words_as_sql_does(store, report, page):
+    for name, label in [("g.txt", "A0"), ("s.txt", "A1")]:
+        text = Path(conll09(name, *(chain(each.split(), label) for each in SENTENCES))).read_text("utf-8")
+        Path(name).write_text(text.replace("1\tWe\t", "# text = We cannot\n1\tWe\t"), "utf-8")
+    store.save_score("g.txt", "s.txt")
+    report(1)
+    field = page.get_by_label("Search")
+    for search, sentences, words in SEARCHES:
+        field.fill(search)
+        field.press("Enter")
+        assert_listed(page, *sentences)
+        assert page.locator("article:visible .found").all_inner_texts() == words
+        assert [each.sentence.sentence for each in store.list_errors(1, search=search).page] == sentences
+
+
+def test_two_runs_of_one_model_are_told_apart_and_filter_by_what_changed(trained, report, page):
+    trained.evaluate("m", "sample-dev", reranker=False, gold_senses=True)
     report(1, 2)
+    names = ["Run 1: m:1, reranker, predicted senses", "Run 2: m:1, gold senses, no reranker"]
+    assert page.locator(".run h2").all_inner_texts() == names
+    expect(page.locator(".verdict")).to_contain_text("Both runs are of the same model.")
     found = trained.compare(1, 2, resamples=1, limit=1000)
     for change, examples in (("fixed", found.fixed_examples), ("broken", found.broken_examples)):
-        page.get_by_label("Change").select_option(change)
+        page.locator(f"figure a[href*='of={change}']").click()
         places = sorted({(each["sentence"], each["predicate"]) for each in examples})
         assert places
         assert_listed(page, *(sentence for sentence, _ in places))
-    page.get_by_role("button", name="Clear").click()
-    expect(page.locator("article:visible")).to_have_count(20)
-    page.get_by_role("button", name="Show more").click()
-    assert page.locator("article:visible").count() == page.locator("article").count() > 20
+        expect(page.locator("#count")).to_contain_text(f"{len(examples)} error")
+    # One menu chooses the run or the change, so the two cannot contradict each other.
+    page.get_by_label("Errors of").select_option("2")
+    expect(page.locator("#count")).to_contain_text(f"{trained.errors(2).errors} errors")
+
+
+def test_a_comparison_says_which_run_is_better(store):
+    right, wrong = (chain(["go", "on"], label) for label in ("A0", "A1"))
+    for name, sides in [("a", [wrong, right] * 20), ("b", [right] * 40), ("c", [right, wrong] * 20)]:
+        store.save_score(conll09("g.txt", *[right] * 41), conll09("s.txt", *sides, right), name=name)
+    store.save_score("g.txt", conll09("s.txt", wrong, *[right] * 40), name="d")
+    verdicts = {
+        (1, 2): "Run 2 (b) is better than run 1 (a) by 48.78 ArgF1, and the difference is significant (p < 0.001).",
+        (2, 4): "Run 2 (b) is ahead of run 4 (d) by 2.44 ArgF1, but the difference is not significant",
+        (1, 3): "Run 1 (a) and run 3 (c) have the same ArgF1.",
+    }
+    for runs, verdict in verdicts.items():
+        store.report(*runs, output="page.html")
+        assert verdict in Markup(Path("page.html").read_text("utf-8")).striptags()
 
 
 def test_every_chart_shows_sql_that_runs_and_a_selected_set_has_its_curve(trained, report, page):
@@ -101,7 +197,7 @@ def test_markup_in_words_labels_and_names_shows_as_text(store, report, page, lab
     assert page.locator(".srl b").all_inner_texts() == HOSTILE == page.locator(".text").inner_text().split()
     assert page.locator("article :is(.missed, .wrong)").all_inner_texts() == [HOSTILE[0], label]
     assert page.get_by_label("predicted label").input_value() == label
-    assert page.title() == page.locator("h1").inner_text() == f"{label} on g"
+    assert page.title() == page.locator("h1").inner_text() == f"Run 1: {label} on g"
     assert page.evaluate("[window.ran, document.scripts.length, document.images.length]") == [None, 1, 0]
 
 
@@ -120,6 +216,36 @@ def test_a_long_chinese_sentence_in_a_narrow_window(store, report, page):
     assert drawing.evaluate(overflow) > 100
     page.get_by_label("Shrink long sentences to the page width").check()
     assert drawing.evaluate(overflow) <= 2
+
+
+@pytest.mark.parametrize(("word", "onward"), [("word", "ArrowRight"), ("كلمة", "ArrowLeft")])
+def test_a_wide_drawing_opens_on_the_chosen_error_and_scrolls_by_keyboard(store, report, page, word, onward):
+    gold, system = (chain([word] * 150, label).split("\n") for label in ("A0", "A1"))
+    gold[1] = gold[1][:-1] + "A2"
+    store.save_score(conll09("g.txt", "\n".join(gold)), conll09("s.txt", "\n".join(system)))
+    page.set_viewport_size({"width": 380, "height": 800})
+    report(1)
+    drawing = page.locator("article .srl")
+    for kind, label in [("label", "A1"), ("missed", "A2")]:
+        page.get_by_label("Kind").select_option(kind)
+        drawing.locator("u").last.evaluate("name => scrollBy(0, name.getBoundingClientRect().top - 400)")
+        expect(drawing.get_by_text(label)).to_be_in_viewport(ratio=1)
+    first, second = (drawing.locator("b").nth(at).bounding_box()["x"] for at in (0, 1))
+    assert (first < second) == (onward == "ArrowRight")
+    page.get_by_label("Shrink long").press("Tab")
+    expect(drawing).to_be_focused()
+    page.keyboard.press(onward)
+    page.wait_for_function("Math.abs(document.activeElement.scrollLeft) > 20")
+
+
+def test_on_a_phone_the_confusion_table_keeps_its_row_labels(store, report, page):
+    sides = ([chain(["go", "on"], f"A{at + shift}") for at in range(12)] for shift in (0, 1))
+    store.save_score(*(conll09(name, *side) for name, side in zip(["g.txt", "s.txt"], sides, strict=True)))
+    page.set_viewport_size({"width": 380, "height": 800})
+    report(1)
+    page.locator(".heat a[href*='gold=A8']").focus()
+    assert page.locator(".scroll").evaluate("table => table.scrollLeft") > 100
+    expect(page.locator(".heat").get_by_role("rowheader", name="A8")).to_be_in_viewport(ratio=0.95)
 
 
 def test_arcs_end_on_the_middle_of_their_words_and_hold_their_names(store, report, page):
