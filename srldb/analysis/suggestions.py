@@ -12,7 +12,7 @@ from ..models.input_check import InputCheck
 from ..models.model import Model
 from ..models.request import Request
 
-# These were chosen with benchmarks/suggest.py. A sense is of use only to its own lemma, so it weighs less than a role.
+# A sense is of use only to its own lemma, so it weighs less than a role.
 _SENSE_WEIGHT = 0.3
 # Even a sure answer is worth checking: a model has no probability for an argument that it missed.
 _PER_PREDICATE, _PER_ARGUMENT = 0.15, 0.1

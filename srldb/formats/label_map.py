@@ -17,6 +17,7 @@ from .labels import spelling_of, spelt
 
 log = logging.getLogger(__name__)
 
+_MAX_LINE = 10_000
 _TWO_COLUMNS = "a line needs two columns, the old name and the new one, such as 'AM-PNC AM-PRP'"
 
 
@@ -27,11 +28,17 @@ def read_label_map(path: PathLike) -> dict[str, str]:
         for number, line in enumerate(stream, 1):
             if UNDECODED.search(line):
                 raise FormatError(file, number, "these bytes are not UTF-8 text. Save the file as UTF-8.")
+            if len(line) > _MAX_LINE:
+                raise FormatError(file, number, f"the line is too long: {_TWO_COLUMNS}.")
             cells = _cells(line.strip())
             if not cells or cells[0].startswith("#"):
                 continue
+            if cells[0].startswith("{"):
+                raise FormatError(file, number, f"a map is a table, not JSON: {_TWO_COLUMNS}.")
             if len(cells) != 2:
                 raise FormatError(file, number, f"{_TWO_COLUMNS}. To remove a label, give - as its new name.")
+            if " #" in cells[1]:
+                raise FormatError(file, number, "a comment must be on a line of its own.")
             old, new = cells
             if names.setdefault(old, new) != new:
                 raise FormatError(file, number, f"'{old}' is mapped to '{new}' here, and to '{names[old]}' above.")
