@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from srldb.formats.detection import Format, OutputFormat
+from srldb.formats.detection import ExportFormat, Format
 from srldb.formats.labels import Spelling
 
 from .common import (
@@ -14,7 +14,6 @@ from .common import (
     CorpusName,
     Db,
     Encoding,
-    Force,
     Json,
     Message,
     OnlyCorpus,
@@ -48,7 +47,8 @@ def show_corpora(corpora: Sequence["Corpus"], json: bool = False) -> None:
 
 def import_(
     files: Annotated[
-        list[str], Argument(help="The corpus files, optionally compressed (.gz). Use - for standard input.")
+        list[str],
+        Argument(help="The corpus files, optionally compressed (.gz), or brat folders. Use - for standard input."),
     ],
     name: Annotated[
         str | None,
@@ -137,15 +137,18 @@ def export(
     corpus: CorpusName,
     output: Output = None,
     format: Annotated[
-        OutputFormat | None, Option(help="The format to write. Default: the format it was imported from.")
+        ExportFormat | None,
+        Option(help="The format to write. brat is a folder, which -o names. Default: the format it was imported from."),
     ] = None,
     labels: Annotated[
         Spelling | None, Option(help="Spell roles like A0 (short) or like ARG0 (long). Default: as imported.")
     ] = None,
-    force: Force = False,
+    force: Annotated[
+        bool, Option("--force", help="Write the output even if that overwrites another store, or edited brat files.")
+    ] = False,
     db: Db = None,
 ) -> None:
-    """Write a stored corpus to a file or to standard output."""
+    """Write a stored corpus to a file, a brat folder or standard output."""
     stream = destination(output, escape=format != "readable")
     open_store(db).export_corpus(corpus, stream, format, labels=labels, force=force)
     warn_of_corpus_suffix(output)

@@ -52,7 +52,7 @@ UNITS = {each.name: each for each in (HEAD, SPAN)}
 
 def lacks_heads(corpus: Corpus) -> bool:
     """Return whether the corpus has only spans, so that each argument's first token stands in for its head."""
-    return is_bracketed(corpus.layout) and not corpus.has_trees
+    return (is_bracketed(corpus.layout) or corpus.layout == "brat") and not corpus.has_trees
 
 
 def unit_for(session: Session, runs: Sequence[Mapping[str, Any]], name: str | None) -> Unit:

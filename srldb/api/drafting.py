@@ -11,8 +11,7 @@ from ..corpus.changes import Change, label_changes
 from ..corpus.drafts import Draft
 from ..corpus.sentence import Sentence
 from ..corpus.spans import with_phrases
-from ..formats.corrections import only_spelling
-from ..formats.labels import Spelling
+from ..formats.labels import AnySpelling, spelling_of
 from ..formats.lines import layout_for
 from ..store import corpora, drafts, members, statistics
 from ..store.corpora import Corpus
@@ -104,7 +103,7 @@ def _reviewed(session: Session, corpus: Corpus) -> list[Drafted]:
         by_uid[draft.uid].append(draft)
     if not by_uid:
         return []
-    spelling = only_spelling(statistics.labels(session, corpus))
+    spelling = spelling_of(statistics.labels(session, corpus))
     found = (_with_changes(each, spelling) for each in _drafted(session, corpus, by_uid))
     return sorted(found, key=lambda each: each.number or 0)
 
@@ -116,7 +115,7 @@ def _drafted(session: Session, corpus: Corpus, by_uid: dict[str, list[Draft]]) -
     return [Drafted(uid, numbers.get(uid), stored.get(numbers.get(uid, 0)), each) for uid, each in by_uid.items()]
 
 
-def _with_changes(drafted: Drafted, spelling: Spelling | None) -> Drafted:
+def _with_changes(drafted: Drafted, spelling: AnySpelling | None) -> Drafted:
     """Compare the stored sentence with the corrected one as the corpus's format would hold it."""
     if drafted.stored is None or not drafted.drafts or drafted.has_conflict:
         return drafted

@@ -279,13 +279,14 @@ class Store:
         """Write a corpus to a path or a stream, by default exactly as it was imported.
 
         Pass `format` to convert it. `labels` is `short` to spell roles like A0, or `long` for ARG0. `force` allows the
-        output to overwrite another store.
+        output to overwrite another store, or the edited files of a `brat` folder.
         """
         from ..formats.labels import respelt
         from ..formats.writer import write
 
         sentences = self.sentences(corpus)
-        write(respelt(sentences, labels) if labels else sentences, self.checked_output(output, force=force), format)
+        output = self.checked_output(output, force=force)
+        write(respelt(sentences, labels) if labels else sentences, output, format, force=force)
 
     def corpus_statistics(self, corpus: str | None = None) -> dict[str, Any]:
         """Return the corpus's record, the statistics of Table 3.1 in the thesis, and the count of each label."""

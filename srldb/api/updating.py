@@ -11,7 +11,7 @@ from ..corpus.changes import changes
 from ..corpus.identity import AmbiguousError, Identity, matched
 from ..corpus.provenance import CHECKED
 from ..corpus.sentence import Sentence
-from ..formats.corrections import only_spelling
+from ..formats.labels import spelling_of
 from ..store import corpora, members, revisions, statistics
 from ..store.corpora import Corpus
 from ..store.revisions import Note
@@ -65,7 +65,7 @@ def update(
             if based_on not in (None, old.revision):
                 _require_no_conflict(session, corpora.get(session, f"{old.history}:{based_on}"), old, numbers)
             stored = corpora.by_number(session, old, [1, *filter(None, numbers)])
-            spelling = only_spelling(statistics.labels(session, old))
+            spelling = spelling_of(statistics.labels(session, old))
         olds = [stored[number] if number else None for number in numbers]
         versions = [
             (number, old_version, new_version(old_version, sentence, spelling, mark_checked=checked))

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,9 +13,10 @@ from .._util.errors import SrldbError
 from .._util.files import PathLike
 from .._util.printable import printable
 from ..corpus.columns import in_batches
+from ..corpus.rules import LABELS_ONLY
 from ..corpus.sentence import LayerName, Sentence
 from ..formats.blocks import Block, display_name
-from ..formats.detection import LAYOUTS
+from ..formats.detection import LAYOUTS, LOOKAHEAD
 from ..formats.reader import Reader, sentence_of
 from ..models.request import Request
 from ..text.documents import Paragraph, read_paragraphs
@@ -131,7 +132,11 @@ class _Lines:
 
 def corpus_file(file: File, reader: Reader, format: str | None, request: Request, needs_trees: bool) -> Input:
     layout, blocks = reader.blocks(file.path, format)
-    seen, layer = [], request.layer
+    seen, layer, marks = [], request.layer, layout.name
+    if layout.name in LABELS_ONLY:  # records with only tokens mark no predicates, as plain CoNLL-U does not
+        seen = list(islice(blocks, LOOKAHEAD))
+        marks = layout.name if any(each.sentence and each.sentence.predicates for each in seen) else "conllu"
+        layer = layer or "gold"
     while not layer and (block := next(blocks, None)):
         seen.append(block)
         sentence = sentence_of(block, layout, marks_only=True, lenient=reader.skip_invalid, needs_tree=needs_trees)
@@ -144,7 +149,7 @@ def corpus_file(file: File, reader: Reader, format: str | None, request: Request
         )
         for batch in batches
     )
-    return Input(layout.name, request.resolved(layout.name, layer or "gold"), pieces)
+    return Input(layout.name, request.resolved(marks, layer or "gold"), pieces)
 
 
 def text_file(file: File, encoding: str, splitter: Splitter | str, request: Request) -> Input:
@@ -195,4 +200,5 @@ def _text_input(
 def stored_corpus(sentences: Iterator[Sentence], request: Request) -> Input:
     first = next(sentences)
     pieces = (Piece(batch, sum(map(len, batch))) for batch in in_batches(chain([first], sentences), PART_TOKENS))
-    return Input(first.layout, request.resolved(first.layout, first.default_layer), pieces)
+    marks = "conllu" if first.layout in LABELS_ONLY and not first.annotated else first.layout
+    return Input(first.layout, request.resolved(marks, first.default_layer), pieces)

@@ -9,11 +9,10 @@ from functools import cached_property
 from pathlib import Path
 
 from .._util.files import PathLike, would_overwrite
-from ..corpus.rules import NO_SENSE
-from ..formats.blocks import read_blocks
+from ..corpus.rules import LABELS_ONLY, NO_SENSE
 from ..formats.conllu_plus import CONLLU_PLUS
 from ..formats.declarations import COLUMNS
-from ..formats.detection import detect
+from ..formats.detection import read_file
 
 _Identity = tuple[int, int]
 
@@ -48,7 +47,9 @@ class Protected:
 
         The raw cells are checked, so that the labels of a faulty sentence count too. The mark Y is not a label.
         """
-        layout, blocks = detect(read_blocks(path, self.encoding, lenient=True), str(path), self.format)
+        layout, blocks = read_file(path, self.format, self.encoding, lenient=True)
+        if layout.name in LABELS_ONLY:  # the output would lack any keys that are not srldb's
+            return True
         if layout is CONLLU_PLUS:  # the output would lack any project-specific columns
             return not set(COLUMNS).issuperset(next(blocks).columns)
         return any(

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .provenance import CHECKED
-from .rules import LABELS_ONLY
 from .sentence import Argument, Layer, Predicate, Sentence
 from .spans import with_phrases
 
@@ -72,7 +71,7 @@ class Draft:
             predicates,
             [None] * length,
             [None] * length,
-            layout=LABELS_ONLY,
+            layout="jsonl",
             extents={each.token: each.extent for each in self.propositions},
             headless=frozenset(headless),
             uid=self.uid,

@@ -11,7 +11,7 @@ NO_SENSE = NO_SEMANTICS | {"Y"}  # in a sense column, Y only marks the predicate
 
 MASK = "[WORD]"  # stands for each word in a file whose text may not be published
 
-LABELS_ONLY = "jsonl"  # the layout of sentences that were read from jsonl or brat
+LABELS_ONLY = ("jsonl", "brat")  # the layouts whose files hold words and labels, but no syntax
 
 NODE_ID = re.compile(r"\d+[-.]\d+")
 
@@ -22,7 +22,7 @@ def is_bracketed(layout: str) -> bool:
 
 
 def holds_spans(layout: str) -> bool:
-    return layout.startswith("up2") or is_bracketed(layout) or layout == LABELS_ONLY
+    return layout.startswith("up2") or is_bracketed(layout) or layout in LABELS_ONLY
 
 
 def is_role(label: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, get_args
 
 from .._util.errors import FormatError, UnknownNameError
-from .rules import holds_spans, is_bracketed
+from .rules import LABELS_ONLY, holds_spans, is_bracketed
 
 LayerName = Literal["gold", "predicted"]
 NO_LAYER = "none"  # in place of a layer's name: the model reads only the words
@@ -50,10 +50,14 @@ def excerpt_comments(document: str, start: int, text: str) -> list[str]:
 
     Comments are used because they can be kept in any format.
     """
+    place = [f"# document = {document}", f"# start_char = {start}", f"# sent_id = {document}:{start}"]
+    return [*place, *text_comments(text)]
+
+
+def text_comments(text: str) -> list[str]:
     line = " ".join(text.split())
     exact = [] if line == text else [f"# exact_text = {json.dumps(text, ensure_ascii=False)}"]
-    place = [f"# document = {document}", f"# start_char = {start}", f"# sent_id = {document}:{start}"]
-    return [*place, f"# text = {line}", *exact]
+    return [f"# text = {line}", *exact]
 
 
 class Parser(NamedTuple):
@@ -198,7 +202,7 @@ class Sentence:
     # None unless the spans and extents come from a separate bracket file, and not from the sentence's own lines.
     # Then it tells whether that file has the sentence, with all its predicates.
     joined_spans: bool | None = field(default=None, compare=False, repr=False)
-    # The arguments that were read as a span alone, each as its predicate's token, its first token and its label.
+    # The arguments that were read as a span alone, each as its predicate's token, its `head` and its label.
     headless: frozenset[tuple[int, int, str]] = field(default=frozenset(), compare=False, repr=False)
     # The id that a store gave the sentence. It lasts through corrections, and into subsets and copies of the corpus.
     uid: str | None = field(default=None, compare=False, repr=False)
@@ -286,6 +290,8 @@ class Sentence:
         """Return the message for a model that needs trees when this layer has none."""
         if self.written_layer.has_tree:
             return f"it has no {layer} tree. Try --layer {self.default_layer}."
+        if self.layout in LABELS_ONLY:
+            return "jsonl and brat have no dependency trees. Use an encoder model, or `srldb import` and `annotate`."
         if is_bracketed(self.layout):
             return "a bracket file has no dependency trees. Name a UD file with --syntax, or use `srldb annotate`."
         return "the sentence has no dependency tree: HEAD is empty. Run a dependency parser on it first."

@@ -46,18 +46,26 @@ def located(pieces: Sequence[str], text: str) -> list[tuple[int, int]] | None:
     return bounds
 
 
+def multiword_ranges(sentence: Sentence) -> dict[int, tuple[int, str]]:
+    """Return the last token and the written word of each multiword token, by its first token."""
+    return {
+        first: (max(first, min(int(cells[0].partition("-")[2][:9]), len(sentence))), cells[1])
+        for after, cells in sentence.nodes
+        if (first := after + 1) <= len(sentence) and cells[0].startswith(f"{first}-")
+    }
+
+
 def _written_words(sentence: Sentence) -> tuple[Sequence[str], Sequence[int]]:
     """Return the words as written, and the index of each token's word.
 
     The two differ for multiword tokens: the French word `du` is the tokens `de` and `le`.
     """
-    ranges = {node.after: node.cells for node in sentence.nodes if node.cells[0].startswith(f"{node.after + 1}-")}
-    if not ranges:
+    if not (ranges := multiword_ranges(sentence)):
         return sentence.forms, range(len(sentence))
     words, word_of_token, last = [], [], 0
-    for at, form in enumerate(sentence.forms):
-        if at >= last:
-            words.append(ranges[at][1] if at in ranges else form)
-            last = int(ranges[at][0].partition("-")[2][:9]) if at in ranges else 0
+    for token, form in enumerate(sentence.forms, 1):
+        if token > last:
+            last, word = ranges.get(token, (token, form))
+            words.append(word)
         word_of_token.append(len(words) - 1)
     return words, word_of_token

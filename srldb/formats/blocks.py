@@ -14,7 +14,7 @@ from typing import TextIO
 from .._util.errors import FormatError, SrldbError
 from .._util.files import PathLike, is_gzip
 from ..corpus.rules import MAX_TOKENS, TOO_LONG
-from ..corpus.sentence import Reading, Remark
+from ..corpus.sentence import Reading, Remark, Sentence
 from .bracket_rows import END_OF_DOCUMENT, cells_in, is_comment, rows_in, shows_brackets, starts_sentence
 from .declarations import declared_columns, usual_names
 
@@ -53,6 +53,7 @@ class Block:
     reading: Reading = "usual"
     uses_stars: bool = False  # whether the file writes * for "none", so that _ means "not annotated"
     allows_cycles: bool = False  # true for a system's output that is only being scored
+    sentence: Sentence | None = None  # for jsonl and brat, which have no rows: the sentence, already read
 
     @cached_property
     def rows(self) -> list[list[str]]:
@@ -80,7 +81,7 @@ class Block:
         return f"{text}\n\n{self.syntax.source}" if self.syntax else text
 
     def fault(self, row: int, cause: str) -> FormatError:
-        first = self.rows[row][0]
+        first = "" if self.sentence else self.rows[row][0]
         cause = next((message for pattern, message in _SAVING_MISTAKES.items() if pattern.match(first)), cause)
         return FormatError(self.file, self.numbers[row], cause)
 
@@ -98,13 +99,17 @@ def display_name(path: PathLike) -> str:
 
 
 def read_blocks(path: PathLike, encoding: str, *, lenient: bool = False) -> Iterator[Block]:
-    """Read the blocks of a file, of a .gz file, or of standard input for `-`."""
-    bracketed, lines = shows_brackets(_read_lines(path, encoding))
-    yield from split_blocks(lines, display_name(path), encoding=encoding, lenient=lenient, bracketed=bracketed)
+    """Read the blocks of a file of columns, which may be a .gz file, or standard input for `-`."""
+    return column_blocks(read_lines(path, encoding), display_name(path), encoding, lenient=lenient)
+
+
+def column_blocks(lines: Iterator[str], file: str, encoding: str, *, lenient: bool) -> Iterator[Block]:
+    bracketed, all_lines = shows_brackets(lines)
+    yield from split_blocks(all_lines, file, encoding=encoding, lenient=lenient, bracketed=bracketed)
 
 
 def is_bracket_file(path: PathLike, encoding: str) -> bool:
-    return shows_brackets(_read_lines(path, encoding))[0]
+    return shows_brackets(read_lines(path, encoding))[0]
 
 
 def stored_block(source: str, file: str = "a stored sentence", *, bracketed: bool = False) -> Block:
@@ -115,7 +120,7 @@ def stored_block(source: str, file: str = "a stored sentence", *, bracketed: boo
     return block
 
 
-def _read_lines(path: PathLike, encoding: str) -> Iterator[str]:
+def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
     with open_text(path, encoding) as stream:
         for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE // 4 and len(line.encode(errors="replace")) > MAX_LINE:

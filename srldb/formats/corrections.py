@@ -16,7 +16,6 @@ from ..corpus.heads import head_of
 from ..corpus.rules import LABELS_ONLY, holds_spans, is_bracketed
 from ..corpus.sentence import Argument, Predicate, Sentence
 from ..corpus.spans import Tree
-from .labels import Spelling, spelt
 
 log = logging.getLogger(__name__)
 
@@ -36,26 +35,18 @@ class _Phrase(NamedTuple):
 
 def has_only_labels(sentence: Sentence) -> bool:
     """Return whether a sentence was read from jsonl or brat, which hold no syntax."""
-    return sentence.layout == LABELS_ONLY and not sentence.written_layer.has_tree
+    return sentence.layout in LABELS_ONLY and not sentence.written_layer.has_tree
 
 
-def corrected(stored: Sentence, given: Sentence, spelling: Spelling | None = None) -> Sentence:
-    """Return `stored` with the labels of `given`, or `stored` itself if they were not edited.
-
-    PropBank's labels take the spelling of the stored sentence or, if that has none of them, `spelling`.
-    """
+def corrected(stored: Sentence, given: Sentence) -> Sentence:
+    """Return `stored` with the labels of `given`, or `stored` itself if they were not edited."""
     given = checked(given)
     _require_same_words(stored, given)
     if not given.annotated:
         return stored
-    labels = {each.label for predicate in stored.predicates for each in predicate.arguments}
-    spelling = only_spelling(labels) or spelling
     old, predicates = {each.token: each for each in stored.predicates}, []
     for predicate in given.predicates:
-        phrases = [
-            each._replace(label=spelt(each.label, spelling)) if spelling and each.label not in labels else each
-            for each in _given_phrases(given, predicate)
-        ]
+        phrases = _given_phrases(given, predicate)
         was = old.get(predicate.token, Predicate(predicate.token, None))
         probability = was.probability if was.sense == predicate.sense else None
         predicates.append(Predicate(was.token, predicate.sense, _arguments(stored, given, was, phrases), probability))
@@ -97,11 +88,6 @@ def _require_same_words(stored: Sentence, given: Sentence) -> None:
                 f"{given.place}: token {token} is {now}, but in the corpus it is {was}. This format can correct only "
                 "labels. To change the words, export the corpus in its own format, and edit that."
             )
-
-
-def only_spelling(labels: set[str]) -> Spelling | None:
-    has_long, has_short = (any(spelt(label, other) != label for label in labels) for other in ("short", "long"))
-    return None if has_long == has_short else "long" if has_long else "short"
 
 
 def _given_phrases(given: Sentence, predicate: Predicate) -> list[_Phrase]:
@@ -219,7 +205,7 @@ def _with_labels(sentence: Sentence, predicates: Sequence[Predicate]) -> Sentenc
     """
     result = sentence.with_predicates(predicates)
     has_spans = any(each.has_gold_span for predicate in predicates for each in predicate.arguments)
-    holds_extents = is_bracketed(sentence.layout) or sentence.layout == LABELS_ONLY
+    holds_extents = is_bracketed(sentence.layout) or sentence.layout in LABELS_ONLY
     needs_more = (has_spans and not _lines_hold_spans(sentence)) or (sentence.extents and not holds_extents)
     if needs_more and sentence.joined_spans is None:
         return replace(result, joined_spans=_lines_hold_spans(sentence) and result.has_gold_spans)

@@ -7,10 +7,12 @@ from statistics import mode
 from typing import Literal, get_args
 
 from .._util.errors import FormatError, UnknownNameError
+from .._util.files import PathLike
 from .._util.plurals import count_of
 from ..corpus.rules import NO_SEMANTICS
-from .blocks import Block
+from .blocks import Block, column_blocks, display_name, read_lines
 from .bracket_rows import is_conll2012
+from .brat.reader import BRAT, blocks_of_folder, is_brat
 from .conll05 import CONLL05, PROPS, lemma_column
 from .conll09 import CONLL09
 from .conll2012 import ONTONOTES, PROPBANK, is_ontonotes
@@ -18,16 +20,15 @@ from .conllu import CONLLU, shows_fipb
 from .conllu_plus import CONLLU_PLUS
 from .declarations import COLUMNS
 from .fipb import FIPB
+from .jsonl import JSONL, blocks_of_lines
 from .layout import Layout
 from .up1 import UP1_ENGLISH, UP1_OTHER
 from .up2 import UP2_MERGED, UP2_STAND_OFF
 
 _BRACKETED = (PROPBANK, ONTONOTES, CONLL05, PROPS)
-LAYOUTS = {
-    layout.name: layout
-    for layout in (CONLL09, UP1_ENGLISH, UP1_OTHER, UP2_MERGED, UP2_STAND_OFF, FIPB, CONLLU, CONLLU_PLUS, *_BRACKETED)
-}
-Format = Literal["conll09", "up1", "up2", "fipb", "conllu", "conll2012", "conll05"]
+_WITH_HEADS = (CONLL09, UP1_ENGLISH, UP1_OTHER, UP2_MERGED, UP2_STAND_OFF, FIPB, CONLLU, CONLLU_PLUS)
+LAYOUTS = {layout.name: layout for layout in (*_WITH_HEADS, *_BRACKETED, JSONL, BRAT)}
+Format = Literal["conll09", "up1", "up2", "fipb", "conllu", "conll2012", "conll05", "jsonl", "brat"]
 OutputFormat = Literal[
     "conll09",
     "up1",
@@ -43,6 +44,7 @@ OutputFormat = Literal[
     "parquet",
     "readable",
 ]
+ExportFormat = Literal[OutputFormat, "brat"]
 FORMATS: tuple[str, ...] = get_args(Format)
 # The layouts whose columns are defined only by `# global.columns`.
 DECLARED = (UP2_MERGED, UP2_STAND_OFF, CONLLU_PLUS)
@@ -56,6 +58,8 @@ _UNDECLARED = (
     "up2 must begin with a line that names its columns, "
     "such as '# global.columns = ID UP:PRED UP:ARGHEADS UP:ARGSPANS'."
 )
+_JSON_OBJECT = re.compile(r"""[\s\ufeff]*\{\s*("[^"]*"|'\w+')\s*:""")
+_EMPTY = "the file is empty: it holds no sentence."
 _SUPPORTED_FORMATS = f"srldb reads {', '.join(FORMATS)}."
 
 
@@ -66,8 +70,39 @@ def layouts_of(format: str) -> list[Layout]:
     return [layout for layout in LAYOUTS.values() if layout.format == format]
 
 
+def read_file(path: PathLike, format: str | None, encoding: str, *, lenient: bool) -> tuple[Layout, Iterator[Block]]:
+    """Detect the layout of a file, a brat folder, or standard input for `-`. Return it with the blocks."""
+    file = display_name(path)
+    if format:
+        layouts_of(format)
+    if is_brat(path):
+        found, blocks = BRAT, blocks_of_folder(path, encoding)
+    else:
+        first, lines = _first_line(read_lines(path, encoding))
+        if format == "brat":
+            raise FormatError(file, None, "brat is read from a folder, or from an .ann file.")
+        if not (_JSON_OBJECT.match(first) or format == "jsonl"):
+            return detect(column_blocks(lines, file, encoding, lenient=lenient), file, format)
+        found, blocks = JSONL, blocks_of_lines(lines, file, encoding)
+    if format not in (None, found.format):
+        raise FormatError(file, None, f"this is {found.format}, not {format}. Leave the format out.")
+    if not (block := next(blocks, None)):
+        raise FormatError(file, None, _EMPTY)
+    return found, chain([block], blocks)
+
+
+def _first_line(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
+    """Return the first line that is not blank, and an iterator over all the lines."""
+    seen = []
+    for line in lines:
+        seen.append(line)
+        if line.lstrip("\ufeff").strip():
+            return line, chain(seen, lines)
+    return "", iter(seen)
+
+
 def detect(blocks: Iterator[Block], file: str, format: str | None) -> tuple[Layout, Iterator[Block]]:
-    """Detect a file's layout. Return it with an iterator over all the blocks, including those already examined."""
+    """Detect the layout of columns. Return it with an iterator over all the blocks, including those examined."""
     allowed = layouts_of(format) if format else list(LAYOUTS.values())
     seen: list[Block] = []
     found = None
@@ -77,7 +112,7 @@ def detect(blocks: Iterator[Block], file: str, format: str | None) -> tuple[Layo
         if found := declared_layout(block) or _layout_shown_by(block):
             break
     if not seen:
-        raise FormatError(file, None, "the file is empty: it holds no sentence.")
+        raise FormatError(file, None, _EMPTY)
     if found and found not in allowed:
         raise seen[-1].fault(0, f"this is {found.format}, not {format}. Leave the format out.")
     if not found and format == "up2":
@@ -168,8 +203,10 @@ def _describe_unknown(blocks: list[Block]) -> str:
     first = block.lines[0].lstrip()
     if any(_UP2_SPANS.fullmatch(row[-1]) for row in block.rows):
         return _UNDECLARED
-    if first.startswith(("{", "[", "<")):
-        return f"this looks like {'XML' if first[0] == '<' else 'JSON'}. {_SUPPORTED_FORMATS}"
+    if first.startswith(("{", "[")):
+        return "this looks like JSON, but jsonl has one whole object on each line. `jq -c '.[]'` converts an array."
+    if first.startswith("<"):
+        return f"this looks like XML. {_SUPPORTED_FORMATS}"
     if any("(V*" in line for each in blocks for line in each.row_lines):
         return (
             "the file has brackets, but does not begin as conll2012 or conll05. Separate its cells with spaces or "

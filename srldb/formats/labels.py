@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, get_args
@@ -29,7 +29,7 @@ def check_spelling(spelling: str) -> None:
 def respelt(sentences: Iterable[Sentence], spelling: str) -> Iterator[Sentence]:
     """Return the sentences with PropBank's labels in this spelling. Other labels are left as they are."""
     check_spelling(spelling)
-    return (_respelt(sentence, spelling) for sentence in sentences)
+    return (with_spelling(sentence, spelling) for sentence in sentences)
 
 
 @lru_cache(maxsize=1024)
@@ -75,9 +75,15 @@ def propbank_label(label: str) -> str:
     return label if long == short else label.removesuffix(role) + long
 
 
-def _respelt(sentence: Sentence, spelling: str) -> Sentence:
+def with_spelling(sentence: Sentence, spelling: str, *, keep: Container[str] = ()) -> Sentence:
+    """Return the sentence with PropBank's labels in this spelling, except for those in `keep`."""
+
+    def new(label: str) -> str:
+        return label if label in keep else spelt(label, spelling)
+
     predicates = [
-        each._replace(arguments=[a._replace(label=spelt(a.label, spelling)) for a in each.arguments])
+        each._replace(arguments=[a._replace(label=new(a.label)) for a in each.arguments])
         for each in sentence.predicates
     ]
-    return replace(sentence, predicates=predicates)
+    headless = frozenset((token, head, new(label)) for token, head, label in sentence.headless)
+    return replace(sentence, predicates=predicates, headless=headless)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .._util.printable import printable
-from ..corpus.rules import holds_spans, is_bracketed
+from ..corpus.rules import LABELS_ONLY, holds_spans, is_bracketed
 from ..corpus.sentence import Sentence
 from ..corpus.spans import with_phrases
 from .brackets import split_sense, without_overlaps
@@ -96,7 +96,7 @@ def _lost(sentence: Sentence, layout: Layout) -> Iterator[str]:
         yield from _lost_in_brackets(sentence, layout)
         if layout.name == sentence.layout:  # its syntax, if it has any, is in a UD file
             return
-    elif sentence.extents and sentence.joined_spans is None:
+    elif sentence.extents and sentence.joined_spans is None and layout.name not in LABELS_ONLY:
         yield "the extents of predicates"
     if layout.format == "conllu" and sentence.predicates:
         yield "predicates and arguments"

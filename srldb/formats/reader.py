@@ -11,12 +11,12 @@ from .._util.errors import FormatError, SrldbError
 from .._util.files import PathLike
 from .._util.plurals import count_of
 from ..corpus.edits import snapshot
-from ..corpus.rules import is_bracketed
+from ..corpus.rules import LABELS_ONLY, is_bracketed
 from ..corpus.sentence import Declared, Layer, LayerName, Origin, Reading, Sentence
-from .blocks import Block, display_name, read_blocks, stored_block
+from .blocks import Block, display_name, stored_block
 from .bracket_rows import GAP
 from .declarations import declared_columns
-from .detection import DECLARED, LAYOUTS, declared_layout, detect
+from .detection import DECLARED, LAYOUTS, declared_layout, read_file
 from .layout import Layout, words_of
 from .numbering import with_numbering
 from .oddities import Oddities
@@ -45,7 +45,7 @@ def read(
     skip_invalid: bool = False,
     marks_only: bool = False,
 ) -> Iterator[Sentence]:
-    """Stream the sentences of a file, or of standard input for `-`.
+    """Stream the sentences of a file or a brat folder, or of standard input for `-`.
 
     By default the format is detected from the content. `syntax` is the UD file that holds the syntax of a stand-off
     or bracket file. With `skip_invalid`, each faulty sentence is left out with a warning. With `marks_only`, the file
@@ -99,11 +99,15 @@ class Reader:
         self._stdin_uses += path == "-"
         if self._stdin_uses > 1:
             raise SrldbError("Only one of the files can be standard input.")
-        return detect(read_blocks(path, self.encoding, lenient=self.skip_invalid), display_name(path), format)
+        return read_file(path, format, self.encoding, lenient=self.skip_invalid)
 
     def blocks(self, path: PathLike, format: str | None = None) -> tuple[Layout, Iterator[Block]]:
         """Return a file's layout and its blocks. `sentence_of` can read each block independently."""
         layout, blocks = self.detected(path, format)
+        if layout.name in LABELS_ONLY:
+            if self._treebank:
+                log.warning("--syntax is not used for %s, since jsonl and brat take no trees.", display_name(path))
+            return layout, blocks
         if layout is UP2_MERGED and self._treebank:
             first = next(blocks)
             declared, blocks = declared_columns(first.declaration), chain([first], blocks)
@@ -143,7 +147,7 @@ def _has_trees(blocks: Iterator[Block], layout: Layout) -> tuple[bool, Iterator[
     A file may have no trees at all, but in a file that has some, a sentence without one is faulty.
     """
     seen = []
-    for block in islice(blocks, _LOOKAHEAD):
+    for block in islice(blocks, 0 if layout.name in LABELS_ONLY else _LOOKAHEAD):
         seen.append(block)
         trial = replace(block, remarks=[], allows_cycles=True)
         if sentence_of(trial, layout, marks_only=True, lenient=True).written_layer.has_tree:
@@ -182,7 +186,9 @@ def sentence_of(
     try:
         if block.error:
             raise block.error
-        sentence = _sentence(block, layout, marks_only)
+        sentence = block.sentence or _sentence(block, layout, marks_only)
+        if sentence.fault:
+            raise sentence.fault
         if layer and not sentence.layer(layer).has_tree:
             raise (block.syntax or block).fault(0, sentence.missing_tree(layer))
         if needs_tree and not sentence.written_layer.has_tree:
@@ -238,6 +244,8 @@ def _with_snapshot(sentence: Sentence, block: Block) -> Sentence:
 
 def _faulty(block: Block, layout: Layout, fault: FormatError) -> Sentence:
     """Build the placeholder for a faulty sentence, with only its words and its lines without their semantics."""
+    if block.sentence:
+        return replace(block.sentence, predicates=[], extents={}, provenance=None, fault=fault)
     separator = GAP if block.bracketed else "\t"
     blanked = iter([separator.join(layout.blank(row, block.columns)) for row in block.rows])
     comments = set(block.comments)

@@ -9,9 +9,10 @@ import pyarrow as pa
 from .._util.errors import SrldbError
 from .._util.lists import is_list
 from ..corpus.edits import checked
+from ..corpus.provenance import UNLABELLED
 from ..corpus.sentence import Argument, Predicate, Sentence
 from ..corpus.spans import with_phrases
-from ..corpus.surface import Surface
+from ..corpus.surface import Surface, multiword_ranges
 
 _TEXT, _INT, _BIG, _FLOAT = pa.string(), pa.int32(), pa.int64(), pa.float64()
 # The columns of the `phrases` view, except for the corpus.
@@ -28,7 +29,7 @@ _BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
 
 def as_record(sentence: Sentence) -> dict[str, Any]:
     sentence, surface = with_phrases(sentence), Surface.of(sentence)
-    record = {
+    record: dict[str, Any] = {
         "document": sentence.document,
         "sent_id": sentence.sent_id,
         "text": surface.text,
@@ -37,8 +38,19 @@ def as_record(sentence: Sentence) -> dict[str, Any]:
         "tokens": list(sentence.forms),
         "predicates": [_predicate(sentence, each, surface) for each in sentence.predicates],
     }
+    provenance = sentence.provenance if sentence.from_store else None
+    if sentence.forms and not (sentence.annotated or sentence.fault):  # an empty list of predicates would not tell
+        provenance = UNLABELLED
+    optional = {"multiword_tokens": _multiword_tokens(sentence), "uid": sentence.uid, "provenance": provenance}
+    record |= {key: value for key, value in optional.items() if value}
     # A sentence with no words has a fault, since no corpus can hold it, but its record lacks nothing.
     return record | {"error": sentence.fault.cause} if sentence.fault and sentence.forms else record
+
+
+def _multiword_tokens(sentence: Sentence) -> list[dict[str, Any]]:
+    """Return the written words that stand for several tokens, without which the tokens would not match the text."""
+    ranges = multiword_ranges(sentence).items()
+    return [{"span": [first, last], "text": text} for first, (last, text) in ranges]
 
 
 def _predicate(sentence: Sentence, predicate: Predicate, surface: Surface) -> dict[str, Any]:

@@ -14,10 +14,11 @@ from .._util.errors import SrldbError, UnknownNameError
 from .._util.files import PathLike, is_gzip, replacing, suffix_of, writing_text
 from ..corpus.columns import in_batches
 from ..corpus.edits import checked
-from ..corpus.rules import holds_spans, is_bracketed
+from ..corpus.rules import LABELS_ONLY, holds_spans, is_bracketed
 from ..corpus.sentence import Sentence
 from .blocks import stored_block
 from .bracket_rows import END_OF_DOCUMENT
+from .brat.writer import write_folder
 from .conll09 import CONLL09, without_spaces
 from .conllu import CONLLU
 from .conllu_plus import rearranged
@@ -47,7 +48,7 @@ class Rendered(NamedTuple):
 class Target(NamedTuple):
     """The output format and its options."""
 
-    name: str  # a layout's name, or jsonl, parquet or readable
+    name: str  # a layout's name, or parquet or readable
     colour: bool = False
     submission: bool = False  # whether the output is for eval09.pl
 
@@ -55,8 +56,8 @@ class Target(NamedTuple):
     def of(cls, current: Layout, format: str | None, output: Output) -> "Target":
         """Choose the target for `format`. `current` is the sentences' current layout, which is the default."""
         if format is None or format == current.format:
-            return cls(current.name)
-        if format in LAYOUTS or format in ("jsonl", "parquet"):
+            return cls("jsonl" if current.name in LABELS_ONLY else current.name)
+        if format in LAYOUTS or format == "parquet":
             return cls(format)
         if format == "readable":
             return cls(format, isinstance(output, io.IOBase) and output.isatty() and not os.environ.get("NO_COLOR"))
@@ -85,6 +86,10 @@ class Target(NamedTuple):
 
 def format_for(output: Output | None, format: str | None) -> str | None:
     """Return the requested format, or else the one implied by a .jsonl or .parquet suffix."""
+    if format == "brat":
+        raise SrldbError(
+            "Only a whole corpus is written as brat. Use --save-as, and then `srldb export --format brat`."
+        )
     if format is not None and format not in get_args(OutputFormat):
         raise UnknownNameError.among("format", format, get_args(OutputFormat))
     if format is None and isinstance(output, str | os.PathLike):
@@ -96,13 +101,21 @@ def format_for(output: Output | None, format: str | None) -> str | None:
     return format
 
 
-def write(sentences: Iterable[Sentence], output: Output, format: str | None = None) -> None:
-    """Write sentences to a path or a stream, by default in the format that they were read in."""
-    format = format_for(output, format)
+def write(sentences: Iterable[Sentence], output: Output, format: str | None = None, *, force: bool = False) -> None:
+    """Write sentences to a path or a stream, by default in the format that they were read in.
+
+    The format `brat` is written to a folder. With `force`, it may overwrite files that were edited.
+    """
+    if format == "brat" and not isinstance(output, str | os.PathLike):
+        raise SrldbError("brat is written to a folder. Name one with -o.")
+    format = format if format == "brat" else format_for(output, format)
     # An iterator is not held in memory, so only its first batch is used to choose the layout.
     batches = in_batches(map(checked, sentences))
     seen = list(batches if isinstance(sentences, Sequence) else islice(batches, 1))
     layout = common_layout(chain.from_iterable(seen))
+    if isinstance(output, str | os.PathLike) and (format or layout.name) == "brat":
+        write_folder(chain.from_iterable(chain(seen, batches)), output, force=force)
+        return
     with writing(output, target := Target.of(layout, format, output)) as add:
         for batch in chain(seen or [[]], batches):
             if format is None:
@@ -131,7 +144,7 @@ def writing(output: Output, target: Target) -> Iterator[Callable[[Rendered], Non
         with _writing_rows(output) as add_rows:
             yield add_rows
         return
-    layout, losses = LAYOUTS.get(target.name), Losses()
+    layout, losses = None if target.name == "jsonl" else LAYOUTS.get(target.name), Losses()
     columns: Sequence[str] | None = None
 
     def add(rendered: Rendered) -> None:

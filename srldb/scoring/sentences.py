@@ -86,8 +86,8 @@ def _spanned(sentence: Sentence) -> list[Predicate]:
 
 
 def _lacks_heads(sentence: Sentence) -> bool:
-    """Return whether the sentence has brackets and no tree, so that each argument is on its first token."""
-    return is_bracketed(sentence.layout) and not sentence.written_layer.has_tree
+    """Return whether the sentence has spans alone and no tree, so that each argument is on its first token."""
+    return (is_bracketed(sentence.layout) or bool(sentence.headless)) and not sentence.written_layer.has_tree
 
 
 def _with_comparable_heads(actual: Sentence, expected: Sentence) -> Sentence:

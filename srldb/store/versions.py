@@ -7,19 +7,24 @@ from ..corpus.provenance import CHECKED, model_of
 from ..corpus.sentence import Layer, Sentence
 from ..formats.corrections import as_checked, corrected, has_only_labels
 from ..formats.detection import LAYOUTS
-from ..formats.labels import Spelling, respelt
+from ..formats.labels import AnySpelling, with_spelling
 from ..formats.lines import with_semantics
 from .staging import content_of
 
 
-def new_version(old: Sentence | None, given: Sentence, spelling: Spelling | None, *, mark_checked: bool) -> Sentence:
-    """Return what to store for `given`, with its provenance. That is `old` itself if there is nothing to change."""
-    given = next(respelt([given], spelling)) if spelling else given
+def new_version(old: Sentence | None, given: Sentence, spelling: AnySpelling | None, *, mark_checked: bool) -> Sentence:
+    """Return what to store for `given`, with its provenance. That is `old` itself if there is nothing to change.
+
+    Labels that `old` does not have take the corpus's `spelling`.
+    """
+    if spelling:
+        known = {each.label for predicate in (old.predicates if old else ()) for each in predicate.arguments}
+        given = with_spelling(given, spelling, keep=known)
     is_model_output = model_of(given.provenance) and not (old and given.from_store)
     if not old or (is_model_output and (given.layout, given.parser) == (old.layout, old.parser)):
         new = given
     else:
-        new = _merged(old, given, spelling)
+        new = _merged(old, given)
     if new is old and (not mark_checked or new.provenance == CHECKED):
         return new
     if not mark_checked and (is_model_output or not new.annotated):
@@ -27,7 +32,7 @@ def new_version(old: Sentence | None, given: Sentence, spelling: Spelling | None
     return replace(as_checked(new), provenance=CHECKED)
 
 
-def _merged(old: Sentence, given: Sentence, spelling: Spelling | None) -> Sentence:
+def _merged(old: Sentence, given: Sentence) -> Sentence:
     if given.layout == old.layout:
         if list(given.forms) != list(old.forms):
             return _reworded(old, given)
@@ -35,7 +40,7 @@ def _merged(old: Sentence, given: Sentence, spelling: Spelling | None) -> Senten
             layout = LAYOUTS[old.layout]
             is_same = (content_of(old, layout), old.annotated) == (content_of(given, layout), given.annotated)
             return old if is_same else given
-    return corrected(_with_syntax_of(old, given) if len(old) == len(given) else old, given, spelling)
+    return corrected(_with_syntax_of(old, given) if len(old) == len(given) else old, given)
 
 
 def _has_more_than_its_lines(sentence: Sentence) -> bool:

@@ -51,7 +51,6 @@ def kept(store, sentence, name="kept"):
         SHOWN[::-1],
         [(label, None, span) for label, _, span in SHOWN],
         [(label, head, None) for label, head, _ in SHOWN],
-        [("A0", 3, (1, 3)), ("A1", None, (6, 8)), ("A2", 7, None)],
         [("ARG0", 3, (1, 3)), ("ARG1|ARG2", 7, (6, 8))],
     ],
 )
@@ -62,7 +61,7 @@ def test_unedited_labels_give_the_stored_sentence_itself(stored, arguments):
 
 
 def test_a_new_label_changes_one_cell(stored, store):
-    result = corrected(stored, labelled(stored, [("A3", None, (1, 3)), *SHOWN[1:]]))
+    result = corrected(stored, labelled(stored, [("ARG3", None, (1, 3)), *SHOWN[1:]]))
     assert kept(store, result).source == stored.source.replace("ARG0", "ARG3")
     assert result.joined_spans is None
 

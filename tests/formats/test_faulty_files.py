@@ -137,7 +137,7 @@ def test_an_empty_file(content):
 @pytest.mark.parametrize(
     ("content", "named"),
     [
-        ('{"tokens": ["Cats"]}\n', "JSON"),
+        ('[{"tokens": ["Cats"]}]\n', "JSON.*one whole object on each line"),
         ("<corpus>\n</corpus>\n", "XML"),
         (TEXTS["conll09"].replace("\t", ";"), "semicolons"),
         ('"1"\t"Cats"\n', "in quotes"),

@@ -1,0 +1,1 @@
+"""The standoff format of the brat annotation tool: a folder of texts, each with a file of annotations."""

@@ -1,0 +1,81 @@
+"""Exporting a stored corpus as jsonl or brat, and importing it again with --update."""
+
+import json
+from pathlib import Path
+
+import pytest
+from strategies import ENTRY_TEXTS, TEXTS, UD, saved
+
+import srldb
+
+KINDS = {kind: text for kind, text in (TEXTS | ENTRY_TEXTS).items() if kind != "up2-stand-off"}
+FORMATS = ["jsonl", "brat"]
+
+
+def exported(store, corpus="c"):
+    store.export_corpus(corpus, "exported.txt")
+    return Path("exported.txt").read_text()
+
+
+def relabel(format, old, new):
+    """Change the first label `old` in the export called `out`."""
+    path = Path("out/000001.ann" if format == "brat" else "out")
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1))
+
+
+def assert_round_trips_change_nothing(store, corpus):
+    before = store.corpus(corpus)
+    for format, labels in (("jsonl", None), ("brat", "long")):
+        store.export_corpus(corpus, f"{corpus}-{format}", format, labels=labels)
+        updated = store.import_corpus(f"{corpus}-{format}", corpus, update=True)
+        assert (updated.unchanged, store.corpus(corpus)) == (before.sentences, before)
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "up2-stand-off", "conll2012", "conll05"])
+def test_an_unedited_export_makes_no_revision(store, kind):
+    if kind.startswith(("conll2012", "conll05")):
+        srldb.write(srldb.read(saved(TEXTS["up1-english"])), "c.txt", kind)
+    else:
+        saved(KINDS[kind] * 2 if kind in KINDS else ENTRY_TEXTS[kind], "c.txt")
+    store.import_corpus("c.txt", syntax=saved(UD, "ud.conllu") if kind == "up2-stand-off" else None)
+    assert_round_trips_change_nothing(store, "c")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize(("kind", "old", "new"), [("conll09", "A1", "A2"), ("fipb", "PBArg_1", "PBArg_2")])
+def test_an_edit_changes_one_cell_in_the_spelling_of_the_corpus(store, cli, format, kind, old, new):
+    text = "# note = kept\n" + KINDS[kind]
+    store.import_corpus(saved(text * 2), "c")
+    cli("export", "c", "--format", format, "--labels", "long", "-o", "out")
+    relabel(format, "ARG1", "ARG2")
+    assert "1 sentence changed, 1 unchanged" in cli("import", "out", "--name", "c", "--update").err
+    assert exported(store) == text.replace(old, new) + text
+
+
+def test_a_corpus_that_mixes_spellings_keeps_them(store):
+    store.import_corpus(saved(TEXTS["conll09"] + TEXTS["conll09"].replace("A0", "ARG0", 1)), "c")
+    store.export_corpus("c", "out", "brat")
+    assert store.import_corpus("out", "c", update=True).revision == 1
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_only_the_edited_sentences_of_a_model_become_checked(trained, format):
+    trained.parse(["sample-dev"], "m", save_as="c", jobs=1)
+    assert_round_trips_change_nothing(trained, "c")
+    trained.export_corpus("c", "out", format, labels="long")
+    relabel(format, "ARG1", "ARG4")
+    updated = trained.import_corpus("out", "c", update=True)
+    assert (updated.changed, updated.checked, updated.model_labelled) == (1, 1, updated.sentences - 1)
+    assert trained.import_corpus("out", "c", update=True, checked=True).checked == updated.sentences
+
+
+def test_a_record_with_only_a_uid_tokens_and_predicates_labels_a_treebank(store):
+    store.import_corpus(saved(UD), "c")
+    (stored,) = store.sentences("c")
+    predicates = [{"index": 2, "sense": "try.01", "arguments": [{"label": "ARG0", "span": [1, 1]}]}]
+    saved(json.dumps({"uid": stored.uid, "tokens": stored.forms, "predicates": predicates}), "out")
+    store.import_corpus("out", "c", update=True)
+    (found,) = store.sentences("c")
+    assert (found.gold, found.comments) == (stored.gold, stored.comments)
+    assert found.predicates == [srldb.Predicate(2, "try.01", [srldb.Argument(1, "ARG0")])]
