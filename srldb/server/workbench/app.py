@@ -11,13 +11,16 @@ from ..access import Access, chosen_token
 from ..guard import Guard
 from ..listening import is_local, listening
 from ..running import Server
-from . import assets, corpora
+from . import assets, corpora, drafts, editor, queue_pages
 from .context import Context
 from .failures import handle_failures
 
 ROUTERS = [
     assets.router,
     corpora.router,
+    editor.router,
+    queue_pages.router,
+    drafts.router,
 ]
 MAX_BODY = 4_000_000  # bytes
 # Drawings are laid out by style attributes, which can neither run a script nor, under this policy, load anything.

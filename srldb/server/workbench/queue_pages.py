@@ -1,0 +1,63 @@
+"""The page on which a queue is chosen, and the page that lists one."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import RedirectResponse
+
+from ...corpus.provenance import CHECKED
+from .context import Context
+from .editor import editor_url
+from .queues import MOST_SUGGESTED, Chosen, members_of, queue_of, runs_on
+from .stored_models import stored_models
+from .urls import url
+
+router = APIRouter()
+
+PAGE = 50
+_WAIT = 2  # seconds, before the page says that the queue is being prepared
+
+
+@router.get("/corpora/{corpus:name}/queues")
+def queues(context: Context, corpus: str) -> Response:
+    store = context.store
+    record = store.corpus(store.corpus(corpus).history)
+    return context.render(
+        "queues.html",
+        corpus=record,
+        models=list(dict.fromkeys(each.reference for each in stored_models(store).values()))[::-1],
+        runs=runs_on(store, record),
+        others=[each.name for each in store.corpora() if each.history != record.history and not each.superseded],
+        most_suggested=MOST_SUGGESTED,
+    )
+
+
+@router.get("/corpora/{corpus:name}/queue")
+def queue(
+    context: Context, corpus: str, settings: Chosen, page: Annotated[int, Query(ge=1)] = 1, start: bool = False
+) -> Response:
+    """List a queue or, with `start`, open its first sentence that has not been dealt with."""
+    store = context.store
+    named = store.corpus(corpus)
+    record = store.corpus(named.history) if named.superseded else named
+    if not settings.kind:
+        return RedirectResponse(url("corpora", record.name, "queues"), 303)
+    if not settings.revision:
+        query = settings.fixed(store, named).as_query()
+        return RedirectResponse(url("corpora", record.name, "queue", **query, start=start or None), 303)
+    found = queue_of(store, record, settings, _WAIT)
+    members, drafts = members_of(store, record), {each.uid: each for each in store.drafts(record.history)}
+    rows = [(item, members[item.uid]) for item in (found.items if found else ()) if item.uid in members]
+    # The other queues hold sentences that were checked from the start.
+    ends_at_checked = settings.kind in ("unchecked", "suggest") or settings.unchecked
+    waiting = [
+        member.number
+        for item, member in rows
+        if not (item.uid in drafts and drafts[item.uid].checked)
+        and not (ends_at_checked and member.provenance == CHECKED)
+    ]
+    first = editor_url(record, waiting[0], settings) if waiting else None
+    if start and first:
+        return RedirectResponse(first, 303)
+    values = {"ready": found is not None, "rows": rows, "drafts": drafts, "first": first, "page": page, "size": PAGE}
+    return context.render("queue.html", corpus=record, settings=settings, editor_url=editor_url, **values)
