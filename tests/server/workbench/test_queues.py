@@ -44,7 +44,7 @@ def test_suggestions_keep_their_order_through_a_commit_and_a_restart(trained, op
 
 
 def test_suspects_include_an_argument_that_the_model_missed_and_propose_the_runs_labels(trained, client):
-    first, second = trained.sentences("sample-train", [1, 2])
+    first, second = trained.sentences("sample", [2, 5])
     extra = relabelled(first, *first.predicates[0].arguments, Argument(len(first), "ARG3"))
     wrong = relabelled(second, *(each._replace(label="ARG4") for each in second.predicates[0].arguments))
     trained.add_corpus([extra, wrong], "noisy")
