@@ -255,7 +255,10 @@ def subset(
 @app.command()
 def remove(
     corpus: CorpusName,
-    force: Annotated[bool, Option("--force", help="Remove the runs on the corpus too.")] = False,
+    force: Annotated[
+        bool,
+        Option("--force", help="Remove the runs on the corpus too, or one revision that a model was trained on."),
+    ] = False,
     json: Json = False,
     db: Db = None,
 ) -> None:

@@ -27,6 +27,7 @@ def list_(json: Json = False, db: Db = None) -> None:
         show_json(models)
         return
     columns = ["aliases", "system", "corpus", "feature_set"]
+    models = [m | {"corpus": m["trained_on"]} if len(m["trained_on"]) > 1 else m for m in models]
     rows = [
         (f"{m['model']}:{m['version']}", *(m[name] for name in columns), m["size_bytes"] / 1e6, m["sha256"][:12])
         for m in models
@@ -58,10 +59,16 @@ def show_(
     if provenance := record.pop("provenance"):
         record["sources"] = "; ".join(f"{each['title']} ({each['licence']})" for each in provenance["sources"])
         record["not_as_published"] = provenance["altered"]
-    record["corpora"] = len(record["corpora"])
+    corpora = record.pop("corpora")
+    for key in ("corpus", "corpus_fingerprint", "trained_on") if len(corpora) > 1 else ("trained_on",):
+        record.pop(key, None)
     for key in ("parameters", "libraries"):
         record[key] = " ".join(f"{name}={value}" for name, value in record[key].items() if value is not None)
     show_fields({name.replace("_", " "): value for name, value in record.items()})
+    show()
+    columns = ["corpus", "revision", "language", "layer", "sentences", "model_labelled"]
+    rows = [(*(each[name] for name in columns), each["fingerprint"][:12]) for each in corpora]
+    show_table(["trained on", *columns[1:], "fingerprint"], rows)
     if templates:
         show()
         show_templates(templates)

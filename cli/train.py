@@ -24,7 +24,7 @@ _COST = "Inverse regularisation strength (C) for {}. Default: depends on the sol
 
 def train(
     corpus: Annotated[
-        list[str] | None, Argument(help="The names of one or more stored corpora. Optional if the store has only one.")
+        list[str] | None, Argument(help="One or more stored corpora, as name or name:3. Optional if the store has one.")
     ] = None,
     name: Annotated[
         str | None,
@@ -38,6 +38,10 @@ def train(
         Literal["sentence", "document"] | None,
         Option(help="What the folds of --cv keep whole: each sentence, or each document. Default: sentence."),
     ] = None,
+    checked_only: Annotated[
+        bool,
+        Option("--checked-only", help="Learn only from checked sentences, and leave out those that a model labelled."),
+    ] = False,
     features: Annotated[
         str | None,
         Option(
@@ -154,6 +158,7 @@ def train(
         dev=dev,
         cv=cv,
         cv_by=cv_by,
+        checked_only=checked_only,
         features=features,
         add=add or (),
         lexicon=lexicon,

@@ -11,6 +11,7 @@ import numpy as np
 from .._util.arrays import Ints, Mask, offsets_of
 from .._util.errors import SrldbError, UnknownNameError
 from ..analysis.output import Output
+from ..corpus.columns import Semantics
 from ..corpus.sentence import NO_LAYER
 from ..corpus.splits import UNITS, document_numbers
 from ..models.labeller import Labeller
@@ -96,7 +97,9 @@ class Folds:
 def _by_document(workspace: Workspace, part: Part, count: int) -> Ints:
     """Return each sentence's fold. The documents, in a seeded order, each join the fold that is smallest so far."""
     data, name = part.data, part.corpus.name
-    sentences = workspace.sentences(name)
+    if not data.has_arguments.any():
+        return np.zeros(part.corpus.sentences, np.int64)
+    sentences = workspace.sentences(part.corpus.reference)
     try:
         document = document_numbers(sentences)
     except SrldbError as error:
@@ -127,11 +130,15 @@ def cross_validate(
     words_only: bool,
     parent: Model | None,
 ) -> list[CrossValidation]:
-    """Label every fold, and store the result for each corpus as a run of `model`."""
+    """Label every fold, and store the result for each corpus as a run of `model`.
+
+    Sentences that may not be learnt from, such as unchecked ones with --checked-only, are not scored either.
+    """
     description = model.description
     decoding = Decoding(gold_senses=bool(description.protocol), threads=workers.executor.size)
-    outputs = [Output(each.data.syntax, each.data.corpus_gold) for each in parts]
+    outputs = [Output(each.data.syntax, _usable_gold(each.data)) for each in parts]
     numbers = np.split(folds.numbers, offsets_of(np.array([each.corpus.sentences for each in parts]))[1:-1])
+    numbers = [np.where(part.data.sentences, fold, -1) for part, fold in zip(parts, numbers, strict=True)]
     reranked = False
     for number in range(folds.count):
         prefixed = replace(workers, prefix=f"Fold {number + 1} of {folds.count}. ")
@@ -143,6 +150,8 @@ def cross_validate(
                 label_into(output, labeller, decoding, fold == number, workspace, words_only=words_only)
     results = []
     for part, output, fold in zip(parts, outputs, numbers, strict=True):
+        if not len(output.gold.predicate):
+            continue
         settings = Settings(
             model.name,
             NO_LAYER if words_only else part.layer,
@@ -156,10 +165,12 @@ def cross_validate(
             folds=folds.count,
         )
         run = store_run(workspace, part.corpus, settings, output)
-        results.append(
-            CrossValidation(run, folds.by, _fold_scores(output, fold, workspace.with_gold_spans(part.corpus)))
-        )
+        results.append(CrossValidation(run, folds.by, _fold_scores(output, fold, part.with_spans)))
     return results
+
+
+def _usable_gold(data: TrainingData) -> Semantics:
+    return data.corpus_gold.of_predicates(data.words[data.corpus_gold.predicate])
 
 
 def _seen_by(workspace: Workspace, parent: Model | None, part: Part) -> int | None:

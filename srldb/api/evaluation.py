@@ -139,8 +139,7 @@ def training_overlap(workspace: Workspace, model: Model, syntax: Syntax) -> int 
     """
     known = model.description.sentences
     if known is None:
-        fingerprint = model.description.corpus_fingerprint
-        training = next((each for each in workspace.corpora() if each.fingerprint == fingerprint), None)
+        (training,) = workspace.corpora_of(model)
         if not training:
             return None
         known = word_hashes(workspace.columns(training, "gold")[0].forms())
@@ -219,7 +218,7 @@ def list_runs(
         if limit is not None and limit < 0:
             raise SrldbError(f"The limit must be 0 or more, not {limit}.")
         if corpus is not None:
-            corpora.get(session, corpus)
+            corpus = corpora.get(session, corpus).name
         if model is not None:
             named = query.run(session, "SELECT model, version FROM models UNION SELECT model, version FROM runs")
             known = {row.model for row in named} | {f"{row.model}:{row.version}" for row in named if row.version}

@@ -42,7 +42,7 @@ class StoredResources:
 
     def sentences(self) -> Iterator[Sentence]:
         for each in self.libraries:
-            yield from self.workspace.sentences(each.corpus.name)
+            yield from self.workspace.sentences(each.corpus.reference)
 
     def templates(self) -> dict[str, Template]:
         return self.libraries[0].templates()

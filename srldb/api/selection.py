@@ -19,7 +19,7 @@ from ..systems.linear.selection.selector import Selector, with_chosen
 from ..systems.linear.training.trainer import templates_read
 from ..systems.linear.training.training_set import TrainingSet
 from .features import StoredFeatures
-from .training_corpora import check_training_corpus, training_data
+from .training_corpora import Part, check_training_corpus
 from .workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -105,7 +105,7 @@ def select(
 
     database = workspace.database.patient()
     with executor_for(jobs, scheduler) as executor:
-        data = training_data(workspace, record, library.layer, search.seed)
+        data = Part.of(workspace, record, library.layer, search.seed).data
         examples, workers = (
             TrainingSet.combining(data, library.read_or_extract(parts)[0]),
             Workers(executor, workspace.progress),

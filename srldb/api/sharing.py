@@ -25,10 +25,9 @@ def import_model(workspace: Workspace, source: PathLike, name: str | None, expec
 
 
 def card(workspace: Workspace, model: Model) -> str:
-    """Return a model's card. Its corpus and runs are found by content, so a model file gets those of a stored copy."""
-    fingerprint = model.description.corpus_fingerprint
-    corpus = next((each for each in workspace.corpora() if each.fingerprint == fingerprint), None)
+    """Return a model's card. Corpora and runs are found by content, so a model file gets those of a stored copy."""
+    corpora = workspace.corpora_of(model)
     if not workspace.database.exists():
-        return model_card(model, corpus, [])
+        return model_card(model, corpora, [])
     runs = list_runs(workspace, None, None, f"sha256 = '{model.sha256}'", "run", None)
-    return model_card(model, corpus, runs.dicts())
+    return model_card(model, corpora, runs.dicts())

@@ -658,6 +658,7 @@ class Store:
         dev: str | None = None,
         cv: int | None = None,
         cv_by: str | None = None,
+        checked_only: bool = False,
         features: str | None = None,
         add: Iterable[str] = (),
         lexicon: str | None = None,
@@ -669,6 +670,7 @@ class Store:
         """Train a model, and store it as the next version of `name`, which defaults to the name of the corpus.
 
         `corpus` may be a list of names. One model then learns from all of them, and is by default named like "a+b".
+        Unlabelled sentences are left out, and with `checked_only` so are those that a model labelled.
 
         The model is scored on the corpus `dev` and by `cv`-fold cross-validation, if those are given. With
         `cv_by="document"`, the folds keep documents whole. `features` names a feature set, and `add` lists extra
@@ -684,11 +686,12 @@ class Store:
         return train(
             self._workspace,
             records,
-            "+".join(each.name for each in records) if name is None else name,
+            "+".join(each.history for each in records) if name is None else name,
             options | {"features": features, "add": ([add] if isinstance(add, str) else list(add)) or None},
             dev=None if dev is None else self.corpus(dev),
             cv=cv,
             cv_by=cv_by,
+            checked_only=checked_only,
             lexicon=None if lexicon is None else self.lexicon(lexicon),
             parent=None if from_model is None else self.model(from_model),
             layer=layer,
@@ -720,7 +723,12 @@ class Store:
         rows = self.models() if self._workspace.stored_version(model) else []
         row = next((r for r in rows if (r["model"], r["version"]) == (model.name, model.version)), {})
         provenance = model.description.provenance
-        return model.as_dict() | {"provenance": asdict(provenance) if provenance else None} | row
+        record = model.as_dict()
+        corpora = [
+            {"corpus": stored and stored.history, "revision": stored and stored.revision} | each
+            for each, stored in zip(record["corpora"], self._workspace.corpora_of(model), strict=True)
+        ]
+        return record | {"provenance": asdict(provenance) if provenance else None} | row | {"corpora": corpora}
 
     def model_card(self, reference: Reference, *, expect_sha256: str | None = None) -> str:
         """Return a page of Markdown with a model's data, licences, scores, use and limits.

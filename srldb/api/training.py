@@ -4,10 +4,12 @@ import hashlib
 import logging
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from .._util.errors import SrldbError, StoreError
 from .._util.plurals import count_of
@@ -19,7 +21,7 @@ from ..models.model import Model
 from ..models.provenance import Provenance
 from ..parallel.workers import Workers, executor_for
 from ..scoring.protocol import check_protocol
-from ..store import models, statistics
+from ..store import models
 from ..store.corpora import Corpus
 from ..store.models import StagedModel
 from ..store.runs import Run
@@ -33,7 +35,7 @@ from .cross_validation import CrossValidation, Folds, cross_validate
 from .evaluation import evaluate, layer_read
 from .features import StoredFeatures
 from .resources import StoredResources
-from .training_corpora import Part, under_protocol
+from .training_corpora import Part, Usage, under_protocol
 from .workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -45,7 +47,8 @@ class Trained:
 
     model: Model
     dev_run: Run | None
-    cv: Sequence[CrossValidation] = ()  # one for each training corpus
+    cv: Sequence[CrossValidation] = ()  # one for each training corpus that has sentences to score
+    corpora: Sequence[Usage] = ()
 
     @property
     def cv_run(self) -> Run | None:
@@ -73,6 +76,7 @@ class Trained:
             "cv_run": self.cv_run.id if self.cv_run else None,
             "scores": self.run.scores.as_dict() if self.run else None,
             "cv": [each.as_dict() for each in self.cv],
+            "corpora": [asdict(each) for each in self.corpora],
         }
 
 
@@ -89,6 +93,7 @@ def train(
     layer: str | None,
     jobs: int | None,
     cv_by: str | None = None,
+    checked_only: bool = False,
     provenance: Provenance | None = None,
 ) -> Trained:
     """Train, store and score a model. `options` holds the name of the system and the options for its trainer."""
@@ -105,14 +110,18 @@ def train(
     training_corpora.check_together(corpora)
     models.check_name(name)
     sources = [each and each.fingerprint for each in (*corpora, dev, lexicon)]
+    if checked_only:  # checking a sentence makes a revision, but may leave the fingerprint as it was
+        sources += [each.reference for each in corpora]
     digest = _digest(kind, sorted((options | {"device": None}).items()), sources, parent and parent.sha256, layer, cv)
     resources = StoredResources(workspace, libraries, parent, digest)
     trainer = registry.trainer_class(kind)(options, resources)
 
-    parts = [
-        Part(each.corpus, each.layer, training_corpora.training_data(workspace, each.corpus, each.layer, seed))
-        for each in libraries
-    ]
+    parts = [Part.of(workspace, each.corpus, each.layer, seed, checked_only=checked_only) for each in libraries]
+    if checked_only and not any(each.data.has_arguments.any() for each in parts):
+        raise SrldbError(
+            "--checked-only leaves nothing to learn from, as no checked sentence has an argument. Correct some "
+            "sentences with `srldb import --update`, or confirm them by adding --checked."
+        )
     if check_protocol(protocol):
         parts = [replace(each, data=under_protocol(each.data, each.corpus)) for each in parts]
     training_corpora.warn_of_other_schemes(parts, needs)
@@ -120,6 +129,10 @@ def train(
     spelling = next(filter(None, (each.spelling for each in parts)), None)
     learnt_spelling = _spelling_learnt_by(parent) or spelling
     data = replace(training_corpora.joined(used, learnt_spelling), lexicon=lexicon)
+    if not (parent and "spans" in parent.system.gives):
+        data = training_corpora.without_scarce_spans(data)
+    for part in used:
+        part.usage.report()
     dev_data = None
     if dev:
         dev.require_semantics("score against")
@@ -127,8 +140,8 @@ def train(
         dev_data = TrainingData.of(syntax.only_forms() if words_only else syntax, gold, seed)
         dev_data = under_protocol(dev_data, dev) if protocol else dev_data
         dev_data = replace(dev_data, corpus_gold=in_spelling(dev_data.corpus_gold, learnt_spelling))
-        for corpus in corpora:
-            _warn_of_overlap(workspace, dev, corpus)
+        for part in used:
+            _warn_of_overlap(dev, dev_data, part)
     folds = None if cv is None else Folds.of(workspace, parts, data, cv, cv_by or "sentence")
 
     with executor_for(jobs) as executor:
@@ -156,7 +169,7 @@ def train(
             else []
         )
     resources.remove_checkpoints()
-    return Trained(model, dev_run, results)
+    return Trained(model, dev_run, results, [each.usage for each in used])
 
 
 def _spelling_learnt_by(parent: Model | None) -> AnySpelling | None:
@@ -168,16 +181,16 @@ def _digest(*settings: object) -> str:
     return hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
 
 
-def _warn_of_overlap(workspace: Workspace, dev: Corpus, training: Corpus) -> None:
-    with workspace.database.reading() as session:
-        shared = statistics.overlap(session, dev, training)
-    if shared:
+def _warn_of_overlap(dev: Corpus, dev_data: TrainingData, training: Part) -> None:
+    is_learnt = np.isin(dev_data.draws, training.data.draws[training.data.sentences])
+    syntax = dev_data.syntax
+    if shared := np.intersect1d(np.flatnonzero(is_learnt), syntax.sentence[dev_data.corpus_gold.predicate]).size:
         log.warning(
             "'%s' overlaps '%s': the training data also has %d of its %s, counting only those with predicates. "
             "This inflates the scores. Run `srldb corpus check` with both names to list them.",
             dev.name,
-            training.name,
-            len(shared),
+            training.corpus.name,
+            shared,
             count_of(dev.sentences, "sentence"),
         )
 

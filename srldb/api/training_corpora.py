@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, permutations
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +15,7 @@ from .._util.plurals import count_of
 from ..analysis.coverage import likely_unannotated
 from ..analysis.units import lacks_heads
 from ..corpus.columns import Semantics, Syntax
+from ..corpus.provenance import CHECKED, UNLABELLED
 from ..corpus.rules import is_bracketed
 from ..corpus.sentence import LayerName, Parser
 from ..corpus.splits import word_hashes
@@ -32,6 +33,33 @@ log = logging.getLogger(__name__)
 
 SEVERAL_LANGUAGES = "mul"  # the code of ISO 639-2
 _SHARED = 0.5  # two corpora are in one scheme if the values that both have cover this share of either
+# Where most arguments have no gold span, it takes this many spans to learn boundaries instead of following the rules.
+MIN_SPANS = 2_000
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The sentences of one training corpus: those that the model learnt from, by provenance, and the others."""
+
+    corpus: str
+    revision: int
+    checked: int
+    model_labelled: int
+    unlabelled: int  # never learnt from
+    left_out: int  # labelled, but excluded by --checked-only, the protocol, or a copy in another corpus
+
+    def report(self) -> None:
+        unused = {"unlabelled": self.unlabelled, "labelled": self.left_out}
+        counts = " and ".join(f"{count:,} {kind}" for kind, count in unused.items() if count)
+        log.info(
+            "Learning from %s of %s:%d: %s checked, %s labelled by a model.%s",
+            count_of(self.checked + self.model_labelled, "sentence"),
+            self.corpus,
+            self.revision,
+            f"{self.checked:,}",
+            f"{self.model_labelled:,}",
+            f" Left out: {counts}." if counts else "",
+        )
 
 
 @dataclass(frozen=True)
@@ -41,6 +69,34 @@ class Part:
     corpus: Corpus
     layer: LayerName
     data: TrainingData
+    checked: Mask
+    with_spans: Mask  # the sentences that are annotated with spans throughout
+    unlabelled: int
+
+    @classmethod
+    def of(
+        cls, workspace: Workspace, corpus: Corpus, layer: LayerName, seed: int, *, checked_only: bool = False
+    ) -> "Part":
+        """Read a corpus. Its unlabelled sentences are left out, or they would teach that verbs are not predicates."""
+        (syntax, gold), provenance = workspace.columns(corpus, layer), np.array(workspace.provenance(corpus), object)
+        checked, labelled = provenance == CHECKED, provenance != UNLABELLED
+        if is_bracketed(corpus.layout):
+            syntax.require_words(f"The corpus '{corpus.name}'")
+        if corpus.labelled_by and not checked_only:
+            log.warning(
+                "'%s' has the unchecked output of %s in %s: the model will learn its errors.",
+                corpus.name,
+                corpus.labelled_by,
+                count_of(corpus.model_labelled, "sentence"),
+            )
+        wanted = checked if checked_only else labelled
+        _warn_of_missing_predicates(corpus, likely_unannotated(syntax, gold, wanted))
+        data = TrainingData.of(syntax, in_spelling(gold, spelling_of(gold.label)), seed).only(wanted)
+        with_spans = np.zeros_like(checked) if gold.span is None else workspace.with_gold_spans(corpus)
+        return cls(corpus, layer, data, checked, with_spans, int((~labelled).sum()))
+
+    def only(self, sentences: Mask) -> "Part":
+        return replace(self, data=self.data.only(sentences))
 
     @property
     def parser(self) -> Parser | None:
@@ -52,15 +108,21 @@ class Part:
 
     @property
     def used(self) -> CorpusUsed:
-        return CorpusUsed(self.corpus.fingerprint, self.corpus.language, self.layer, int(self.data.sentences.sum()))
+        corpus, sentences = self.corpus, int(self.data.sentences.sum())
+        return CorpusUsed(corpus.fingerprint, corpus.language, self.layer, sentences, self.usage.model_labelled)
+
+    @property
+    def usage(self) -> Usage:
+        corpus, used = self.corpus, self.data.sentences
+        checked, by_model = int((used & self.checked).sum()), int((used & ~self.checked).sum())
+        left_out = int((~used).sum()) - self.unlabelled
+        return Usage(corpus.history, corpus.revision, checked, by_model, self.unlabelled, left_out)
 
 
 def check_training_corpus(corpus: Corpus) -> None:
     corpus.require_semantics("learn from")
     if not corpus.arguments:
         raise SrldbError(f"The corpus '{corpus.name}' has predicates but no arguments to learn from.")
-    if corpus.labelled_by:
-        log.warning("'%s' is the output of %s: the model will learn its errors.", corpus.name, corpus.labelled_by)
 
 
 def check_together(corpora: Sequence[Corpus]) -> None:
@@ -93,15 +155,8 @@ def language_of(corpora: Sequence[Corpus]) -> str | None:
     return languages.pop() if len(languages) == 1 else None
 
 
-def training_data(workspace: Workspace, corpus: Corpus, layer: LayerName, seed: int) -> TrainingData:
-    """Return a corpus's training data, without the sentences that were never annotated.
-
-    Those would teach the model that their verbs are not predicates.
-    """
-    (syntax, gold), annotated = workspace.columns(corpus, layer), workspace.annotated(corpus, "learnt from")
-    if is_bracketed(corpus.layout):
-        syntax.require_words(f"The corpus '{corpus.name}'")
-    if (suspects := likely_unannotated(syntax, gold, annotated)).any():
+def _warn_of_missing_predicates(corpus: Corpus, suspects: Mask) -> None:
+    if suspects.any():
         log.warning(
             "In '%s', %d sentences have no predicate though their words suggest one (the first is sentence %d). "
             "If they were never annotated, they will teach the model to miss predicates. Leave them out with "
@@ -110,7 +165,6 @@ def training_data(workspace: Workspace, corpus: Corpus, layer: LayerName, seed: 
             suspects.sum(),
             suspects.argmax() + 1,
         )
-    return TrainingData.of(syntax, in_spelling(gold, spelling_of(gold.label)), seed).only(annotated)
 
 
 def under_protocol(data: TrainingData, corpus: Corpus) -> TrainingData:
@@ -121,18 +175,23 @@ def under_protocol(data: TrainingData, corpus: Corpus) -> TrainingData:
 def without_repeats(parts: Sequence[Part]) -> list[Part]:
     """Where several corpora have a sentence with the same words and tree, keep it only in the last of them.
 
+    A checked copy is preferred to a model's labels, whatever their order.
     The copies would count double if they agree, and if one is a correction of the other they contradict each other.
     The same words with another tree are another example, such as a parser's output beside the gold tree.
     """
     if len(parts) == 1:
         return list(parts)
     keys, kept = [_keys(each.data.syntax) for each in parts], list(parts)
-    for (earlier, part), (later, other) in combinations(enumerate(parts), 2):
-        repeated: Mask = kept[earlier].data.sentences & np.isin(keys[earlier], keys[later][other.data.sentences])
-        if repeated.any():
-            kept[earlier] = replace(part, data=kept[earlier].data.only(~repeated))
+    for (at, part), (other_at, other) in permutations(enumerate(parts), 2):
+        has_copy, has_checked_copy = (
+            np.isin(keys[at], keys[other_at][other.data.sentences & among]) for among in (True, other.checked)
+        )
+        gives_way = (has_checked_copy | has_copy & ~part.checked) if at < other_at else has_checked_copy & ~part.checked
+        if (repeated := kept[at].data.sentences & gives_way).any():
+            kept[at] = kept[at].only(~repeated)
             log.info(
-                "Left out of '%s': %s that '%s' also has. The labels of the corpus named later are learnt.",
+                "Left out of '%s': %s that '%s' also has. Checked labels are preferred, and then those of the corpus "
+                "named later.",
                 part.corpus.name,
                 count_of(int(repeated.sum()), "sentence"),
                 other.corpus.name,
@@ -151,7 +210,7 @@ def joined(parts: Sequence[Part], spelling: AnySpelling | None) -> TrainingData:
     """Return the corpora one after another, with PropBank's labels in one spelling."""
     each_data = [part.data for part in parts]
     syntax = joined_syntax([each.syntax for each in each_data])
-    golds = [in_spelling(each.corpus_gold, spelling) for each in each_data]
+    golds = [in_spelling(_without_stray_spans(part), spelling) for part in parts]
     if any(gold.span is not None for gold in golds):
         golds = [
             replace(gold, span=np.zeros((len(gold.label), 2), np.int64)) if gold.span is None else gold
@@ -165,6 +224,32 @@ def joined(parts: Sequence[Part], spelling: AnySpelling | None) -> TrainingData:
         np.concatenate([each.draws for each in each_data]),
         None,
     )
+
+
+def _without_stray_spans(part: Part) -> Semantics:
+    """In a corpus of heads, a correction adds a span only where the rules fail, so such spans are no fair sample."""
+    gold = part.data.corpus_gold
+    if gold.span is None or gold.span.any(axis=1).mean() >= 0.5:
+        return gold
+    span = gold.span * part.with_spans[part.data.syntax.sentence[gold.argument], None]
+    return replace(gold, span=span if span.any() else None)
+
+
+def without_scarce_spans(data: TrainingData) -> TrainingData:
+    """Remove the gold spans if few arguments have one: the rules do better than boundaries learnt from so few."""
+    if data.gold.span is None:
+        return data
+    spans, arguments = int(data.gold.span.any(axis=1).sum()), len(data.gold.label)
+    if spans >= min(MIN_SPANS, arguments / 2):
+        return data
+    log.info(
+        "Only %s of %s have a gold span, so the model's phrases will follow from the tree by rules. Learning "
+        "boundaries takes %s spans, or spans on half of the arguments.",
+        f"{spans:,}",
+        count_of(arguments, "argument"),
+        f"{MIN_SPANS:,}",
+    )
+    return replace(data, corpus_gold=replace(data.corpus_gold, span=None))
 
 
 def joined_syntax(parts: Sequence[Syntax]) -> Syntax:

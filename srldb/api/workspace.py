@@ -70,6 +70,11 @@ class Workspace:
             log.info("Never annotated, and so not %s: %s of '%s'.", use, count_of(missing, "sentence"), corpus.name)
         return annotated
 
+    def provenance(self, corpus: Corpus) -> list[str]:
+        with self.database.reading() as session:
+            corpora.require_unchanged(session, corpus)
+            return corpora.provenance(session, corpus)
+
     def with_gold_spans(self, corpus: Corpus) -> Mask:
         """Return a mask of the sentences that take part in span training and span scores."""
         with self.database.reading() as session:

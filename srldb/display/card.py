@@ -6,6 +6,7 @@ from typing import Any
 
 from .._util.plurals import count_of
 from ..corpus.rules import MAX_TOKENS
+from ..models.description import CorpusUsed
 from ..models.model import Model
 from ..models.remote import HUB
 from ..store.corpora import Corpus
@@ -19,15 +20,15 @@ _UNKNOWN = "not recorded"
 SCORES = {"pred_f1": "PredF1", "arg_f1": "ArgF1", "sem_f1": "SemF1", "span_f1": "SpanF1"}
 
 
-def model_card(model: Model, corpus: Corpus | None, runs: Runs) -> str:
-    """Return the card, given the model's training corpus and its rows of the `runs` view, where a store has them."""
+def model_card(model: Model, corpora: Sequence[Corpus | None], runs: Runs) -> str:
+    """Return the card, given the model's training corpora and its rows of the `runs` view, where a store has them."""
     blocks = [
         f"# {code(model.name)}",
         "A semantic role labeller for srldb. For each predicate of a sentence, it gives the sense and the arguments: "
         "who did what to whom.",
-        table(["Property", "Value"], _properties(model, corpus)),
+        table(["Property", "Value"], _properties(model, corpora)),
         "## Data and licences",
-        *_data(model, corpus),
+        *_data(model, corpora),
         "## Scores",
         *_scores(runs),
         "## How to use it",
@@ -48,11 +49,13 @@ def _encoder(model: Model) -> Any:
     return system if model.description.system == "encoder" else None
 
 
-def _properties(model: Model, corpus: Corpus | None) -> Iterator[tuple[str, str]]:
+def _properties(model: Model, corpora: Sequence[Corpus | None]) -> Iterator[tuple[str, str]]:
     encoder = _encoder(model)
-    language = (encoder and encoder.language) or (corpus and corpus.language)
+    both = zip(model.description.training_corpora, corpora, strict=True)
+    known = [used.language or (stored.language if stored else None) for used, stored in both]
+    languages = [*dict.fromkeys(filter(None, known))] or [*filter(None, [encoder and encoder.language])]
     yield "System", text(model.description.system)
-    yield "Language", code(language) if language else _UNKNOWN
+    yield "Language", ", ".join(map(code, languages)) or _UNKNOWN
     yield "Needs", ", ".join(sorted(model.system.needs))
     yield "Gives", ", ".join(sorted(model.system.gives - {"pool"}))
     if encoder:
@@ -65,14 +68,21 @@ def _properties(model: Model, corpus: Corpus | None) -> Iterator[tuple[str, str]
     yield "SHA-256", code(model.sha256)
 
 
-def _data(model: Model, corpus: Corpus | None) -> Iterator[str]:
+def _corpus(used: CorpusUsed, stored: Corpus | None) -> str:
+    facts = [f"{code(stored.history)}, revision {stored.revision}"] if stored else []
+    if used.sentences is not None:
+        unchecked = f", {used.model_labelled:,} of them labelled by a model and not checked"
+        facts.append(f"{count_of(used.sentences, 'sentence')} used{unchecked if used.model_labelled else ''}")
+    return "Training corpus: " + "; ".join([*facts, f"fingerprint {code(used.fingerprint)}"])
+
+
+def _data(model: Model, corpora: Sequence[Corpus | None]) -> Iterator[str]:
     description, provenance = model.description, model.description.provenance
     sentences = _UNKNOWN if description.sentences is None else f"{len(description.sentences):,}"
-    named = f"{code(corpus.name)}, with {count_of(corpus.predicates, 'predicate')}; " if corpus else ""
     lexicon = description.lexicon_fingerprint
     yield bullets(
         [
-            f"Training corpus: {named}fingerprint {code(description.corpus_fingerprint)}",
+            *map(_corpus, description.training_corpora, corpora),
             f"Distinct sentences learnt from: {sentences}",
             f"Lexicon: fingerprint {code(lexicon)}" if lexicon else "Lexicon: none",
         ]

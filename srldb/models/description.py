@@ -27,6 +27,7 @@ class CorpusUsed:
     language: str | None
     layer: LayerName
     sentences: int | None = None  # how many the model learnt from; unknown for a model of format 1
+    model_labelled: int | None = None  # how many of those had a model's labels, which nobody had checked
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def test_training_leaves_them_out(store, caplog):
     store.subset_corpus("mixed", "copy", "true")
     assert store.sql("SELECT count(*) FROM sentences WHERE corpus = 'copy' AND NOT annotated") == [(100,)]
     clean, mixed = (store.train(name, reranker=False, jobs=1).model for name in ("labelled", "copy"))
-    assert "so not learnt from: 100 sentences" in caplog.text
+    assert "Left out: 100 unlabelled." in caplog.text
     found = [
         [each.token for s in model.label(SENTENCES, predicates="find") for each in s.predicates]
         for model in (clean, mixed)

@@ -57,7 +57,7 @@ def test_names_and_credits_stay_text(name):
     def tokens(words):
         provenance = Provenance([Source(words, words, words, f"https://a.example/{words} ")], [words], [words], words)
         model = replace(released, name=words, description=replace(released.description, provenance=provenance))
-        card = model_card(model, None, [run | {"corpus": words, "labelled_by": words}])
+        card = model_card(model, [None], [run | {"corpus": words, "labelled_by": words}])
         blocks = MarkdownIt().enable(["table", "strikethrough"]).parse(card)
         return [each for block in blocks for each in block.children or [block]]
 

@@ -15,7 +15,7 @@ SELECT
     r.gold_senses AS gold_senses, -- Whether the gold senses were used instead of predicted ones.
     r.predicates AS predicates, -- given if the gold predicates were used, or find if the model had to identify them.
     r.protocol AS protocol, -- The restricted protocol that was followed; NULL for the full task.
-    r.on_training_data AS on_training_data, -- Whether the corpus is exactly the one that the model was trained on. See also training_overlap.
+    r.on_training_data AS on_training_data, -- Whether the corpus is exactly one of those that the model was trained on. See also training_overlap.
     r.folds AS folds, -- For cross-validation, the number of folds; else NULL.
     r.roleset_f1 AS roleset_f1, -- F1 of the senses, compared as whole strings.
     r.unlabeled_arg_f1 AS unlabeled_arg_f1, -- F1 of the arguments, ignoring their labels.
