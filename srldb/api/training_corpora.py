@@ -34,7 +34,8 @@ log = logging.getLogger(__name__)
 SEVERAL_LANGUAGES = "mul"  # the code of ISO 639-2
 _SHARED = 0.5  # two corpora are in one scheme if the values that both have cover this share of either
 # Where most arguments have no gold span, it takes this many spans to learn boundaries instead of following the rules.
-MIN_SPANS = 2_000
+# On English with gold trees, boundaries learnt from 30 spans are well below the rules, and from 120 a little above.
+MIN_SPANS = 200
 
 
 @dataclass(frozen=True)
@@ -244,10 +245,10 @@ def without_scarce_spans(data: TrainingData) -> TrainingData:
         return data
     log.info(
         "Only %s of %s have a gold span, so the model's phrases will follow from the tree by rules. Learning "
-        "boundaries takes %s spans, or spans on half of the arguments.",
+        "boundaries takes %d spans, or spans on half of the arguments.",
         f"{spans:,}",
         count_of(arguments, "argument"),
-        f"{MIN_SPANS:,}",
+        MIN_SPANS,
     )
     return replace(data, corpus_gold=replace(data.corpus_gold, span=None))
 

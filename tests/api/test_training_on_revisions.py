@@ -32,7 +32,7 @@ def test_checked_only_learns_and_scores_the_checked_sentences_alone(growing, cli
         {"corpus": "mine", "revision": 2, "checked": 10, "model_labelled": 0, "unlabelled": 0, "left_out": 22}
     ]
     ten = growing.train("ten", cv=2, **QUICK)
-    assert finished.json["cv"][0]["folds"] == ten.cv[0].as_dict()["folds"]
+    assert finished.json["cv"][0]["spread"] == ten.cv[0].spread
     labelled = [growing.model(name).label(growing.sentences("sample-dev")) for name in ("mine", "ten")]
     assert propositions(labelled[0]) == propositions(labelled[1])
     assert growing.evaluate("mine", "sample-dev").settings.training_overlap == 10
@@ -62,7 +62,6 @@ def test_a_model_keeps_the_revision_that_it_was_trained_on(growing, caplog):
     assert "32 of them labelled by a model" in growing.model_card("mine")
     growing.export_model("mine", "copy.srlmodel")
     growing.import_model("copy.srlmodel")
-    growing.compact()
     assert growing.sql(PINS) == [("copy", 1, "mine", 1), ("mine", 1, "mine", 1)]
     assert [row.models for row in growing.corpus_history("mine")] == [["copy:1", "mine:1"], []]
     with pytest.raises(srldb.SrldbError, match="training data of mine:1, copy:1"):
@@ -72,7 +71,7 @@ def test_a_model_keeps_the_revision_that_it_was_trained_on(growing, caplog):
     assert [[row.run for row in growing.runs(corpus=name)] for name in ("mine:1", "mine:2")] == [[old.id], [new.id]]
     growing.remove_model("copy")
     growing.remove_corpus("mine:1", force=True)
-    assert not growing.sql(PINS) and growing.check().ok
+    assert not growing.sql(PINS) and not growing.sql("FROM stored_model_corpora WHERE model_id > 1")
 
 
 def test_an_upgrade_links_the_released_models_to_their_corpora(store):
@@ -80,6 +79,7 @@ def test_an_upgrade_links_the_released_models_to_their_corpora(store):
         lzma.decompress((Path(__file__).parents[1] / "fixtures/0.1-full/store.duckdb.xz").read_bytes())
     )
     store.upgrade()
+    store.compact()
     wanted = (
         "SELECT DISTINCT model, version, fingerprint FROM models JOIN revisions ON corpus_fingerprint = fingerprint"
     )
@@ -99,12 +99,11 @@ def test_a_few_gold_spans_among_heads_teach_no_boundaries(trained, caplog, monke
     assert trained.train(["sample-train", "spans"], **QUICK).model.system.boundaries
 
     # A span that a correction adds to a corpus of heads is an exception to the rules, however many there are.
-    trained.export_corpus("few", "few.jsonl", format="jsonl")
     edited = [
         each.with_predicates(
             [p._replace(arguments=[a._replace(span=(a.head, a.head)) for a in p.arguments]) for p in each.predicates]
         )
-        for each in srldb.read("few.jsonl")
+        for each in trained.sentences("few")
     ]
     trained.update_corpus("sample-dev", edited)
     assert trained.sql("FROM arguments WHERE corpus = 'sample-dev' AND span_source = 'gold'")

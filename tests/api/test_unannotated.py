@@ -67,7 +67,8 @@ def test_replacing_a_corpus_changes_the_marks_though_the_fingerprint_stays(store
     text = TEXTS["up1-english"]
     before = store.import_corpus(saved(text + TEXTS["conllu"]), "c")
     after = store.import_corpus(saved(text + TEXTS["conllu"].replace("\n", "\t_\n", 3)), "c", replace=True)
-    assert before == after and store.sql("SELECT bool_and(annotated) FROM sentences") == [(True,)]
+    assert before.fingerprint == after.fingerprint
+    assert store.sql("SELECT bool_and(annotated) FROM sentences") == [(True,)]
 
 
 def test_an_upgrade_marks_them_as_an_import_does(store):
