@@ -11,13 +11,14 @@ from ..access import Access, chosen_token
 from ..guard import Guard
 from ..listening import is_local, listening
 from ..running import Server
-from . import assets, corpora, drafts, editor, queue_pages
+from . import assets, corpora, drafts, editor, queue_pages, runs
 from .context import Context
 from .failures import handle_failures
 
 ROUTERS = [
     assets.router,
     corpora.router,
+    runs.router,
     editor.router,
     queue_pages.router,
     drafts.router,
