@@ -53,7 +53,7 @@ def test_a_split_by_document_keeps_each_whole_and_in_its_part_as_the_corpus_grow
         return [[number[each.uid] for each in store.sentences(f"c-{part}")] for part in ("train", "dev", "test")]
 
     before, after = parts(20), parts(30)
-    assert sorted(sum(after, [])) == sorted([*range(30)] * 2)
+    assert sorted(each for part in after for each in part) == sorted([*range(30)] * 2)
     assert all(part and part[::2] == part[1::2] for part in after)
     assert [[each for each in part if each < 20] for part in after] == before
 

@@ -13,7 +13,7 @@ NAMES = st.text("AM-01_.éř", min_size=1, max_size=6)
 
 @given(st.dictionaries(NAMES, NAMES, min_size=1), st.sampled_from("\t,; "), st.sampled_from([0, csv.QUOTE_ALL]))
 def test_a_map_is_read_as_a_spreadsheet_wrote_it(names, separator, quoting):
-    with open("map.csv", "w", encoding="utf-8-sig", newline="") as file:
+    with Path("map.csv").open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=separator, quoting=quoting).writerows(names.items())
     assert read_label_map("map.csv") == names
 
