@@ -1,7 +1,6 @@
 """The `sql` command and its output formats."""
 
 import csv
-import re
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,6 +10,7 @@ from typer import Argument, Option
 
 from srldb._util.errors import SrldbError
 from srldb._util.files import is_gzip, replacing, suffix_of, writing_text
+from srldb._util.spreadsheets import as_text
 
 from .common import Db, Force, Json, Output, open_store
 from .printing import numeric_columns, show_cells, show_json
@@ -32,7 +32,6 @@ _BY_SUFFIX: dict[str, Format] = {
     ".ndjson": "jsonl",
     ".parquet": "parquet",
 }
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@].", re.DOTALL)
 
 
 def sql(
@@ -100,7 +99,7 @@ def _write(result: "Result", format: Format, verbatim: bool, stream: TextIO) -> 
         with_lf = SimpleNamespace(write=lambda line: stream.write(line.removesuffix("\r\n") + "\n"))
         writer = csv.writer(stream) if format == "csv" else csv.writer(with_lf, csv.excel_tab)
         rows = [result.columns, *result]
-        writer.writerows(rows if verbatim else (map(_as_text, row) for row in rows))
+        writer.writerows(rows if verbatim else (map(as_text, row) for row in rows))
     else:
         show_result(result, stream)
 
@@ -127,8 +126,3 @@ def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.4f}" if abs(value) >= 0.001 or not value else f"{value:.2e}"
     return "NULL" if value is None else str(value)
-
-
-def _as_text(value: object) -> object:
-    """Prefix an apostrophe to text such as =SUM(A1) or -LRB-, which a spreadsheet would run as a formula."""
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

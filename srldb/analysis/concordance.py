@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .._util.errors import SrldbError
 from ..formats.labels import spelt
@@ -28,7 +28,7 @@ FROM (
 )"""
 _MATCHED = f"SELECT sentence, flatten(list(range(first, last + 1))) AS matched FROM ({_WORDS}) GROUP BY sentence"
 _TOKENS = "SELECT sentence, token AS first, token AS last FROM t"
-_PREDICATES = """SELECT sentence, predicate, sense, NULL AS label,
+_PREDICATES = """SELECT sentence, predicate, sense, NULL::VARCHAR AS label,
     coalesce(span_first, predicate) AS first, coalesce(span_last, predicate) AS last FROM p"""
 _ARGUMENTS = """SELECT sentence, predicate, sense, label,
     coalesce(a.span_first, argument) AS first, coalesce(a.span_last, argument) AS last
@@ -100,7 +100,8 @@ def search(
     forms = _forms(session, corpus, sorted({each["sentence"] for each in shown}))
 
     def tally(column: str) -> dict[str, int]:
-        return dict(Counter[Any](found[column].drop_null().to_pylist()).most_common())
+        counts = found[column].drop_null().value_counts().to_pylist()
+        return dict(Counter({each["values"]: each["counts"] for each in counts}).most_common())
 
     hits = [Hit(**each, forms=forms[each["sentence"]]) for each in shown]
     uids = found["uid"].unique().to_pylist()
@@ -114,7 +115,7 @@ def _query(corpus: Corpus, patterns: dict[str, str], unchecked: bool) -> str:
         if "word" in patterns:
             candidates = f"FROM ({candidates}) JOIN ({_MATCHED}) USING (sentence)"
     else:
-        candidates = f"""SELECT w.*, predicate, sense, NULL AS label
+        candidates = f"""SELECT w.*, predicate, sense, NULL::VARCHAR AS label
             FROM ({_WORDS if conditions.pop("word", None) else _TOKENS}) AS w
             LEFT JOIN p ON p.sentence = w.sentence AND p.predicate = w.first"""
     where = " AND ".join([*conditions.values(), "provenance <> 'checked'" if unchecked else "true"])

@@ -102,13 +102,13 @@ class Store:
 
     # Queries
 
-    def sql(self, sql: str, parameters: Parameters = ()) -> Result:
-        """Run one read-only SQL query and return its rows.
+    def sql(self, sql: str, parameters: Parameters = (), *, limit: int | None = None) -> Result:
+        """Run one read-only SQL query and return its rows, or at most `limit` of them.
 
         The query can read the store but no other file. Each `?` in it is bound to the next value in `parameters`.
         """
         with self._database.reading() as session:
-            result = query.run(session, sql, parameters)
+            result = query.run(session, sql, parameters, limit)
             if not result:
                 query.explain_missing_weights(session, sql)
             return result

@@ -30,14 +30,17 @@ class Access:
 
     def check(self, request: Request) -> None:
         headers = request.headers
-        if not self._allows_host(headers.get("host", "localhost")):
-            raise HTTPException(403, "This server does not answer to that Host. Start it with --allow-host NAME.")
+        self.check_host(request)
         # Browsers set this header, and a page cannot change it. Unlike Origin, it stays true behind a proxy.
         if request.method == "POST" and headers.get("sec-fetch-site") in ("cross-site", "same-site"):
             raise HTTPException(403, "Pages of other sites may not send requests to this server.")
-        if request.scope["path"] not in self.open_paths and not self._allows_bearer(headers.get("authorization", "")):
+        if request.scope["path"] not in self.open_paths and not self.allows_bearer(headers.get("authorization", "")):
             message = "The token is missing or wrong. Send the header 'Authorization: Bearer TOKEN'."
             raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+
+    def check_host(self, request: Request) -> None:
+        if not self._allows_host(request.headers.get("host", "localhost")):
+            raise HTTPException(403, "This server does not answer to that Host. Start it with --allow-host NAME.")
 
     def _allows_host(self, header: str) -> bool:
         """In DNS rebinding, a site points its own name at this machine. It cannot do that with an IP address."""
@@ -47,7 +50,7 @@ class Access:
         name = (match["ipv6"] or match["name"] or "") if match else ""
         return name == "localhost" or name in self.hosts or _is_address(name)
 
-    def _allows_bearer(self, header: str) -> bool:
+    def allows_bearer(self, header: str) -> bool:
         if self.token is None:
             return True
         scheme, _, given = header.partition(" ")

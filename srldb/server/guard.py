@@ -1,10 +1,11 @@
 """The middleware around every route. It checks access, bounds the body, adds security headers and contains failures."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from fastapi import HTTPException, Request
+from fastapi import HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -21,7 +22,13 @@ _POLICY = (
 _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     (b"cache-control", b"no-store"),
+    (b"cross-origin-resource-policy", b"same-origin"),
+    (b"referrer-policy", b"same-origin"),
 ]
+
+
+def _as_json(_: Request, refusal: HTTPException) -> Response:
+    return JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,7 @@ class Guard:
     access: Access
     max_body: int
     policy: str = _POLICY  # the content security policy
+    explain: Callable[[Request, HTTPException], Response] = _as_json
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -47,15 +55,15 @@ class Guard:
             pass
         except Exception as error:  # uvicorn would log it with its message
             log_failure(error)
-            response = JSONResponse({"detail": "The server failed on this request. Its log says where."}, 500)
-            await response(scope, receive, send_with_headers)
+            failure = HTTPException(500, "The server failed on this request. Its log says where.")
+            await self.explain(Request(scope), failure)(scope, receive, send_with_headers)
 
     async def _handle(self, request: Request, send: Send) -> None:
         try:
             self.access.check(request)
             unread: list[Message] = [{"type": "http.request", "body": await self._body(request)}]
         except HTTPException as refusal:
-            await _refuse_early(refusal, request.receive, send)
+            await _refuse_early(self.explain(request, refusal), request.receive, send)
             return
 
         async def receive() -> Message:
@@ -80,13 +88,12 @@ class Guard:
             raise HTTPException(413, f"The body is larger than {self.max_body:,} bytes, which is the limit.")
 
 
-async def _refuse_early(refusal: HTTPException, receive: Receive, send: Send) -> None:
+async def _refuse_early(response: Response, receive: Receive, send: Send) -> None:
     """Answer at once, discard what the client sends for a moment longer, and close the connection.
 
     Closing it straight away would reset it, and a client that writes all before it reads would never see the answer.
     """
-    headers = {**(refusal.headers or {}), "Connection": "close"}
-    response = JSONResponse({"detail": refusal.detail}, refusal.status_code, headers)
+    response.headers["Connection"] = "close"
     await send({"type": "http.response.start", "status": response.status_code, "headers": response.raw_headers})
     await send({"type": "http.response.body", "body": response.body, "more_body": True})
     with suppress(TimeoutError):

@@ -90,9 +90,10 @@ def _distinct(columns: Sequence[str]) -> list[str]:
     return names
 
 
-def run(session: Session, sql: str, parameters: Parameters = ()) -> Result:
+def run(session: Session, sql: str, parameters: Parameters = (), limit: int | None = None) -> Result:
     with _executed(session, sql, parameters) as cursor:
-        return Result([column[0] for column in cursor.description], cursor.fetchall())
+        columns = [column[0] for column in cursor.description]
+        return Result(columns, cursor.fetchall() if limit is None else cursor.fetchmany(max(limit, 0)))
 
 
 def explain_missing_weights(session: Session, sql: str) -> None:

@@ -7,13 +7,14 @@ from fastapi import Depends, FastAPI, HTTPException
 
 from ..._util.errors import SrldbError
 from ...api.store import Store
-from ..access import Access, chosen_token
+from ..access import chosen_token
 from ..guard import Guard
 from ..listening import is_local, listening
 from ..running import Server
-from . import assets, corpora, drafts, editor, queue_pages, runs
+from . import assets, browser_access, corpora, drafts, editor, models, query_pool, queue_pages, revisions, runs, sql
+from .browser_access import BrowserAccess
 from .context import Context
-from .failures import handle_failures
+from .failures import failure, handle_failures
 
 ROUTERS = [
     assets.router,
@@ -22,6 +23,9 @@ ROUTERS = [
     editor.router,
     queue_pages.router,
     drafts.router,
+    revisions.router,
+    models.router,
+    sql.router,
 ]
 MAX_BODY = 4_000_000  # bytes
 # Drawings are laid out by style attributes, which can neither run a script nor, under this policy, load anything.
@@ -31,13 +35,14 @@ _POLICY = (
 )
 
 
-def application(store: Store, access: Access, *, read_only: bool = False) -> FastAPI:
-    app = FastAPI(openapi_url=None, dependencies=[Depends(_refuse_writes)])
-    app.state.store, app.state.read_only = store, read_only
-    app.add_middleware(Guard, access=access, max_body=MAX_BODY, policy=_POLICY)
+def application(store: Store, access: BrowserAccess, *, read_only: bool = False) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.state.store, app.state.access, app.state.read_only = store, access, read_only
+    app.add_middleware(Guard, access=access, max_body=MAX_BODY, policy=_POLICY, explain=failure)
     handle_failures(app)
+    app.include_router(browser_access.router)
     for router in ROUTERS:
-        app.include_router(router)
+        app.include_router(router, dependencies=[Depends(_refuse_writes)])
     return app
 
 
@@ -51,8 +56,11 @@ def workbench(
     with listening(host, port) as listener:
         if not token and not is_local(listener):
             raise SrldbError(f"Other machines can reach {host}, so the workbench needs a token. Set SRLDB_TOKEN.")
-        access = Access(token, {each.lower() for each in (host, *allowed_hosts)}, ())
-        yield Server(application(store, access, read_only=read_only), listener, f"the workbench for {store.path}")
+        access = BrowserAccess(token, {each.lower() for each in (host, *allowed_hosts)}, ())
+        try:
+            yield Server(application(store, access, read_only=read_only), listener, f"the workbench for {store.path}")
+        finally:
+            query_pool.stop_idle()
 
 
 async def _refuse_writes(context: Context) -> None:

@@ -30,7 +30,7 @@ class PageContext:
         return f"{path}?{query}" if query else str(path)
 
 
-async def context_of(request: Request) -> PageContext:
+def context_of(request: Request) -> PageContext:
     return PageContext(request.app.state.store, request.app.state.read_only, request)
 
 

@@ -8,7 +8,8 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from ..._util.errors import ConflictError, NoStoreError, SrldbError, StoreError, StoreLockedError, UnknownNameError
-from .context import context_of
+from .browser_access import OtherSiteError, local_path
+from .context import PageContext, context_of
 
 RETRY_SECONDS = 2
 _STATUSES = {UnknownNameError: 404, NoStoreError: 404, ConflictError: 409, StoreLockedError: 503, StoreError: 500}
@@ -19,19 +20,27 @@ def handle_failures(app: FastAPI) -> None:
         app.add_exception_handler(kind, failure)
 
 
-async def failure(request: Request, error: Exception) -> Response:
+def failure(request: Request, error: Exception) -> Response:
     status, message = _described(error)
     if "text/html" in request.headers.get("accept", ""):
-        form = getattr(request.state, "form", None)
-        values = {"status": status, "message": message, "form": form, "seconds": RETRY_SECONDS}
-        template = "busy.html" if status == HTTPStatus.SERVICE_UNAVAILABLE else "error.html"
-        response: Response = (await context_of(request)).render(template, status, **values)
+        response = _page(context_of(request), status, message, is_from_another_site=isinstance(error, OtherSiteError))
     else:
         response = JSONResponse({"detail": message}, status)
     response.headers.update(getattr(error, "headers", None) or {})
     if status == HTTPStatus.SERVICE_UNAVAILABLE:
         response.headers["Retry-After"] = str(RETRY_SECONDS)
     return response
+
+
+def _page(context: PageContext, status: int, message: str, *, is_from_another_site: bool) -> Response:
+    form, is_get = getattr(context.request.state, "form", None), context.request.method == "GET"
+    values = {"status": status, "message": message}
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        target = local_path(context.here() if is_get else form.get("next", "") if form else "")
+        return context.render("refused.html", status, **values, target=target, is_link=is_from_another_site and is_get)
+    if status == HTTPStatus.SERVICE_UNAVAILABLE:
+        return context.render("busy.html", status, **values, form=form, seconds=RETRY_SECONDS)
+    return context.render("error.html", status, **values)
 
 
 def _described(error: Exception) -> tuple[int, str]:

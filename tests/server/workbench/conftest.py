@@ -5,15 +5,15 @@ import pytest
 
 
 @pytest.fixture
-def open_client(monkeypatch):
+def open_client():
     """Returns a client that calls a store's workbench in this process, and asks for HTML as a browser does."""
     from fastapi.testclient import TestClient
 
-    from srldb.server.access import Access
     from srldb.server.workbench.app import application
+    from srldb.server.workbench.browser_access import BrowserAccess
 
     def start(store, *, read_only=False, token=None):
-        app = application(store, Access(token, (), ()), read_only=read_only)
+        app = application(store, BrowserAccess(token, (), ()), read_only=read_only)
         return TestClient(app, base_url="http://localhost", headers={"Accept": "text/html"})
 
     return start

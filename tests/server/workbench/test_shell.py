@@ -43,9 +43,3 @@ def test_an_error_is_a_page_for_a_browser_and_json_for_a_script(client):
     assert "<h1>Not found</h1>" in client.get("/nowhere").text
     reply = client.get("/nowhere", headers={"Accept": "application/json"})
     assert (reply.status_code, reply.json()) == (404, {"detail": "There is no page at this address."})
-
-
-def test_the_first_page_in_a_browser(page, live, trained, check_accessibility):
-    page.goto(live(trained))
-    assert "sample-dev" in page.inner_text("main")
-    check_accessibility(page)

@@ -20,3 +20,9 @@ async function send(url, { method = "GET", body } = {}) {
 for (const control of document.querySelectorAll("[data-retry]")) {
   setTimeout(() => (control.form ? control.click() : location.reload()), 1000 * control.dataset.retry);
 }
+
+for (const field of document.querySelectorAll("textarea[data-submit]")) {
+  field.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) field.form.requestSubmit();
+  });
+}
