@@ -41,19 +41,21 @@ class Content(NamedTuple):
         return (row.fingerprint == self.fingerprint) & (row.layer == self.layer) & (row.feature_set == feature_set)
 
 
-class _KeyIds(NamedTuple):
-    """The id of the key of each sentence and each predicate, or 0 where the key is not stored."""
+class _Ids(NamedTuple):
+    """The id of the key of each sentence and each predicate, or 0 if it is not stored, and the ids of the columns."""
 
     sentences: Ints
     predicates: Ints
+    columns: dict[str, list[int]]  # by the digest of their template
 
     @classmethod
-    def of(cls, session: Session, content: Content) -> "_KeyIds":
+    def of(cls, session: Session, content: Content) -> "_Ids":
         query = """SELECT predicate, coalesce(id, 0) AS id
             FROM wanted LEFT JOIN stored_instance_keys USING (syntax, predicate) ORDER BY place"""
         keys = _joining(session, content.keys, query)
         ids, is_sentence = keys["id"].to_numpy(), keys["predicate"].to_numpy() == 0
-        return cls(ids[is_sentence], ids[~is_sentence])
+        columns = session.duckdb.execute("SELECT digest, list(id) FROM stored_columns GROUP BY digest").fetchall()
+        return cls(ids[is_sentence], ids[~is_sentence], dict(columns))
 
     def of_units(self, template: Template) -> Ints:
         return self.predicates if template.scope == "path" else self.sentences
@@ -61,12 +63,12 @@ class _KeyIds(NamedTuple):
 
 def read(session: Session, content: Content, instances: Instances) -> dict[str, list[Piece]]:
     """Return the stored pieces of each of the instances' templates, except for the sense."""
-    keys, templates = _KeyIds.of(session, content), _extracted(instances.templates.values())
+    keys, templates = _Ids.of(session, content), _extracted(instances.templates.values())
     return {each.name: list(_pieces(session, keys, instances, each)) for each in templates}
 
 
-def _pieces(session: Session, keys: _KeyIds, instances: Instances, template: Template) -> Iterator[Piece]:
-    if not (columns := _column_ids(session, template)):
+def _pieces(session: Session, keys: _Ids, instances: Instances, template: Template) -> Iterator[Piece]:
+    if not (columns := keys.columns.get(template.digest)):
         return
     ids, lengths = keys.of_units(template), unit_lengths(instances, template)
     query = f"""SELECT column_id, unit, codes, rows
@@ -85,7 +87,7 @@ def is_materialized(session: Session, content: Content, feature_set: str, templa
     rows = session.rows(sa.select(tables.materializations).where(content.uses(feature_set)))
     if not {(row["part"], row["digest"]) for row in rows} >= {(each.name, _digest(each)) for each in templates}:
         return False
-    keys = _KeyIds.of(session, content)
+    keys = _Ids.of(session, content)
     return not any(len(_missing(session, keys, each)) for each in _extracted(templates))
 
 
@@ -98,7 +100,7 @@ def write(session: Session, content: Content, feature_set: str, instances: Insta
     session.load(tables.materializations, pa.Table.from_pylist(parts), complete=True, **owner)
     drop_unneeded(session)
     _add_keys(session, content)
-    keys, distinct = _KeyIds.of(session, content), {each.digest: each for each in _extracted(templates)}
+    keys, distinct = _Ids.of(session, content), {each.digest: each for each in _extracted(templates)}
     missing = [(each, units) for each in distinct.values() if len(units := _missing(session, keys, each))]
     if not missing:
         return
@@ -131,14 +133,10 @@ def _joining(session: Session, wanted: pa.Table, query: str) -> pa.Table:
     return found
 
 
-def _column_ids(session: Session, template: Template) -> list[int]:
-    return session.column(sa.select(tables.columns.c.id).where(tables.columns.c.digest == template.digest))
-
-
-def _missing(session: Session, keys: _KeyIds, template: Template) -> Ints:
+def _missing(session: Session, keys: _Ids, template: Template) -> Ints:
     """Return the first unit of each key for which the template has no stored values."""
     ids, units = np.unique(keys.of_units(template), return_index=True)
-    if columns := _column_ids(session, template):
+    if columns := keys.columns.get(template.digest):
         stored = session.arrow(f"SELECT key_id FROM stored_column_codes WHERE {_among(columns)}")
         units = units[~np.isin(ids, stored["key_id"].to_numpy())]
     return np.sort(units)

@@ -1,5 +1,6 @@
 import gzip
 import logging
+import shutil
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +10,10 @@ import pytest
 from small_corpora import NO_PREDICATE, SLEEPS, conll09
 
 import srldb
+from srldb.api.features import put_set
 from srldb.corpus.columns import WORD_SCHEMA, Semantics, Syntax
 from srldb.features.extractor import Extractor
+from srldb.features.sets import FeatureSet
 from srldb.features.space import FeatureSpace
 from srldb.features.templates import built_in_templates
 from srldb.sample import SAMPLE
@@ -108,7 +111,23 @@ def test_a_replaced_corpus_keeps_no_stale_instances(store):
 
 
 SENTENCES = list(srldb.read(SAMPLE))[:14]
-OPTIONS = {"features": "thesis-en", "reranker": False, "jobs": 1}
+OPTIONS = {"features": "small", "jobs": 1}
+# Every scope and kind of template, and the sense.
+SMALL = {
+    "pi": ["PredWord"],
+    "pd": ["ChildWordSet"],
+    "ai": ["DeprelPath", "ArgFeats"],
+    "ac": ["ArgWord+Sense", "POSPath", "PredFeats"],
+}
+
+
+@pytest.fixture(scope="module")
+def new_store(tmp_path_factory):
+    """Makes stores that have only the feature set `small`."""
+    empty = srldb.open(tmp_path_factory.mktemp("empty") / "srl.duckdb")
+    templates = {stage: {"*": names} for stage, names in SMALL.items()}
+    put_set(empty._workspace, FeatureSet("small", templates, reranker="none"))
+    return lambda path="srl.duckdb": srldb.open(shutil.copy(empty.path, path))
 
 
 @pytest.fixture
@@ -140,7 +159,8 @@ def cache_size(store):
     return [store.sql(f"SELECT count(*) FROM stored_{name}")[0][0] for name in tables]
 
 
-def test_retraining_extracts_only_new_sentences_and_predicates(store, extracted, caplog):
+def test_retraining_extracts_only_new_sentences_and_predicates(new_store, extracted, caplog):
+    store = new_store()
     caplog.set_level(logging.INFO, "srldb")
 
     def retrain(corpus="c"):
@@ -165,41 +185,45 @@ def test_retraining_extracts_only_new_sentences_and_predicates(store, extracted,
     assert extracted == [(2, predicates)] and f"for 2 sentences and {predicates} predicates." in caplog.text
 
     assert (retrain("c:1"), extracted) == (first, [])
-    cold = srldb.open("cold.duckdb")
+    cold = new_store("cold.duckdb")
     cold.add_corpus(store.sentences("c"), "c")
     assert cold.train("c", **OPTIONS).model.blob == partly_warm
 
 
-def test_several_corpora_share_their_instances(store, extracted):
-    cold = srldb.open("cold.duckdb")
+def test_several_corpora_share_their_instances(new_store, extracted):
+    store = new_store()
+    cold = new_store("cold.duckdb")
     for each in (store, cold):
         each.add_corpus(SENTENCES[:6], "a")
         each.add_corpus([*SENTENCES[6:12][::-1], SENTENCES[7]], "b")
     store.add_corpus(SENTENCES[:10], "other")
-    store.materialize("other", "thesis-en")
+    store.materialize("other", "small")
     extracted.clear()
     partly_warm = store.train(["a", "b"], **OPTIONS).model.blob
     assert [sentences for sentences, _ in extracted] == [2]
     assert partly_warm == cold.train(["a", "b"], **OPTIONS).model.blob
 
 
-def test_the_view_follows_corrections(store):
+def test_the_view_follows_corrections(new_store):
+    store = new_store()
+
     def expected():
         store.export_corpus("c", "now.conllu", force=True)
-        return Counter(features_of_training("now.conllu", store.feature_set("thesis-en")))
+        return Counter(features_of_training("now.conllu", store.feature_set("small")))
 
     store.add_corpus(SENTENCES[:4], "c")
-    store.materialize("c", "thesis-en")
+    store.materialize("c", "small")
     store.update_corpus("c", [with_other_labels(SENTENCES[1])])
     assert shown(store, "c") == expected()
     store.update_corpus("c", [with_another_predicate(SENTENCES[2]), SENTENCES[4]])
     assert not shown(store, "c")
     assert store.check().problems == []
-    store.materialize("c", "thesis-en")
+    store.materialize("c", "small")
     assert shown(store, "c") == expected()
 
 
-def test_every_column_that_a_template_can_read_is_part_of_the_key(store, extracted):
+def test_every_column_that_a_template_can_read_is_part_of_the_key(new_store, extracted):
+    store = new_store()
     sentence = SENTENCES[0]
     leaf = next(at for at in range(len(sentence)) if at + 1 not in sentence.gold.head)
     variants = [sentence, replace(sentence, forms=["x", *sentence.forms[1:]])]
@@ -210,17 +234,18 @@ def test_every_column_that_a_template_can_read_is_part_of_the_key(store, extract
     store.add_corpus(variants[:1], "one")
     store.add_corpus(variants, "variants")
     for corpus in ("one", "variants"):
-        store.materialize(corpus, "thesis-en")
+        store.materialize(corpus, "small")
     assert [sentences for sentences, _ in extracted] == [1, len(WORD_SCHEMA)]
 
 
-def test_instances_that_no_corpus_needs_are_dropped(store, extracted):
-    fresh = srldb.open("fresh.duckdb")
+def test_instances_that_no_corpus_needs_are_dropped(new_store, extracted):
+    store = new_store()
+    fresh = new_store("fresh.duckdb")
     for each, sentences in ((fresh, SENTENCES[2:4]), (store, SENTENCES[:6])):
         each.add_corpus(sentences, "c")
-        each.materialize("c", "thesis-en")
+        each.materialize("c", "small")
     store.add_corpus(SENTENCES[1:4], "other")
-    store.materialize("other", "thesis-en")
+    store.materialize("other", "small")
     store.add_corpus(SENTENCES[2:4], "c", replace=True)
     store.remove_corpus("other")
     assert cache_size(store) == cache_size(fresh)
@@ -230,15 +255,15 @@ def test_instances_that_no_corpus_needs_are_dropped(store, extracted):
 
     store.revert_corpus("c:1")
     assert store.check().problems == []
-    store.materialize("c", "thesis-en")
+    store.materialize("c", "small")
     assert [sentences for sentences, _ in extracted] == [4]
 
 
-def test_a_released_store_keeps_its_instances(store, extracted):
+def test_a_released_store_keeps_its_instances(store, new_store, extracted):
     store.path.write_bytes(gzip.decompress((Path(__file__).parents[1] / "fixtures/0.1/store.duckdb.gz").read_bytes()))
     store.upgrade()
     warm = store.train("train", reranker=False, jobs=1).model.blob
     assert extracted == []
-    cold = srldb.open("cold.duckdb")
+    cold = new_store("cold.duckdb")
     cold.add_corpus(store.sentences("train"), "train", language="en")
     assert cold.train("train", reranker=False, jobs=1).model.blob == warm
