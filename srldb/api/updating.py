@@ -17,7 +17,7 @@ from ..store.corpora import Corpus
 from ..store.revisions import Note
 from ..store.session import Session
 from ..store.staging import Staged
-from ..store.versions import new_version
+from ..store.versions import as_addition, new_version
 from .workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -67,9 +67,10 @@ def update(
             stored = corpora.by_number(session, old, [1, *filter(None, numbers)])
             spelling = spelling_of(statistics.labels(session, old))
         olds = [stored[number] if number else None for number in numbers]
+        news = [each if number else as_addition(each, stored[1]) for number, each in zip(numbers, given, strict=True)]
         versions = [
             (number, old_version, new_version(old_version, sentence, spelling, mark_checked=checked))
-            for number, old_version, sentence in zip(numbers, olds, given, strict=True)
+            for number, old_version, sentence in zip(numbers, olds, news, strict=True)
             if not (keep_checked and old_version and old_version.provenance == CHECKED)
         ]
         versions = [(number, was, now) for number, was, now in versions if now is not was]

@@ -32,6 +32,18 @@ def new_version(old: Sentence | None, given: Sentence, spelling: AnySpelling | N
     return replace(as_checked(new), provenance=CHECKED)
 
 
+def as_addition(given: Sentence, like: Sentence) -> Sentence:
+    """Return a sentence that corrects none, as it is added to the corpus that has the sentence `like`."""
+    if not has_only_labels(given):
+        return given
+    if not has_only_labels(like):
+        raise SrldbError(
+            f"{given.place}: no sentence of the corpus has its uid or sent_id, and {given.layout} cannot add one to a "
+            f"corpus in {LAYOUTS[like.layout].format}. Check its name, or import new sentences separately."
+        )
+    return replace(given, layout=like.layout)
+
+
 def _merged(old: Sentence, given: Sentence) -> Sentence:
     if given.layout == old.layout:
         if list(given.forms) != list(old.forms):

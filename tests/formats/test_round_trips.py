@@ -79,3 +79,15 @@ def test_a_record_with_only_a_uid_tokens_and_predicates_labels_a_treebank(store)
     (found,) = store.sentences("c")
     assert (found.gold, found.comments) == (stored.gold, stored.comments)
     assert found.predicates == [srldb.Predicate(2, "try.01", [srldb.Argument(1, "ARG0")])]
+
+
+def test_a_new_record_is_added_only_to_a_corpus_that_needs_no_syntax(store):
+    store.import_corpus(saved(TEXTS["conll09"]), "trees")
+    store.export_corpus("trees", "labels", "brat")
+    store.import_corpus("labels")
+    saved('{"tokens": ["Hi"], "predicates": []}', "new")
+    with pytest.raises(srldb.SrldbError, match=r"new, line 1: no sentence .* corpus in conll09"):
+        store.import_corpus("new", "trees", update=True)
+    assert store.import_corpus("new", "labels", update=True).added == 1
+    store.export_corpus("labels", "again")
+    assert Path("again/000001.txt").read_text() == "Cats try sleeping\nHi\n"
