@@ -163,7 +163,7 @@ def annotate(
         Option(
             help="parser moves each label to the parser's head of its phrase, which gives better phrases from raw "
             "text. gold leaves the labels where they are. Default: parser if the corpus's spans come from a bracket "
-            "file, otherwise gold."
+            "file, jsonl or brat, otherwise gold."
         ),
     ] = None,
     replace: Replace = False,

@@ -15,7 +15,7 @@ from .._util.progress import counted
 from ..corpus.edits import checked
 from ..corpus.heads import with_heads_of
 from ..corpus.provenance import from_model
-from ..corpus.rules import holds_spans, is_bracketed
+from ..corpus.rules import LABELS_ONLY, holds_spans, is_bracketed
 from ..corpus.sentence import Parser, Sentence
 from ..corpus.splits import UNITS, document_draws, draws
 from ..formats.reader import Paths, Reader, listed
@@ -154,7 +154,7 @@ def annotate(
     with workspace.database.reading() as session:
         record = corpora.get(session, corpus)
         has_brackets = is_bracketed(record.layout) or corpora.has_joined_spans(session, record)
-    heads = heads or ("parser" if has_brackets else "gold")
+    heads = heads or ("parser" if has_brackets or record.layout in LABELS_ONLY else "gold")
     if heads == "parser" and not (has_brackets or record.has_gold_layer or holds_spans(record.layout)):
         raise SrldbError(
             f"'{record.name}' has neither spans nor gold trees, so its phrases are unknown. Use --heads gold."

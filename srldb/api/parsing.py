@@ -145,7 +145,7 @@ def parse(
     model = workspace.model(reference, expect_sha256)
     log.info("Model: %s", model)
     corpus = None if source.is_text else _stored_input(workspace, source.paths)
-    files = [] if corpus else inputs.files_of(source.paths)
+    files = [] if corpus else inputs.files_of(source.paths, text=source.is_text)
     openers, parser = _inputs(workspace, model, source, request, corpus, files)
     model.labeller.warn_of_other_parser(parser)
 

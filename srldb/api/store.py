@@ -310,7 +310,7 @@ class Store:
         """Parse a corpus with spaCy, and store a copy called `name` with that syntax as its predicted layer.
 
         `spacy` is the name or the folder of a spaCy pipeline. `heads="parser"` moves each label to the parser's head of
-        its phrase, and `"gold"` leaves it. The default is `parser` if the spans come from brackets, otherwise `gold`.
+        its phrase, and `"gold"` leaves it. The default is `parser` for brackets, jsonl and brat, otherwise `gold`.
         """
         from ..store.revisions import Note
         from .corpora import annotate

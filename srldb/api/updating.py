@@ -11,6 +11,7 @@ from ..corpus.changes import changes
 from ..corpus.identity import AmbiguousError, Identity, matched
 from ..corpus.provenance import CHECKED
 from ..corpus.sentence import Sentence
+from ..corpus.spans import with_phrases
 from ..formats.labels import spelling_of
 from ..store import corpora, members, revisions, statistics
 from ..store.corpora import Corpus
@@ -86,7 +87,7 @@ def update(
     replaced = [(was, now) for _, was, now in versions if was and corpus.id != old.id]
     _warn_of_other_words(corpus, replaced)
     added = corpus.sentences - old.sentences
-    marked = sum(now.provenance == CHECKED and not changes(was, now) for was, now in replaced)
+    marked = sum(now.provenance == CHECKED and not changes(*map(with_phrases, (was, now))) for was, now in replaced)
     changed, unchanged = len(replaced) - marked, len(given) - len(replaced) - added
     updated = Updated(**asdict(corpus), changed=changed, added=added, marked_checked=marked, unchanged=unchanged)
     updated.report()

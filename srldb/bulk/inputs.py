@@ -51,8 +51,11 @@ class Input(NamedTuple):
     pieces: Iterator[Piece]
 
 
-def files_of(paths: Sequence[PathLike]) -> list[File]:
-    """List the input files. A folder is expanded recursively, in order of name, skipping hidden entries."""
+def files_of(paths: Sequence[PathLike], *, text: bool) -> list[File]:
+    """List the input files. A folder is expanded recursively, in order of name, skipping hidden entries.
+
+    Unless the input is `text`, a brat folder is one input.
+    """
     files = []
     for path in paths:
         if path == "-" or not Path(path).is_dir():
@@ -63,7 +66,8 @@ def files_of(paths: Sequence[PathLike]) -> list[File]:
         found = [File(each, Path(top, each.relative_to(path)).as_posix(), True) for each in below]
         if not found:
             raise SrldbError(f"The folder {path} holds no file.")
-        files += found
+        is_brat = not text and any(each.name.endswith(".ann") for each in found)
+        files += [File(path, Path(path).resolve().name)] if is_brat else found
     return files
 
 

@@ -166,7 +166,10 @@ def _phrases(record: Record, length: int) -> list[Phrase]:
     if not (head or span):
         raise ValueError(f"the argument {label[:40]} needs a 'head' or a 'span'.")
     heads = [head, *(_position(each, "other_heads", length) for each in others if head)]
-    return [Phrase(label, each, span, _probability(record), _string(record, "description")) for each in heads]
+    probability = _probability(record)
+    if head and span and not span[0] <= head <= span[1]:  # edited, so `checked` must not take it for a model's span
+        probability = None
+    return [Phrase(label, each, span, probability, _string(record, "description")) for each in heads]
 
 
 def with_propositions(sentence: Sentence, propositions: Sequence[Proposition]) -> Sentence:
@@ -273,7 +276,7 @@ def _probability(record: Record) -> float | None:
     return float(value)
 
 
-# A store keeps each sentence as lines of columns. These are CoNLL-U's ten, for any syntax that is added later, and
+# A store keeps each sentence as lines of columns. These are CoNLL-U's ten, for any syntax that a model adds, and
 # then each predicate's labels as JSON. They are never written to a file.
 
 
@@ -294,6 +297,8 @@ def _write_stored(sentence: Sentence) -> list[Column]:
     for token, sense, arguments, _ in sentence.predicates:
         values = sense, sentence.extents.get(token), [(each.head, each.label, each.span) for each in arguments]
         labels[token - 1] = json.dumps(values, separators=(",", ":"))
+    if sentence.parser:  # its layer is kept beside the lines, where it would be read back as gold
+        sentence = replace(sentence, predicted=Layer.empty(len(sentence)))
     return [*syntax_columns(sentence), labels]
 
 

@@ -39,7 +39,7 @@ def as_addition(given: Sentence, like: Sentence) -> Sentence:
     if not has_only_labels(like):
         raise SrldbError(
             f"{given.place}: no sentence of the corpus has its uid or sent_id, and {given.layout} cannot add one to a "
-            f"corpus in {LAYOUTS[like.layout].format}. Check its name, or import new sentences separately."
+            "corpus that has tags or trees. Check its name, or import new sentences separately."
         )
     return replace(given, layout=like.layout)
 

@@ -130,10 +130,13 @@ def test_a_damaged_document_is_refused(exported, path, old, new, cause):
         list(srldb.read("out", skip_invalid=True))
 
 
-def test_a_missing_file_is_refused_and_an_unlinked_span_reported(exported, caplog):
+def test_a_missing_file_is_refused_and_an_unlinked_span_or_an_emptied_file_reported(exported, caplog):
     edit(ANN, " Argument2:T3", "")
     list(srldb.read("out"))
     assert "line 3: left out 1 span that no predicate has" in caplog.text
+    ANN.write_text("")
+    list(srldb.read("out"))
+    assert "1 document had predicates when exported" in caplog.text
     srldb.write(exported, "copy", "brat")
     Path("copy/000001.ann").unlink()
     with pytest.raises(FormatError, match=r"no \.ann file"):

@@ -97,6 +97,8 @@ def test_an_encoder_labels_records_and_answers_with_records(encoded, cli):
     assert (found.json["uid"], found.json["tokens"]) == ("u1", ["Dogs", "chase", "cats"])
     saved(line(), "marked.jsonl")
     assert [each["index"] for each in cli("parse", "marked.jsonl", "--model", "e").json["predicates"]] == [3]
+    srldb.write(srldb.read("marked.jsonl"), "folder", "brat")
+    assert [each["index"] for each in cli("parse", "folder", "--model", "e").json["predicates"]] == [3]
     assert "no dependency trees" in cli("parse", "marked.jsonl", "--model", "m", status=1).err
     assert "would be overwritten" in cli("parse", "marked.jsonl", "--model", "e", "-o", "marked.jsonl", status=1).err
 

@@ -81,13 +81,35 @@ def test_a_record_with_only_a_uid_tokens_and_predicates_labels_a_treebank(store)
     assert found.predicates == [srldb.Predicate(2, "try.01", [srldb.Argument(1, "ARG0")])]
 
 
+@pytest.mark.parametrize("span", [(1, 2), (2, 2)])
+def test_an_edited_span_of_a_model_is_followed_whatever_its_head(store, span):
+    (sentence,) = srldb.read(saved(TEXTS["conllu"]))
+    guess = srldb.Predicate(3, "sleep.01", [srldb.Argument(1, "A0", 0.5, (1, 1))], 0.5)
+    store.add_corpus([sentence.with_predicates([guess])], "c", labelled_by="m:1")
+    record = next(store.sentences("c")).to_dict()
+    record["predicates"][0]["arguments"][0]["span"] = span
+    assert store.import_corpus(saved(json.dumps(record)), "c", update=True).changed == 1
+    assert next(store.sentences("c")).to_dict()["predicates"][0]["arguments"][0]["span"] == list(span)
+
+
 def test_a_new_record_is_added_only_to_a_corpus_that_needs_no_syntax(store):
     store.import_corpus(saved(TEXTS["conll09"]), "trees")
     store.export_corpus("trees", "labels", "brat")
     store.import_corpus("labels")
     saved('{"tokens": ["Hi"], "predicates": []}', "new")
-    with pytest.raises(srldb.SrldbError, match=r"new, line 1: no sentence .* corpus in conll09"):
+    with pytest.raises(srldb.SrldbError, match=r"new, line 1: no sentence .* has tags or trees"):
         store.import_corpus("new", "trees", update=True)
     assert store.import_corpus("new", "labels", update=True).added == 1
     store.export_corpus("labels", "again")
     assert Path("again/000001.txt").read_text() == "Cats try sleeping\nHi\n"
+
+
+def test_a_parser_gives_heads_to_the_spans_of_a_brat_folder(store, pipeline):
+    Path("doc.txt").write_text("The old cats sleep .\n")
+    Path("doc.ann").write_text("T1\tP 13 18\tsleep\nT2\tP 0 12\tThe old cats\nE1\tP:T1 ARG0:T2\n")
+    store.import_corpus("doc.ann")
+    store.annotate("doc", "en_core_web_sm", "parsed")
+    (parsed,) = store.sentences("parsed")
+    assert parsed.predicates[0].arguments == [srldb.Argument(3, "ARG0", span=(1, 3))]
+    assert parsed.predicted.has_tree and not parsed.gold.has_tree
+    assert_round_trips_change_nothing(store, "parsed")

@@ -23,10 +23,11 @@ BRAT = replace(JSONL, name="brat", format="brat")
 
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
 _GENERIC_ROLE = re.compile(rf"{ROLE}[0-9]*")
-# For each kind of thing that is not read: what is counted, and the warning.
+# For each kind of thing that is not read or is missing: what is counted, and the warning.
 _WARNINGS = {
     "unlinked": ("span", "left out {count} that no predicate has as an argument. Draw an arc from the predicate."),
     "other": ("line", "left out {count} of relations or attributes, since only events are read."),
+    "emptied": ("document", "{count} had predicates when exported, and now none. Check that no .ann file was lost."),
     "no_ids": (
         "document",
         f"there is no {SENTENCES} file beside {{count}}, so those sentences have no uid. Each line was read as a "
@@ -112,6 +113,12 @@ class _Offsets:
             piece = self.text[start:end]
             if end > len(self.text) or not piece.strip():
                 raise ValueError(f"the span {start}-{end} is empty, or lies outside the text.")
+            if not _has_its_text(span, self.text):
+                actual = " ".join(self.text[slice(*each)] for each in span.pieces)
+                raise ValueError(
+                    f"the span has the text {span.text!r:.60}, but the .txt file has {actual!r:.60} there. "
+                    "Either its offsets are wrong, or that file was changed."
+                )
             first = self.starts.get(end - len(piece.lstrip()))
             last = self.ends.get(start + len(piece.rstrip()))
             if not (first and last):
@@ -120,9 +127,6 @@ class _Offsets:
                     "Select whole tokens."
                 )
             places.append((first, last))
-        if not _has_its_text(span, self.text):
-            actual = " ".join(self.text[start:end] for start, end in span.pieces)
-            raise ValueError(f"the span has the text {span.text!r:.60}, but the .txt file has {actual!r:.60} there.")
         if len({place.line for ends in places for place in ends}) > 1:
             raise ValueError("the span runs over the end of a sentence.")
         return places[0][0].line, [(first.token, last.token) for first, last in places]
@@ -189,6 +193,8 @@ class _Document:
                 self._add(name, event)
             except FormatError as fault:
                 self._mark_faulty(spans[event.trigger], fault)
+        if not events and any(line.senses for line in self._lines.values()):
+            self._unread.setdefault("emptied", []).append(self._file)
         linked = {name for each in events.values() for _, name in [("", each.trigger), *each.arguments]}
         for name in (each for each in spans if each not in linked):
             try:
