@@ -58,7 +58,7 @@ def _replaced(folder: Path, new: dict[str, str], *, force: bool) -> list[Path]:
             if _checksum(path) not in (earlier.get(path.name), new.get(path.name)):
                 raise SrldbError(
                     f"{path} was edited, and would be overwritten. Keep the edits with `srldb import {folder} "
-                    "--update`, and then name another folder or give --force."
+                    "--name CORPUS --update`, and then name another folder or give --force."
                 )
         elif path.suffix == ".ann":
             raise SrldbError(f"{folder} has other brat documents, such as {path.name}. Name another, or give --force.")
