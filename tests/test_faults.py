@@ -169,7 +169,7 @@ def test_no_worker_outlives_its_command(small, arguments, send, number, status):
         send(command.pid, number)
         assert command.status() == status
         wait_until(lambda: not command.family())
-    assert number == signal.SIGKILL or re.fullmatch(r"(Reusing the stored features .*\n)?", command.err)
+    assert number == signal.SIGKILL or re.fullmatch(r"Learning from .*\nReusing the stored .*\n", command.err)
 
 
 @linux
