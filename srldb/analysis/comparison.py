@@ -27,14 +27,11 @@ _LABELS = """SELECT label, coalesce(a.gold, b.gold) AS gold, coalesce(a.f1, 0) A
 FROM (FROM {scores} WHERE run = {a}) AS a FULL JOIN (FROM {scores} WHERE run = {b}) AS b USING (label)
 ORDER BY gold DESC, label"""
 _SPAN_LABEL_SCORES = "(SELECT *, value AS label FROM span_breakdowns WHERE dimension = 'label')"
-# The errors of one run at places where the other is right.
+# The errors of either run at places where the other is right.
 _ONLY = """WITH placed AS (SELECT *, {unit.place} AS place FROM {unit.prefix}errors WHERE run IN ($1, $2))
-SELECT sentence, predicate, {unit.columns}, kind, gold, predicted, pred_lemma, probability
-FROM placed AS this WHERE run = $1 AND NOT EXISTS (
-    FROM placed AS other
-    WHERE other.run = $2 AND other.sentence = this.sentence AND other.predicate = this.predicate
-        AND other.place IS NOT DISTINCT FROM this.place AND other.gold IS NOT DISTINCT FROM this.gold
-) ORDER BY sentence, predicate, place"""
+SELECT run, sentence, predicate, {unit.columns}, kind, gold, predicted, pred_lemma, probability
+FROM placed WINDOW alike AS (PARTITION BY sentence, predicate, place, gold)
+QUALIFY $1 <> $2 AND min(run) OVER alike = max(run) OVER alike ORDER BY sentence, predicate, place"""
 
 
 @dataclass(frozen=True)
@@ -99,9 +96,10 @@ def compare(
         spans = _counts(session, "stored_span_outcomes", ["true"], first, second)
         span_f1 = difference(spans.sum(axis=0), resampled(spans, resamples, seed))
     label_scores = _SPAN_LABEL_SCORES if unit is SPAN else "label_scores"
-    fixed, broken = (
-        query.run(session, _ONLY.format(unit=unit), order).dicts() for order in ([first, second], [second, first])
-    )
+    fixed: list[Record] = []
+    broken: list[Record] = []
+    for error in query.run(session, _ONLY.format(unit=unit), [first, second]).dicts():
+        (fixed if error.pop("run") == first else broken).append(error)
     settings = [{name: each[name] for name in _CONDITIONS} for each in (a, b)]
     templates = None
     if len(models) == 2:

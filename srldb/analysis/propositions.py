@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .._util.errors import SrldbError, UnknownNameError
 from ..store import query
 from ..store.query import Row
-from ..store.session import Session
+from ..store.session import Session, literal
 from . import word_search
 from .errors import Record
 from .units import HEAD, Unit, require_offered
@@ -53,11 +53,6 @@ _FOUND = """sentence IN (
     SELECT (sentence, predicate) FROM senses
     WHERE regexp_matches(nfc_normalize(gold), $sense) OR regexp_matches(nfc_normalize(predicted), $sense)
 )"""
-_SENTENCES = """SELECT sentence, uid, text, forms, heads, deprels FROM sentences JOIN (
-    SELECT sentence, list(form ORDER BY token) AS forms, list({layer}head ORDER BY token) AS heads,
-        list({layer}deprel ORDER BY token) AS deprels
-    FROM tokens WHERE corpus = $1 AND sentence IN (SELECT unnest($2::INTEGER[])) GROUP BY sentence
-) USING (sentence) WHERE corpus = $1"""
 
 
 class Selection(NamedTuple):
@@ -70,8 +65,19 @@ class Selection(NamedTuple):
     predicted: str = ""
 
 
+class ScoredSentence(NamedTuple):
+    """A sentence with the tree that a run read."""
+
+    number: int
+    uid: str
+    text: str
+    forms: list[str]
+    heads: list[int | None]
+    deprels: list[str | None]
+
+
 class Proposition(NamedTuple):
-    sentence: Row  # its number, uid and text, and the forms, heads and deprels that the last run read
+    sentence: ScoredSentence
     predicate: int
     outcomes: list[Row]  # of all the runs, right or wrong
 
@@ -99,11 +105,23 @@ def with_errors(
     rows = query.run(session, sql, parameters | {"limit": limit, "offset": offset})
     places = groupby((row for row in rows if row.run), lambda row: (row.sentence, row.predicate))
     grouped = {place: [*own] for place, own in places}
-    sql = _SENTENCES.format(layer="p" if runs[-1]["layer"] == "predicted" else "")
-    wanted = [sentence for sentence, _ in grouped]
-    sentences = {row.sentence: row for row in query.run(session, sql, [runs[-1]["corpus"], wanted])}
+    sentences = _sentences(session, runs[-1], [sentence for sentence, _ in grouped]) if grouped else {}
     page = [Proposition(sentences[sentence], predicate, own) for (sentence, predicate), own in grouped.items()]
     return ErrorList(runs, unit, rows[0].errors, rows[0].propositions, page)
+
+
+def _sentences(session: Session, run: Record, numbers: list[int]) -> dict[int, ScoredSentence]:
+    # With literals instead of parameters, DuckDB answers these in half the time.
+    chosen = f"corpus = {literal(run['corpus'])} AND sentence IN {numbers}"
+    tree = "phead, pdeprel" if run["layer"] == "predicted" else "head, deprel"
+    found = query.run(session, f"SELECT sentence, uid, text FROM sentences WHERE {chosen}")
+    sentences = {number: ScoredSentence(number, uid, text, [], [], []) for number, uid, text in found}
+    sql = f"SELECT sentence, form, {tree} FROM tokens WHERE {chosen} ORDER BY sentence, token"
+    for number, form, head, deprel in query.run(session, sql):
+        sentences[number].forms.append(form)
+        sentences[number].heads.append(head)
+        sentences[number].deprels.append(deprel)
+    return sentences
 
 
 def _check(selection: Selection, runs: list[Record], unit: Unit) -> None:

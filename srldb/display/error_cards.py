@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from ..analysis.propositions import ErrorList, Proposition
+from ..analysis.propositions import ErrorList, Proposition, ScoredSentence
 from ..analysis.units import HEAD, Unit
 from ..corpus.sentence import Layer
 from ..store.query import Row
@@ -16,11 +16,11 @@ class Error(NamedTuple):
 
     outcome: Row
     runs: list[str]
-    words: str  # those that it is about
+    words: list[str]  # the word or phrase that it is about or, for a boundary, the gold and the predicted phrase
 
 
 class Card(NamedTuple):
-    sentence: Row
+    sentence: ScoredSentence
     predicate: int
     errors: list[Error]
     senses: list[str]
@@ -47,11 +47,15 @@ def _answer(row: Row, unit: Unit) -> str:
     return repr((row.place, row.kind, row.gold, row.predicted, unit is not HEAD and row.predicted_span))
 
 
-def _words(forms: list[str], error: Row, unit: Unit) -> str:
+def _words(forms: list[str], error: Row, unit: Unit) -> list[str]:
     if unit is HEAD:
-        return forms[int(error.argument or error.predicate) - 1]
-    phrases = [forms[first - 1 : last] for first, last in error.place]
-    return " … ".join(" ".join(each if len(each) <= 6 else [*each[:3], "…", *each[-2:]]) for each in phrases)
+        return [forms[int(error.argument or error.predicate) - 1]]
+    spans = [error.gold_span, error.predicted_span] if error.kind == "boundary" else [error.place]
+    return [" … ".join(_shortened(forms[first - 1 : last]) for first, last in pieces) for pieces in spans]
+
+
+def _shortened(words: list[str]) -> str:
+    return " ".join(words if len(words) <= 6 else [*words[:3], "…", *words[-2:]])
 
 
 def _lanes(outcomes: list[Row], errors: list[Row], runs: list[int], unit: Unit) -> list[Lane]:

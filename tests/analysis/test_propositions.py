@@ -4,7 +4,7 @@ from srldb import SrldbError
 
 
 def places(listed):
-    return [(each.sentence.sentence, each.predicate) for each in listed.page]
+    return [(each.sentence.number, each.predicate) for each in listed.page]
 
 
 @pytest.mark.parametrize(

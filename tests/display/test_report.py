@@ -70,7 +70,7 @@ def test_search_filters_and_the_heat_map_choose_the_errors(saved, report, page):
     assert_listed(page, 1)
     assert page.locator("article:visible .missed").all_inner_texts() == ["A2", "A1"]
     assert page.locator("article:visible .wrong").all_inner_texts() == ["A1", "A1"]
-    assert page.locator("article:visible .chosen").all_inner_texts() == ["label: Bo A2 → A1", "A2", "A1"]
+    assert page.locator("article:visible .chosen").all_inner_texts() == ["label: “Bo” A2 → A1", "A2", "A1"]
     expect(page.locator("#count")).to_be_focused()
 
 
@@ -142,7 +142,7 @@ def test_search_finds_and_highlights_whole_words_as_sql_does(store, report, page
         field.press("Enter")
         assert_listed(page, *sentences)
         assert page.locator("article:visible .found").all_inner_texts() == words
-        assert [each.sentence.sentence for each in store.list_errors(1, search=search).page] == sentences
+        assert [each.sentence.number for each in store.list_errors(1, search=search).page] == sentences
 
 
 def test_two_runs_of_one_model_are_told_apart_and_filter_by_what_changed(trained, report, page):

@@ -4,6 +4,7 @@
   "use strict";
   const FILTERS = ["search", "of", "kind", "gold", "predicted"];
   const UNSPACED = /[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\u{20000}-\u{3ffff}]/u;
+  const BIDI_CONTROLS = /[\u202a-\u202e\u2066-\u2069]/g; // one in a word would reverse the words after it
   const TYPING_PAUSE = 200; // milliseconds
   const [section, form, list, count, shrink, pages] = ["errors", "filters", "cards", "count", "shrink", "pages"].map(
     (id) => document.getElementById(id),
@@ -145,17 +146,31 @@
       card.element.querySelector(".text")?.remove();
       if (card.width <= frame) return;
       const line = Object.assign(document.createElement("p"), { className: "text", dir: drawings[at].dir });
-      for (const word of card.words) line.append(word.className ? word.cloneNode(true) : word.textContent, " ");
+      for (const { className, textContent } of card.words) {
+        const word = Object.assign(document.createElement("b"), { className });
+        word.textContent = textContent.replace(BIDI_CONTROLS, "");
+        line.append(word, " ");
+      }
       drawings[at].before(line);
     });
-    for (const drawing of drawings) {
-      drawing.scrollLeft = 0;
-      const error = (drawing.querySelector(".chosen") ?? drawing.querySelector("[data-errors]"))?.getBoundingClientRect();
-      const box = drawing.getBoundingClientRect();
-      if (error && (error.left < box.left || error.right > box.right)) {
-        drawing.scrollLeft = (error.left + error.right - box.left - box.right) / 2;
-      }
+    shown.forEach((card, at) => scrollToError(card, drawings[at]));
+  }
+
+  function scrollToError(card, drawing) {
+    drawing.scrollLeft = 0;
+    const position = card.errors.findIndex(passes);
+    const [gold, predicted] = ["missed", "wrong"].map((side) =>
+      drawing.querySelector(`.${side}[data-errors~="${position}"]`)?.getBoundingClientRect(),
+    );
+    let { left, right } = gold ?? predicted ?? {};
+    const [, , kind] = card.errors[position] ?? [];
+    if (kind === "boundary") {
+      const isAtLeft = Math.abs(gold.left - predicted.left) > 1;
+      const edge = isAtLeft ? Math.max(gold.left, predicted.left) : Math.min(gold.right, predicted.right);
+      [left, right] = [edge - 80, edge + 80];
     }
+    const frame = drawing.getBoundingClientRect();
+    if (left < frame.left || right > frame.right) drawing.scrollLeft = (left + right - frame.left - frame.right) / 2;
   }
 
   // The URL

@@ -133,7 +133,7 @@ def _cards(context: Context, listed: ErrorList) -> Record:
 
 def _editor_urls(store: Store, listed: ErrorList) -> Callable[[Card], str | None]:
     """The editor shows the newest revision, in which a run's sentence may have another number, or be gone."""
-    run, numbers = listed.runs[-1], {each.sentence.uid: each.sentence.sentence for each in listed.page}
+    run, numbers = listed.runs[-1], {each.sentence.uid: each.sentence.number for each in listed.page}
     corpus = _history(run)
     if corpus != run["corpus"]:
         sql = "SELECT uid, sentence FROM sentences WHERE corpus = ? AND uid IN (SELECT unnest(?::VARCHAR[]))"

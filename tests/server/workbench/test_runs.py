@@ -4,6 +4,7 @@ import re
 from html import unescape
 
 import pytest
+from markupsafe import Markup
 from playwright.sync_api import expect
 from small_corpora import GOLD_AND_SYSTEM, conll09
 from span_corpora import GOLD, SYSTEM, up2
@@ -49,7 +50,8 @@ def test_a_run_with_spans_has_both_units(store, open_client):
     store.save_score(up2("gold.conllup", GOLD), up2("system.conllup", SYSTEM))
     client = open_client(store)
     heads, spans = (client.get(each).text for each in links(client.get("/runs/1"), "/runs/1?unit"))
-    assert ("boundary: " in heads, "boundary: <q dir=auto>The old man</q>" in spans) == (False, True)
+    assert "boundary: " not in heads
+    assert "boundary: “The old man” → “old man” A0" in Markup(spans).striptags()
     assert 'href="?kind=boundary&amp;unit=span#errors"' in spans
 
 
@@ -74,7 +76,7 @@ def test_errors_are_filtered_and_paged_by_the_server_and_back_works(many, live, 
     page.get_by_role("link", name="Compare with run 2").click()
     expect(page.locator(".verdict")).to_contain_text(f"Run 2 ({HOSTILE}) is better than run 1")
     expect(page.locator("#count")).to_have_text("40 errors in 30 propositions")
-    page.get_by_role("link", name="Next").click()
+    page.get_by_role("link", name="Next →").click()
     assert_listed(*range(21, 31))
     page.get_by_label("Errors of").select_option("kept")
     assert_listed(*range(1, 11))
