@@ -24,6 +24,7 @@ from .workspace import Reference, Workspace
 log = logging.getLogger(__name__)
 
 SUSPECT_PROBABILITY = 0.9  # the minimum probability of an error in the suspects view
+_MAX_ROWS = 2**31  # more than any run has, and within the range of LIMIT in SQL
 
 
 def _as_int(number: float) -> int:
@@ -120,7 +121,8 @@ def list_errors(
     with workspace.database.reading() as session:
         records = _records(session, runs)
         chosen = unit_for(session, records, unit)
-        return with_errors(session, records, chosen, selection, max(_as_int(limit), 0), max(_as_int(offset), 0))
+        limit, offset = (min(max(_as_int(each), 0), _MAX_ROWS) for each in (limit, offset))
+        return with_errors(session, records, chosen, selection, limit, offset)
 
 
 def _records(session: Session, runs: Sequence[int]) -> list[Record]:

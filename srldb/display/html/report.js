@@ -164,7 +164,7 @@
     );
     let { left, right } = gold ?? predicted ?? {};
     const [, , kind] = card.errors[position] ?? [];
-    if (kind === "boundary") {
+    if (kind === "boundary" && gold && predicted) {
       const isAtLeft = Math.abs(gold.left - predicted.left) > 1;
       const edge = isAtLeft ? Math.max(gold.left, predicted.left) : Math.min(gold.right, predicted.right);
       [left, right] = [edge - 80, edge + 80];
