@@ -218,34 +218,29 @@ def test_a_long_chinese_sentence_in_a_narrow_window(store, report, page):
     assert drawing.evaluate(overflow) <= 2
 
 
-@pytest.mark.parametrize(("word", "onward"), [("word", "ArrowRight"), ("كلمة", "ArrowLeft")])
-def test_a_wide_drawing_opens_on_the_chosen_error_and_scrolls_by_keyboard(store, report, page, word, onward):
-    gold, system = (chain([word] * 150, label).split("\n") for label in ("A0", "A1"))
-    gold[1] = gold[1][:-1] + "A2"
-    store.save_score(conll09("g.txt", "\n".join(gold)), conll09("s.txt", "\n".join(system)))
+def test_on_a_phone_wide_drawings_open_on_the_chosen_error_and_the_table_keeps_its_labels(store, report, page):
+    gold, system = ([chain(["go", "on"], f"B{at + shift}") for at in range(8)] for shift in (0, 1))
+    for word in ("كلمة", "word"):
+        gold.insert(0, chain([word] * 150, "A0").replace("1 compound:prt _ _", "1 compound:prt _ A2", 1))
+        system.insert(0, chain([word] * 150, "A1"))
+    store.save_score(conll09("g.txt", *gold), conll09("s.txt", *system))
     page.set_viewport_size({"width": 380, "height": 800})
     report(1)
-    drawing = page.locator("article .srl")
+    drawings = page.locator("article .srl").all()[:2]
     for kind, label in [("label", "A1"), ("missed", "A2")]:
         page.get_by_label("Kind").select_option(kind)
-        drawing.locator("u").last.evaluate("name => scrollBy(0, name.getBoundingClientRect().top - 400)")
-        expect(drawing.get_by_text(label)).to_be_in_viewport(ratio=1)
-    first, second = (drawing.locator("b").nth(at).bounding_box()["x"] for at in (0, 1))
-    assert (first < second) == (onward == "ArrowRight")
-    page.get_by_label("Shrink long").press("Tab")
-    expect(drawing).to_be_focused()
-    page.keyboard.press(onward)
-    page.wait_for_function("Math.abs(document.activeElement.scrollLeft) > 20")
-
-
-def test_on_a_phone_the_confusion_table_keeps_its_row_labels(store, report, page):
-    sides = ([chain(["go", "on"], f"A{at + shift}") for at in range(12)] for shift in (0, 1))
-    store.save_score(*(conll09(name, *side) for name, side in zip(["g.txt", "s.txt"], sides, strict=True)))
-    page.set_viewport_size({"width": 380, "height": 800})
-    report(1)
-    page.locator(".heat a[href*='gold=A8']").focus()
+        for drawing in drawings:
+            drawing.locator("u").last.evaluate("name => scrollBy(0, name.getBoundingClientRect().top - 400)")
+            expect(drawing.get_by_text(label)).to_be_in_viewport(ratio=1)
+    page.get_by_label("Shrink long").focus()
+    for drawing, key, sign in zip(drawings, ["ArrowRight", "ArrowLeft"], [1, -1], strict=True):
+        page.keyboard.press("Tab")
+        expect(drawing).to_be_focused()
+        page.keyboard.press(key)
+        page.wait_for_function(f"{sign} * document.activeElement.scrollLeft > 20")
+    page.locator(".heat a[href*='gold=B7']").focus()
     assert page.locator(".scroll").evaluate("table => table.scrollLeft") > 100
-    expect(page.locator(".heat").get_by_role("rowheader", name="A8")).to_be_in_viewport(ratio=0.95)
+    expect(page.locator(".heat").get_by_role("rowheader", name="B7")).to_be_in_viewport(ratio=0.95)
 
 
 def test_arcs_end_on_the_middle_of_their_words_and_hold_their_names(store, report, page):

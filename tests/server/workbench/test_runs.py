@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from pathlib import Path
 
 import pytest
 from markupsafe import Markup
@@ -66,7 +67,7 @@ def many(store):
     return store
 
 
-def test_errors_are_filtered_and_paged_by_the_server_and_back_works(many, live, page, check_accessibility):
+def test_the_server_filters_and_pages_errors_and_all_pages_are_accessible(many, live, page, check_accessibility):
     def assert_listed(*sentences):
         expect(page.locator("article h3")).to_have_text([f"Sentence {each}, predicate 2" for each in sentences])
 
@@ -95,10 +96,8 @@ def test_errors_are_filtered_and_paged_by_the_server_and_back_works(many, live, 
     assert_listed(*range(1, 11))
     assert page.url.endswith("/compare?a=1&b=2&of=kept#errors")
 
-
-def test_the_report_is_accessible_on_a_phone(saved, browser, check_accessibility, tmp_path):
-    saved.report(1, output="report.html")
-    with browser.new_page(viewport={"width": 360, "height": 640}) as page:
-        page.goto((tmp_path / "report.html").as_uri())
-        check_accessibility(page)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+    many.report(2, output="report.html")
+    with page.context.browser.new_page(viewport={"width": 360, "height": 640}) as phone:
+        phone.goto(Path("report.html").resolve().as_uri())
+        check_accessibility(phone)
+        assert phone.evaluate("document.documentElement.scrollWidth") == 360
