@@ -79,7 +79,7 @@ def get(address):
 
 
 def milliseconds(process, action):
-    """Return the first and the median time, and the mean CPU time of the process and its children after the first."""
+    """Return the time and CPU time of the first call, then the median time and mean CPU time of the later ones."""
 
     def cpu():
         return sum(sum(each.cpu_times()[:2]) for each in (process, *process.children()))
@@ -89,9 +89,9 @@ def milliseconds(process, action):
         action()
         return 1000 * (time.perf_counter() - start)
 
-    first, before = wall(), cpu()
+    at_start, first, after_first = cpu(), wall(), cpu()
     median = statistics.median(wall() for _ in range(REPEATS))
-    return first, median, 1000 * (cpu() - before) / REPEATS
+    return first, 1000 * (after_first - at_start), median, 1000 * (cpu() - after_first) / REPEATS
 
 
 def writes_under_load(store, address):
@@ -126,6 +126,7 @@ def main():
         store = srldb.open(options.db or Path(folder, "srl.duckdb"))
         if not store.path.exists():
             fill(store, options, Path(folder))
+        store.info()  # so that imports are not timed
         baseline = milliseconds(psutil.Process(), lambda: store.sql("SELECT 1"))
         rows = [["Opening the store", *map(round, baseline), 1.0, ""]]
         views = [(name, path, PAGE_MS) for name, path in PAGES.items()]
@@ -134,9 +135,9 @@ def main():
             for name, path, target in views:
                 say(name)
                 times = milliseconds(process, lambda path=path: get(address + path))
-                rows.append([name, *map(round, times), times[1] / baseline[1], "yes" if times[1] < target else "NO"])
+                rows.append([name, *map(round, times), times[2] / baseline[2], "yes" if times[2] < target else "NO"])
             writes = writes_under_load(store, address + PAGES["Sentences"])
-    show_table(["View", "First, ms", "Median, ms", "CPU, ms", "Ratio", "Within its target"], rows)
+    show_table(["View", "First, ms", "Its CPU", "Again, ms", "Its CPU", "Ratio", "Within its target"], rows)
     print(f"The slowest of {REPEATS} writes, while {CLIENTS} clients loaded pages: {max(writes):.2f} s.")
 
 

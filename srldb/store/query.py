@@ -127,6 +127,8 @@ def _executed(session: Session, sql: str, parameters: Parameters) -> Iterator[du
         ) from error
     except duckdb.Error as error:
         raise SrldbError(scratch.hide_paths(str(error))) from error
+    except OverflowError as error:
+        raise SrldbError(f"A value is too large for Python: {error}. Cast its column, as in x::VARCHAR.") from error
 
 
 def _plain(value: Any) -> object:

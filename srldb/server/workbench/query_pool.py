@@ -48,7 +48,7 @@ class _Worker:
             self._wait(job)
             return self._connection.recv()
         except (EOFError, ConnectionError):
-            raise SrldbError(f"The query's process ended. The likely cause: {OUT_OF_MEMORY}") from None
+            raise SrldbError("The query crashed, perhaps for lack of memory. Try it with `srldb sql`.") from None
 
     def _wait(self, job: Job) -> None:
         sign = WaitingSign(job.store.resolve())

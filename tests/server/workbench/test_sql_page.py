@@ -54,6 +54,10 @@ def test_a_query_can_only_read_the_store(ask):
         assert reply.status_code == 400 and 'role="alert"' in reply.text and "private" not in reply.text
 
 
+def test_a_value_that_python_cannot_hold_is_explained(ask):
+    assert "Cast its column" in ask("SELECT INTERVAL 100_000_000 YEAR").text
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the limit")
 def test_memory_is_limited(ask):
     assert "more than 2 GB" in ask("SELECT len(repeat('x', 4_000_000_000 + range)) FROM range(1)").text
