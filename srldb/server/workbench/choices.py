@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 
@@ -22,12 +22,13 @@ _MODIFIERS = {
     "CAU": ("w", "cause"), "PRP": ("y", "purpose"), "DIR": ("i", "direction"), "EXT": ("q", "extent"),
     "GOL": (None, "goal"), "COM": (None, "companion"), "PRD": (None, "secondary predicate"),
     "LVB": (None, "light verb"), "PRR": (None, "light verb's noun"), "REC": (None, "reciprocal"),
+    "CXN": (None, "construction"),
 }  # fmt: skip
-_PROPBANK = {f"A{number}": (str(number), "") for number in range(7)} | {f"AM-{k}": v for k, v in _MODIFIERS.items()}
+_PROPBANK = {f"A{number}": (str(number), "") for number in range(6)} | {f"AM-{k}": v for k, v in _MODIFIERS.items()}
 _SENSES = """SELECT lower(coalesce(p.lemma, t.form)), lower(t.form), sense, count(*)
     FROM predicates AS p JOIN tokens AS t ON t.corpus = p.corpus AND t.sentence = p.sentence AND t.token = p.predicate
     WHERE p.corpus = ? AND sense IS NOT NULL GROUP BY ALL"""
-_MOST_SHOWN = 40  # senses in one list
+_MOST_SHOWN = 100  # senses in one list
 _LONGEST_ENDING = 4  # letters that a word without a lemma may have after its stem
 
 
@@ -94,6 +95,12 @@ class Choices:
             roles = set(map(role_label, names))
             names += [spelt(role, spelling) for role in _PROPBANK if role not in roles]
         found = [Label(name, role_label(name), *_PROPBANK.get(role_label(name), (None, ""))) for name in names]
+        # A variant such as ARG1-DSP does not share the key of a plain ARG1.
+        plain = {each.role for each in found if spelt(each.label, "short") == each.role}
+        found = [
+            each if each.role not in plain or spelt(each.label, "short") == each.role else replace(each, key=None)
+            for each in found
+        ]
         if any(each.key for each in found):
             order = {role: at for at, role in enumerate(_PROPBANK)}
             return sorted(found, key=lambda each: order.get(each.role, len(order)))
@@ -169,5 +176,5 @@ def _frames(store: Store, name: str, _fingerprint: str) -> _Frames:
         for word in words | {word.partition("_")[0] for word in words}:
             by_word[word].append(each.roleset)
     for word, senses in by_word.items():
-        senses.sort(key=lambda sense: (_stem(sense) != word, sense))
+        senses.sort(key=lambda sense: (_stem(sense) != word, not sense.startswith(f"{word}_"), sense))
     return _Frames({each.roleset: each for each in rolesets}, dict(by_word))

@@ -26,7 +26,7 @@ router = APIRouter()
 
 NO_MODEL = "-"  # in place of a model's reference: show no proposals
 _QUEUE_WAIT = 0.1  # seconds; after that the sentence is shown, and its place in the queue follows
-_MOST_ANCESTORS = 8
+_MOST_ANCESTORS = 1_500  # in a sentence, so that a very long one has fewer for each token
 
 
 @router.get("/corpora/{corpus:name}/edit/{number:int}")
@@ -158,7 +158,7 @@ def _phrases(sentence: Sentence) -> dict[str, Any]:
 
     def above(token: int) -> dict[int, tuple[int, int]]:
         found, head = dict[int, tuple[int, int]](), layer.head[token - 1]
-        while head and len(found) < _MOST_ANCESTORS:
+        while head and len(found) < _MOST_ANCESTORS // len(tokens):
             found[head], head = phrase(token, head), layer.head[head - 1]
         return found
 
@@ -178,5 +178,5 @@ def _place(store: Store, corpus: Corpus, sentence: Sentence, number: int, settin
         return next((members[each.uid].number for each in items if each.uid in members), None)
 
     neighbours = {"previous": first(reversed(queue.items[: max(at, 0)])), "next": first(queue.items[at + 1 :])}
-    item = {"predicate": queue.items[at].predicate, "reason": queue.items[at].reason} if at >= 0 else {}
+    item = queue.items[at]._asdict() if at >= 0 else {}
     return {"position": at + 1, "total": len(queue.items), **neighbours, **item}

@@ -15,6 +15,7 @@ from .urls import url
 router = APIRouter()
 
 PAGE = 50
+_CHANGED = "SELECT DISTINCT uid FROM edits WHERE corpus = ? AND revision > ?"
 _WAIT = 2  # seconds, before the page says that the queue is being prepared
 
 
@@ -48,16 +49,14 @@ def queue(
     found = queue_of(store, record, settings, _WAIT)
     members, drafts = members_of(store, record), {each.uid: each for each in store.drafts(record.history)}
     rows = [(item, members[item.uid]) for item in (found.items if found else ()) if item.uid in members]
-    # The other queues hold sentences that were checked from the start.
-    ends_at_checked = settings.kind in ("unchecked", "suggest") or settings.unchecked
-    waiting = [
-        member.number
-        for item, member in rows
-        if not (item.uid in drafts and drafts[item.uid].checked)
-        and not (ends_at_checked and member.provenance == CHECKED)
-    ]
+    changed = {row.uid for row in store.sql(_CHANGED, [record.history, settings.revision])}
+    corrected = {item.uid for item, member in rows if item.uid in changed and member.provenance == CHECKED}
+    done = corrected | {uid for uid, draft in drafts.items() if draft.checked}
+    waiting = [member.number for item, member in rows if item.uid not in done]
     first = editor_url(record, waiting[0], settings) if waiting else None
     if start and first:
         return RedirectResponse(first, 303)
-    values = {"ready": found is not None, "rows": rows, "drafts": drafts, "first": first, "page": page, "size": PAGE}
-    return context.render("queue.html", corpus=record, settings=settings, editor_url=editor_url, **values)
+    values = {"ready": found is not None, "rows": rows, "drafts": drafts, "corrected": corrected, "first": first}
+    return context.render(
+        "queue.html", corpus=record, settings=settings, editor_url=editor_url, page=page, size=PAGE, **values
+    )

@@ -62,9 +62,10 @@ class Settings:
         needed = {"suggest": "model", "suspects": "run", "disagreements": "other"}.get(self.kind or "")
         if needed and not getattr(self, needed):
             raise SrldbError(f"This queue needs the parameter '{needed}'.")
+        scored = (row.revision for row in runs_on(store, corpus) if row.run == self.run)
         return replace(
             self,
-            revision=self.revision or corpus.revision,
+            revision=next(scored, corpus.revision) if self.run else corpus.revision,
             model=self.model and pinned(store, self.model).reference,
             other=self.other and store.corpus(self.other).reference,
         )
@@ -77,6 +78,7 @@ class Item(NamedTuple):
     uid: str
     predicate: int | None  # the one to look at first
     reason: str
+    argument: int | None = None
     counterpart: int | None = None  # the sentence's number in the other corpus, or in that of the run
 
 
@@ -166,13 +168,13 @@ def _suspects(store: Store, corpus: Corpus, settings: Settings) -> Iterable[Item
         subject = f"“{row.arg_form}”" if row.arg_form else "The predicate"
         sureness = "and is sure of the rest" if row.kind == "missed" else f"({row.probability:.0%})"
         reason = f"{subject} has {row.gold or 'no label'}, but the model gives {row.predicted or 'none'} {sureness}"
-        yield Item(row.uid, row.predicate, reason, row.sentence)
+        yield Item(row.uid, row.predicate, reason, row.argument, row.sentence)
 
 
 def _disagreements(store: Store, corpus: Corpus, settings: Settings) -> Iterable[Item]:
     for each in store.agree(corpus.name, str(settings.other)).disagreements:
         reason = f"“{each.text}”: {each.first or 'nothing'} here, and {each.second or 'nothing'} there"
-        yield Item(str(each.uid), each.predicate, reason, each.other_sentence)
+        yield Item(str(each.uid), each.predicate, reason, each.argument, each.other_sentence)
 
 
 def _found(store: Store, corpus: Corpus, settings: Settings) -> Iterable[Item]:
@@ -184,7 +186,7 @@ def _found(store: Store, corpus: Corpus, settings: Settings) -> Iterable[Item]:
         label=settings.label,
         unchecked=bool(settings.unchecked),
     )
-    return (Item(hit.uid, hit.predicate, f"Found “{hit.match}”") for hit in found.hits)
+    return (Item(hit.uid, hit.predicate, f"Found “{hit.match}”", hit.first) for hit in found.hits)
 
 
 def runs_on(store: Store, corpus: Corpus) -> Result:

@@ -173,7 +173,7 @@ def test_a_conflict_shows_every_version_and_overwrites_none(small, live, page, c
     page.goto(url.replace("edit/1", "drafts"))
     expect(page.locator(".version")).to_have_count(3)
     assert not page.get_by_label("Message").count() and len(small.sql("FROM drafts")) == 2
-    press(other, "1")
+    press(other, "1 Enter Tab Enter")
     other.get_by_role("button", name="+ ARG4").click()
     commit(other)
     assert [each.label for each in phrases(small)] == ["ARG0", "ARG4", "ARG1", "ARGM-LOC"]

@@ -81,6 +81,7 @@ def test_a_model_proposes_for_a_marked_word_and_is_never_read_from_a_file(traine
     ("first", "second", "keys"),
     [
         ("A0", "R-AM-LOC", {"A0": "0", "A2": "2", "AM-LOC": "l", "AM-TMP": "t"}),
+        ("A1", "A1-DSP", {"A1": "1", "A1-DSP": None}),
         ("arg0-agt", "argM-tmp", {"arg0-agt": "0", "argM-tmp": "t"}),
         ("PAT", "ACT", {"ACT": "1", "PAT": "2"}),
     ],
@@ -89,8 +90,24 @@ def test_labels_have_the_corpus_spelling_and_keys(store, open_client, first, sec
     store.import_corpus(conll09("c.txt", f"a a N _ 2 S _ {first} \n b b V _ 0 R b.01 _ \n c c N _ 2 O _ {second}"))
     state = open_client(store).get("/corpora/c/edit/1/state").json()
     offered = {each["label"]: each["key"] for each in state["labels"]}
-    assert offered.items() >= keys.items() and (first == "A0" or offered == keys)
+    assert offered.items() >= keys.items() and (first in ("A0", "A1") or offered == keys)
     assert state["senses"] == [[], ["b.01"], []]
+
+
+def test_text_that_an_encoder_labelled_keeps_the_spans_that_were_shown(encoded, open_client):
+    encoded.add_corpus(encoded.model("e").label_text("The baker gave the children warm rolls."), "text")
+    client = open_client(encoded)
+    state = client.get("/corpora/text/edit/1/state").json()
+    assert client.get("/corpora/text/edit/1/proposal?proposer=e&marked=3").json()["proposal"]["spans"]
+    arguments = [{"label": "ARG0", "span": [2, 2]}, {"label": "ARG1", "span": [4, 7]}]
+    draft = state["stored"] | {"id": "a", "uid": state["uid"]}
+    draft["propositions"] = [{"token": 3, "sense": "give.01", "extent": [3, 3], "arguments": arguments}]
+    assert not client.post("/corpora/text/drafts/save", json={"draft": draft, "replaces": []}).json()["problem"]
+    stale = client.post("/corpora/text/drafts", data={"draft": "b", "message": "Typed"})
+    assert stale.status_code == 409 and 'value="Typed"' in stale.text
+    assert "Committed" in client.post("/corpora/text/drafts", data={"draft": "a"}).text
+    stored = encoded.sql("SELECT text, span_source FROM phrases WHERE corpus = 'text' ORDER BY span_first")
+    assert stored == [("baker", "gold"), ("the children warm rolls", "gold")]
 
 
 def test_an_earlier_revision_opens_its_sentence_in_the_newest(trained, client):

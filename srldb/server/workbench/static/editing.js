@@ -1,8 +1,23 @@
-// The sentence that is being edited, and every edit of it. editor.js loads it, saves it and reads the keys.
+// The sentence that is being edited, and every edit of it. editor.js loads and saves it.
 
 import { $, draw, drawSelection, meaningOf, revealRow, wordsOf } from "./editor-view.js";
 import { openPalette } from "./palette.js";
-import { accept, differences, has, headOf, overlap, phrasesAt, place, same, sorted, spanOf, withoutPrefix } from "./propositions.js";
+import {
+  accept,
+  differences,
+  has,
+  headOf,
+  isDoubtful,
+  overlap,
+  phrasesAt,
+  place,
+  prefixOf,
+  same,
+  sorted,
+  spanOf,
+  warningOf,
+  withoutPrefix,
+} from "./propositions.js";
 
 // A file format could not hold any other name.
 const isName = (name) => /^[^\s|\p{Cc}\p{Cs}]+$/u.test(name) && !["_", "-", "V", "Y"].includes(name);
@@ -15,10 +30,11 @@ export class Editing {
   cursor = 1;
   anchor = null; // the other end of a selection that was made word by word
   narrowed = 0; // which of the phrases at the cursor is selected
+  added = new Set(); // the tokens that were made predicates here
   undone = [];
   done = [];
 
-  /** `host` has `readOnly`, `lexicon`, `onEdit()` and `searchSenses(start)`. */
+  /** `host` has `readOnly`, `lexicon`, `onEdit()`, `onNewPredicate(token)` and `searchSenses(start)`. */
   constructor(sentence, { propositions, checked }, host) {
     Object.assign(this, { sentence, propositions: sorted(structuredClone(propositions)), checked }, host);
   }
@@ -31,7 +47,9 @@ export class Editing {
   get target() {
     if (this.anchor) {
       const span = [this.anchor, this.cursor].sort((a, b) => a - b);
-      return this.current?.arguments.find((each) => same(each.span, span)) ?? { span, head: headOf(this.sentence, span) };
+      return (
+        this.current?.arguments.find((each) => same(each.span, span)) ?? { span, head: headOf(this.sentence, span) }
+      );
     }
     const phrases = phrasesAt(this.sentence, this.current, this.cursor);
     return phrases[this.narrowed % phrases.length];
@@ -60,8 +78,14 @@ export class Editing {
     const offered = this.proposed.filter((each) => each.token === this.predicate).map(spanOf);
     for (let token = this.target.span[step > 0 ? 1 : 0] + step; token >= 1 && token <= words.length; token += step) {
       const [{ span, head, label }] = phrasesAt(this.sentence, this.current, token);
-      const isWorthIt = label || offered.some((each) => has(each, token)) || /[\p{L}\p{N}]/u.test(wordsOf(this.sentence, span));
-      if (isWorthIt) return this.moveTo(head && (head - token) * step > 0 && same(phrasesAt(this.sentence, this.current, head)[0].span, span) ? head : token);
+      const isWorthIt =
+        label || offered.some((each) => has(each, token)) || /[\p{L}\p{N}]/u.test(wordsOf(this.sentence, span));
+      if (isWorthIt)
+        return this.moveTo(
+          head && (head - token) * step > 0 && same(phrasesAt(this.sentence, this.current, head)[0].span, span)
+            ? head
+            : token,
+        );
     }
   }
 
@@ -72,22 +96,66 @@ export class Editing {
   }
 
   goTo(predicate, cursor = predicate) {
-    Object.assign(this, { predicate, cursor: cursor ?? 1, anchor: null, narrowed: 0 });
+    Object.assign(this, {
+      predicate,
+      cursor: Math.min(cursor ?? 1, this.sentence.words.length),
+      anchor: null,
+      narrowed: 0,
+    });
     draw(this);
     this.#showTarget();
   }
 
   moveByPredicate(step) {
-    const tokens = [...new Set([...this.propositions, ...this.proposed].map((each) => each.token))].sort((a, b) => (a - b) * step);
+    const tokens = [...new Set([...this.propositions, ...this.proposed].map((each) => each.token))].sort(
+      (a, b) => (a - b) * step,
+    );
     if (tokens.length) this.goTo(tokens.find((each) => (each - this.predicate) * step > 0) ?? tokens[0]);
+    revealRow();
+  }
+
+  /** Go to the next or previous place, in any row, that has a doubtful answer, a warning or a proposal. */
+  moveByFlag(step) {
+    const isFlagged = (proposition) => (each) => isDoubtful(each) || warningOf(this.sentence, proposition, each);
+    const places = [
+      ...this.propositions.filter(isDoubtful).map(({ token }) => [token, token]),
+      ...this.propositions.flatMap((own) =>
+        own.arguments.filter(isFlagged(own)).map((each) => [own.token, each.span[0]]),
+      ),
+      ...this.proposed.map((each) => [each.token, spanOf(each)[0]]),
+    ];
+    // Within a row the predicate comes first, since its sense decides what the roles mean.
+    const rank = ([predicate, token]) =>
+      step * (predicate * (this.sentence.words.length + 1) + (token === predicate ? 0 : token));
+    places.sort((a, b) => rank(a) - rank(b));
+    if (!places.length) return this.say("Nothing is flagged.");
+    this.goTo(...(places.find((each) => rank(each) > rank([this.predicate, this.cursor])) ?? places[0]));
     revealRow();
   }
 
   findWord() {
     const { words } = this.sentence;
-    const option = (word, at) => ({ name: word, detail: `… ${words.slice(Math.max(at - 3, 0), at + 4).join(" ")} …`, choose: () => this.moveTo(at + 1) });
-    const rank = (typed) => (each) => (each.name.toLowerCase() === typed.toLowerCase() ? 0 : each.name.toLowerCase().startsWith(typed.toLowerCase()) ? 1 : 2);
-    openPalette("Go to a word", (typed) => words.map(option).filter((each) => includes(each.name, typed)).sort((a, b) => rank(typed)(a) - rank(typed)(b)));
+    const options = words.map((word, at) => ({
+      name: word,
+      detail: `… ${words.slice(Math.max(at - 3, 0), at + 4).join(" ")} …`,
+      distance: Math.abs(at + 1 - this.predicate),
+      choose: () => this.#selectHeadedBy(at + 1),
+    }));
+    openPalette("Go to a word", (typed) => {
+      const rank = ({ name }) => 2 * name.toLowerCase().indexOf(typed.toLowerCase()) + (name.length > typed.length);
+      const found = options.filter((each) => includes(each.name, typed));
+      return typed ? found.sort((a, b) => rank(a) - rank(b) || a.distance - b.distance) : found;
+    });
+  }
+
+  /** Select the argument that has this word, or else the phrase that the word heads. */
+  #selectHeadedBy(token) {
+    this.moveTo(token);
+    this.narrowed = phrasesAt(this.sentence, this.current, token).findIndex(
+      (each) => each.label || each.head === token,
+    );
+    this.narrowed = Math.max(this.narrowed, 0);
+    this.#showTarget();
   }
 
   #showTarget() {
@@ -140,18 +208,25 @@ export class Editing {
     return !this.current;
   }
 
-  /** Give the selected phrase the label of a key. If several labels share the key, each press gives the next. */
+  /**
+   * Give the selected phrase the label of a key, and keep any R- or C-. If several labels share the key, each press
+   * gives the next.
+   */
   pressRole(key) {
     const labels = this.sentence.labels.filter((each) => each.key === key).map((each) => each.label);
-    if (labels.length) this.giveRole(labels[(labels.indexOf(this.target.label) + 1) % labels.length]);
-    return labels.length > 0;
+    if (!labels.length) return false;
+    const old = this.target.label ?? "";
+    const label = labels[(labels.indexOf(withoutPrefix(old)) + 1) % labels.length];
+    this.giveRole(label === withoutPrefix(old) ? label : prefixOf(old) + label);
+    return true;
   }
 
   giveRole(label) {
     if (this.#needsPredicate()) return;
     const { span, head, label: old } = this.target;
     if (label === old) return this.say(`${this.#quoted(span)} is ${label} already.`);
-    if (!old && overlap(span, this.current.extent)) return this.say("Select a phrase that does not include the predicate.");
+    if (!old && overlap(span, this.current.extent))
+      return this.say("Select a phrase that does not include the predicate.");
     this.edit(() => {
       const onPhrase = this.current.arguments.filter((each) => each.label === old && same(each.span, span));
       for (const each of onPhrase) Object.assign(each, { label, probability: null });
@@ -165,14 +240,16 @@ export class Editing {
     if (this.#needsPredicate()) return;
     const { labels } = this.sentence;
     const option = (label, detail) => ({ name: label, detail, choose: () => this.giveRole(label) });
-    const known = (prefix, note) => labels.map(({ label }) => option(prefix + label, note + meaningOf(this.sentence, this.current.sense, label)));
+    const known = (prefix, note) =>
+      labels.map(({ label }) => option(prefix + label, note + meaningOf(this.sentence, this.current.sense, label)));
     openPalette(`Role of ${this.#quoted(this.target.span)}`, (typed) => {
       const all = [...known("", ""), ...known("R-", "refers to: "), ...known("C-", "continues: ")];
       const found = all.filter((each) => includes(each.name, typed) || includes(each.detail, typed));
       found.sort((a, b) => (b.name === typed) - (a.name === typed));
       if (!isName(typed) || found[0]?.name === typed) return found;
       const choose = () => {
-        if (!labels.some((each) => each.label === withoutPrefix(typed))) labels.push({ label: withoutPrefix(typed), role: typed, key: null, meaning: "" });
+        if (!labels.some((each) => each.label === withoutPrefix(typed)))
+          labels.push({ label: withoutPrefix(typed), role: typed, key: null, meaning: "" });
         this.giveRole(typed);
       };
       return [...found, { name: typed, detail: "a new label", choose }];
@@ -182,7 +259,7 @@ export class Editing {
   cyclePrefix() {
     const { label } = this.target;
     if (!label) return this.say("Give the phrase a role first.");
-    const prefix = { "R-": "C-", "C-": "" }[label.slice(0, -withoutPrefix(label).length)] ?? "R-";
+    const prefix = { "R-": "C-", "C-": "" }[prefixOf(label)] ?? "R-";
     this.giveRole(prefix + withoutPrefix(label));
   }
 
@@ -193,10 +270,17 @@ export class Editing {
     const ordered = edge ? current.arguments.toReversed() : current.arguments;
     const argument = ordered.find((each) => (edge ? each.span[0] <= cursor : cursor <= each.span[1]));
     const span = argument?.span.with(edge, cursor);
-    if (!span || overlap(span, current.extent)) return this.say(`No argument can ${edge ? "end" : "start"} at this word.`);
+    if (!span || overlap(span, current.extent))
+      return this.say(`No argument can ${edge ? "end" : "start"} at this word.`);
     this.edit(() => {
-      const keepsHead = this.sentence.heads && has(span, argument.head) && !has(span, this.sentence.heads[argument.head - 1]);
-      place(current, { label: argument.label, span, head: keepsHead ? argument.head : headOf(this.sentence, span), probability: null });
+      const keepsHead =
+        this.sentence.heads && has(span, argument.head) && !has(span, this.sentence.heads[argument.head - 1]);
+      place(current, {
+        label: argument.label,
+        span,
+        head: keepsHead ? argument.head : headOf(this.sentence, span),
+        probability: null,
+      });
       return `${argument.label} is now ${this.#quoted(span)}.`;
     });
   }
@@ -205,8 +289,11 @@ export class Editing {
   remove() {
     if (this.#needsPredicate()) return;
     const { current, target } = this;
-    const doomed = current.arguments.filter((each) => (this.anchor ? overlap(each.span, target.span) : has(each.span, this.cursor)));
-    if (!doomed.length) return has(current.extent, this.cursor) ? this.removePredicate() : this.say("This phrase has no role.");
+    const doomed = current.arguments.filter((each) =>
+      this.anchor ? overlap(each.span, target.span) : has(each.span, this.cursor),
+    );
+    if (!doomed.length)
+      return has(current.extent, this.cursor) ? this.removePredicate() : this.say("This phrase has no role.");
     this.edit(() => {
       current.arguments = current.arguments.filter((each) => !doomed.includes(each));
       return `Removed ${doomed.map((each) => `${each.label} ${this.#quoted(each.span)}`).join(" and ")}.`;
@@ -218,7 +305,8 @@ export class Editing {
     const { token } = this.current;
     this.edit(() => {
       this.propositions = this.propositions.filter((each) => each.token !== token);
-      this.predicate = (this.propositions.find((each) => each.token > token) ?? this.propositions.at(-1))?.token ?? null;
+      this.predicate =
+        (this.propositions.find((each) => each.token > token) ?? this.propositions.at(-1))?.token ?? null;
       this.cursor = this.predicate ?? token;
       return `Removed the predicate ${this.#quoted([token, token])}.`;
     });
@@ -234,7 +322,10 @@ export class Editing {
       this.predicate = token;
       return `Added the predicate ${senses[0]}.`;
     });
-    if (this.current?.token === token && senses.length > 1) this.chooseSense();
+    if (this.readOnly) return;
+    this.added.add(token);
+    this.onNewPredicate(token);
+    if (senses.length > 1) this.chooseSense();
   }
 
   /** Make the selected words the predicate's extent, or else extend it to the cursor. */
@@ -243,9 +334,10 @@ export class Editing {
     const { current } = this;
     const edges = [current.token, this.cursor, this.anchor ?? this.cursor];
     const extent = [Math.min(...edges), Math.max(...edges)];
-    if (current.arguments.some((each) => overlap(each.span, extent))) return this.say("The predicate cannot include an argument.");
+    const kept = current.arguments.filter((each) => !same(each.span, [this.cursor, this.cursor])); // a particle may have had a role
+    if (kept.some((each) => overlap(each.span, extent))) return this.say("The predicate cannot include an argument.");
     this.edit(() => {
-      current.extent = extent;
+      Object.assign(current, { extent, arguments: kept });
       return `The predicate is now ${this.#quoted(extent)}.`;
     });
   }
@@ -254,10 +346,16 @@ export class Editing {
     return (this.sentence.lemmas[token - 1] ?? this.sentence.words[token - 1].toLowerCase()).replace(/[\s|]+/g, "_");
   }
 
+  #isInLexicon(sense) {
+    return typeof this.sentence.rolesets[sense]?.name === "string";
+  }
+
   #sensesOf(token) {
-    const [own, proposed] = [this.propositions, this.proposal?.propositions].map((all) => all?.find((each) => each.token === token)?.sense);
-    const known = this.sentence.senses[token - 1];
-    const senses = [...new Set([proposed, ...known, own].filter(Boolean))];
+    const [own, proposed] = [this.propositions, this.proposal?.propositions].map(
+      (all) => all?.find((each) => each.token === token)?.sense,
+    );
+    const senses = [...new Set([proposed, ...this.sentence.senses[token - 1], own].filter(Boolean))];
+    senses.sort((a, b) => this.#isInLexicon(b) - this.#isInLexicon(a));
     return senses.length ? senses : [`${this.#stemOf(token)}.01`];
   }
 
@@ -265,11 +363,13 @@ export class Editing {
     if (this.#needsPredicate()) return;
     const { current, sentence } = this;
     const offered = this.#sensesOf(current.token);
-    let searched = [];
+    let [searched, searchedFor] = [[], ""];
     const option = (sense, note) => {
       const { name, roles = {}, count } = sentence.rolesets[sense] ?? {};
       const spelt = (role) => sentence.labels.find((each) => each.role === role)?.label ?? role;
-      const more = Object.entries(roles).map(([role, meaning]) => `${spelt(role)} ${meaning}`).join(" · ");
+      const more = Object.entries(roles)
+        .map(([role, meaning]) => `${spelt(role)} ${meaning}`)
+        .join(" · ");
       const change = () => (Object.assign(current, { sense, probability: null }), `The sense is now ${sense}.`);
       const detail = [note, name, count && `(${count} in the corpus)`].filter(Boolean).join(" ");
       return { name: sense, detail, more, choose: () => sense === current.sense || this.edit(change) };
@@ -277,19 +377,30 @@ export class Editing {
     const optionsFor = (typed) => {
       const isNumber = /^\d+$/.test(typed);
       const ending = `.${typed.padStart(2, "0")}`;
-      const fits = (sense) => (isNumber ? sense.endsWith(ending) : includes(sense, typed) || includes(sentence.rolesets[sense]?.name, typed));
-      const found = [...new Set([...offered.filter(fits), ...(typed && !isNumber ? searched : [])])].sort((a, b) => (b === typed) - (a === typed));
-      const named = isNumber ? this.#stemOf(current.token) + ending : typed;
-      return [...found.map((each) => option(each)), ...(isName(named) && !found.includes(named) ? [option(named, "a new sense")] : [])];
+      const fits = (sense) =>
+        isNumber ? sense.endsWith(ending) : includes(sense, typed) || includes(sentence.rolesets[sense]?.name, typed);
+      const own = offered.filter(fits).sort((a, b) => includes(b, typed) - includes(a, typed)); // a name before a description
+      const others = isNumber || !typed ? [] : searched.filter((each) => typed === searchedFor || fits(each));
+      const found = [...new Set([...own, ...others])].sort((a, b) => (b === typed) - (a === typed));
+      const named = isNumber
+        ? [this.#stemOf(current.token) + ending]
+        : typed.includes(".")
+          ? [typed]
+          : [`${typed}.01`, typed];
+      const unknown = named.filter((each) => isName(typed) && isName(each) && !found.includes(each));
+      return [
+        ...found.map((each) => option(each)),
+        ...unknown.map((each) => option(each, sentence.rolesets[each] ? "" : "a new sense")),
+      ];
     };
     const search = async (typed) => {
       const found = await this.searchSenses(typed);
       for (const each of found) sentence.rolesets[each.sense] = each;
-      searched = found.map((each) => each.sense);
+      [searched, searchedFor] = [found.map((each) => each.sense), typed];
     };
-    const narrowing = (typed) => ((searched = searched.filter((each) => includes(each, typed) || !typed.includes("."))), optionsFor(typed));
     const title = `Sense of ${this.#quoted(current.extent)}. Type its number, search, or name a new one.`;
-    openPalette(title, narrowing, { first: offered.indexOf(current.sense), search });
+    const isInvented = !this.#isInLexicon(current.sense) && this.#isInLexicon(offered[0]);
+    openPalette(title, optionsFor, { first: isInvented ? 0 : offered.indexOf(current.sense), search });
   }
 
   accept(chosen) {
@@ -310,6 +421,7 @@ export class Editing {
   }
 
   setChecked(checked) {
-    if (checked !== this.checked) this.edit(() => ((this.checked = checked), checked ? "Marked as checked." : "No longer marked as checked."));
+    if (checked !== this.checked)
+      this.edit(() => ((this.checked = checked), checked ? "Marked as checked." : "No longer marked as checked."));
   }
 }

@@ -1,8 +1,7 @@
 // Drawing the editor. Whatever comes from a corpus, a lexicon or a person reaches the page as text nodes only.
 
-import { differences, has, overlap, same, signature, spanOf, withoutPrefix } from "./propositions.js";
+import { differences, has, isDoubtful, overlap, signature, spanOf, warningOf, withoutPrefix } from "./propositions.js";
 
-const DOUBTFUL = 0.8; // a probability below this is shown
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/gu;
 
 export const $ = (id) => document.getElementById(id);
@@ -26,7 +25,9 @@ export function isRightToLeft(words) {
 }
 
 export function wordsOf({ words, spaces }, [first, last]) {
-  const spaced = words.slice(first - 1, last).map((word, at) => (at && spaces?.[first + at - 2] !== false ? ` ${word}` : word));
+  const spaced = words
+    .slice(first - 1, last)
+    .map((word, at) => (at && spaces?.[first + at - 2] !== false ? ` ${word}` : word));
   return spaced.join("");
 }
 
@@ -35,12 +36,17 @@ export function meaningOf({ labels, rolesets }, sense, label) {
   return rolesets[sense]?.roles[known?.role] || known?.meaning || "";
 }
 
+function nameOf({ sentence, lexicon }, sense) {
+  return sentence.rolesets[sense]?.name ?? (sense && lexicon ? "not in the lexicon" : "");
+}
+
 function colourOf(label) {
   const number = label.match(/\d/)?.[0];
   return number ? (["first", "second"][number] ?? "later") : "modifier";
 }
 
-const doubt = ({ probability }) => probability != null && probability < DOUBTFUL && element("small", {}, `${Math.round(probability * 100)}%`);
+const doubt = (answer) => isDoubtful(answer) && element("small", {}, ` ${Math.floor(answer.probability * 100)}%`);
+const warn = (warning) => warning && element("strong", {}, ` ${warning}`);
 
 /** Replace an element's children. If one had the focus, the one in its place gets it. */
 function refill(parent, ...children) {
@@ -73,7 +79,7 @@ function drawWords({ sentence, propositions, current }, proposed) {
     .filter((each) => each.token === current?.token && each.kind.endsWith("argument"))
     .map((each) => ({ span: spanOf(each), label: `${each.proposed?.label ?? "none"}?`, style: "proposed" }));
   const lanes = lanesOf([...(current ? [{ span: current.extent, label: "V", style: "verb" }] : []), ...bars]);
-  lanes.push(...lanesOf(offers));
+  if (proposed.length) lanes.push(...lanesOf(offers)); // even if empty, so that the words stay put from row to row
   const predicates = new Set(propositions.map((each) => each.token));
   const cell = (token) => (lane) => {
     const bar = lane.find((each) => has(each.span, token));
@@ -87,7 +93,9 @@ function drawWords({ sentence, propositions, current }, proposed) {
     const own = bars.filter((each) => has(each.span, token));
     const isHead = sentence.heads && own.some((each) => each.head === token && each.span[0] < each.span[1]);
     const kinds = ["word", predicates.has(token) && "predicate", isHead && "head"].filter(Boolean).join(" ");
-    const name = [word, predicates.has(token) && "predicate", ...own.map((each) => each.label)].filter(Boolean).join(", ");
+    const name = [word, predicates.has(token) && "predicate", ...own.map((each) => each.label)]
+      .filter(Boolean)
+      .join(", ");
     const attributes = { id: `word-${token}`, class: kinds, role: "option", "data-token": token, "aria-label": name };
     return element("div", attributes, element("span", { class: "form" }, text(word)), lanes.map(cell(token)));
   });
@@ -113,45 +121,69 @@ function reveal(box, child) {
 function drawRoles(editor) {
   const { sentence, current } = editor;
   const roleset = sentence.rolesets[current?.sense];
-  const name = roleset?.name ?? (current?.sense && editor.lexicon ? "not in the lexicon" : "");
-  refill($("sense"), current ? [text(current.sense ?? "No sense"), " ", text(name, "dim")] : "No predicate");
+  refill(
+    $("sense"),
+    current ? [text(current.sense ?? "No sense"), " ", text(nameOf(editor, current.sense), "dim")] : "No predicate",
+  );
   if (!current) return refill($("roles"), element("p", { class: "dim" }, "Choose a word, and add it as a predicate."));
   const used = new Set(current.arguments.map((each) => each.label));
   const button = ({ label, key: shortcut }) => {
-    const attributes = { class: `role ${colourOf(label)}${used.has(label) ? " used" : ""}`, "aria-keyshortcuts": shortcut };
+    const attributes = {
+      class: `role ${colourOf(label)}${used.has(label) ? " used" : ""}`,
+      "aria-keyshortcuts": shortcut,
+    };
     const meaning = text(meaningOf(sentence, current.sense, label));
-    const made = element("button", { ...attributes, onclick: () => editor.giveRole(label) }, key(shortcut), element("b", {}, text(label)), " ", meaning);
+    const made = element(
+      "button",
+      { ...attributes, onclick: () => editor.giveRole(label) },
+      key(shortcut),
+      element("b", {}, text(label)),
+      " ",
+      meaning,
+    );
     return Object.assign(made, { disabled: editor.readOnly });
   };
-  const described = sentence.labels.filter((each) => roleset?.roles[each.role] !== undefined);
-  const others = sentence.labels.filter((each) => !described.includes(each) && (each.key || used.has(each.label)));
+  const isDescribed = (each) => roleset?.roles[each.role] !== undefined;
+  const isVariant = (each) => sentence.labels.some((other) => other.key && other.role === each.role);
+  const shown = sentence.labels.filter(
+    (each) => each.key || used.has(each.label) || (isDescribed(each) && !isVariant(each)),
+  );
+  const [described, others] = [shown.filter(isDescribed), shown.filter((each) => !isDescribed(each))];
   const group = (className, labels) => labels.length && element("div", { class: className }, labels.map(button));
   refill(
     $("roles"),
     group("described", described),
-    group("numbered", others.filter((each) => !each.meaning)),
-    group("modifiers", others.filter((each) => each.meaning)),
+    group(
+      "numbered",
+      others.filter((each) => !each.meaning),
+    ),
+    group(
+      "modifiers",
+      others.filter((each) => each.meaning),
+    ),
   );
-}
-
-function warningOf(sentence, proposition, { label, span }) {
-  const role = sentence.labels.find((each) => each.label === label)?.role ?? "";
-  if (!/^A\d$/.test(role)) return null;
-  if (proposition.arguments.some((each) => each.label === label && !same(each.span, span))) return "twice";
-  const roleset = sentence.rolesets[proposition.sense];
-  return roleset?.name != null && !(role in roleset.roles) ? "not in the roleset" : null;
 }
 
 function drawPropositions(editor, proposed) {
   const { sentence, propositions, current } = editor;
   const argument = (proposition) => (each) => {
-    const warning = warningOf(sentence, proposition, each);
     const meaning = /\d/.test(each.label) && meaningOf(sentence, proposition.sense, each.label);
     return element(
       "button",
-      { class: `chip ${colourOf(each.label)}`, tabindex: -1, onclick: () => editor.goTo(proposition.token, each.head ?? each.span[0]) },
-      [element("b", {}, text(each.label)), " ", text(wordsOf(sentence, each.span)), " ", text(meaning, "meaning"), doubt(each)],
-      warning && element("strong", {}, warning),
+      {
+        class: `chip ${colourOf(each.label)}`,
+        tabindex: -1,
+        onclick: () => editor.goTo(proposition.token, each.head ?? each.span[0]),
+      },
+      [
+        element("b", {}, text(each.label)),
+        " ",
+        text(wordsOf(sentence, each.span)),
+        " ",
+        text(meaning, "meaning"),
+        doubt(each),
+      ],
+      warn(warningOf(sentence, proposition, each)),
     );
   };
   const offer = (each) => {
@@ -161,7 +193,7 @@ function drawPropositions(editor, proposed) {
   const tokens = [...new Set([...propositions, ...proposed].map((each) => each.token))].sort((a, b) => a - b);
   const rows = tokens.map((token) => {
     const own = propositions.find((each) => each.token === token);
-    const sense = own && [text(own.sense ?? "no sense"), doubt(own), " ", text(sentence.rolesets[own.sense]?.name, "meaning")];
+    const sense = own && [text(own.sense ?? "no sense"), doubt(own), " ", text(nameOf(editor, own.sense), "meaning")];
     const onclick = () => (token === editor.predicate && own ? editor.chooseSense() : editor.goTo(token));
     const word = element("b", {}, text(wordsOf(sentence, own?.extent ?? [token, token])));
     return element(
@@ -171,7 +203,10 @@ function drawPropositions(editor, proposed) {
       element("div", {}, own?.arguments.map(argument(own)), proposed.filter((each) => each.token === token).map(offer)),
     );
   });
-  refill($("propositions"), rows.length ? rows : element("li", { class: "dim" }, "None. If that is right, mark the sentence as checked."));
+  refill(
+    $("propositions"),
+    rows.length ? rows : element("li", { class: "dim" }, "None. If that is right, mark the sentence as checked."),
+  );
   document.querySelector("[data-commands=proposal]").hidden = !proposed.length;
   const agreement = proposed.length ? `proposes ${proposed.length} change${proposed.length > 1 ? "s" : ""}` : "agrees";
   refill($("proposing"), editor.proposal ? [text(editor.proposal.source), ` ${agreement}`] : editor.proposalNote);
@@ -186,7 +221,12 @@ export function revealRow() {
 
 function describe(sentence, { kind, proposed, own }) {
   const phrase = (each) => [element("b", {}, text(each.label)), " ", text(wordsOf(sentence, each.span)), " "];
-  const sense = () => [element("b", {}, text(proposed.sense)), " ", text(sentence.rolesets[proposed.sense]?.name, "meaning"), " "];
+  const sense = () => [
+    element("b", {}, text(proposed.sense)),
+    " ",
+    text(sentence.rolesets[proposed.sense]?.name, "meaning"),
+    " ",
+  ];
   return {
     predicate: () => ["+ ", sense(), proposed.arguments.flatMap(phrase), doubt(proposed)],
     "no predicate": () => ["− not a predicate"],
@@ -197,30 +237,52 @@ function describe(sentence, { kind, proposed, own }) {
   }[kind]();
 }
 
-/** Show the versions of a sentence side by side, and mark what is not in all of them. */
+/**
+ * Show the versions of a sentence side by side, and mark what is not in all of them. Choosing one has no key, since a
+ * conflict can appear while keys are being pressed.
+ */
 export function drawConflict(editor, versions) {
-  const partsOf = (version, each) => [
-    [each.token, each.sense, each.extent],
-    ...each.arguments.map((a) => [each.token, a.label, a.span, wordsOf(version, a.span)]),
-  ].map(String);
+  const partsOf = (version, each) =>
+    [
+      [each.token, each.sense, each.extent],
+      ...each.arguments.map((a) => [each.token, a.label, a.span, wordsOf(version, a.span)]),
+    ].map(String);
   const all = versions.map((version) => new Set(version.propositions.flatMap((each) => partsOf(version, each))));
   const row = (version) => (each) => {
-    const marked = (at, ...content) => element(all.every((set) => set.has(partsOf(version, each)[at])) ? "span" : "mark", { class: "chip" }, content);
-    const phrases = each.arguments.map((a, at) => marked(at + 1, element("b", {}, text(a.label)), " ", text(wordsOf(version, a.span))));
+    const marked = (at, ...content) =>
+      element(all.every((set) => set.has(partsOf(version, each)[at])) ? "span" : "mark", { class: "chip" }, content);
+    const phrases = each.arguments.map((a, at) =>
+      marked(at + 1, element("b", {}, text(a.label)), " ", text(wordsOf(version, a.span))),
+    );
     return element("li", {}, marked(0, element("b", {}, text(each.sense ?? "no sense"))), phrases);
   };
   const card = (version, at) => {
     const fits = signature({ ...version, propositions: [] }) === signature({ ...versions[0], propositions: [] });
-    const keep = element("button", { onclick: () => editor.resolve(at), disabled: editor.readOnly }, "Keep this version ", key(String(at + 1)));
+    const keep = element(
+      "button",
+      { onclick: () => editor.resolve(at), disabled: editor.readOnly },
+      "Keep this version",
+    );
     return element(
       "div",
       { class: "version" },
       element("h3", {}, version.title),
       element("p", { dir: "auto" }, version.words.join(" ")),
-      element("ul", {}, version.propositions.length ? version.propositions.map(row(version)) : element("li", { class: "dim" }, "No predicate")),
+      element(
+        "ul",
+        {},
+        version.propositions.length
+          ? version.propositions.map(row(version))
+          : element("li", { class: "dim" }, "No predicate"),
+      ),
       fits ? keep : element("p", { class: "dim" }, "The words have changed, so these labels no longer fit."),
     );
   };
-  const explanation = "This sentence also changed elsewhere, and nothing was overwritten. Choose the version to continue with. You can then accept parts of the other.";
-  refill($("conflict"), element("p", { class: "notice warning", role: "alert" }, explanation), element("div", { class: "versions" }, versions.map(card)));
+  const explanation =
+    "This sentence also changed elsewhere, and nothing was overwritten. Choose the version to continue with. You can then accept parts of the other.";
+  refill(
+    $("conflict"),
+    element("p", { class: "notice warning", role: "alert" }, explanation),
+    element("div", { class: "versions" }, versions.map(card)),
+  );
 }

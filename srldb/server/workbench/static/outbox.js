@@ -45,11 +45,12 @@ export class Outbox {
   }
 
   async #sendAll() {
-    for (let key, entry; ([key, entry] = this.#waiting()[0] ?? []), key; ) {
+    for (let key, entry; ([key, entry] = this.#waiting()[0] ?? []), key;) {
       const response = await post(entry).catch(() => null);
       const answer = await response?.json().catch(() => null);
       if (!answer || response.status >= 500 || response.status === 401) {
-        const cause = response?.status === 503 ? "The store is busy." : (answer?.detail ?? "The server does not answer.");
+        const cause =
+          response?.status === 503 ? "The store is busy." : (answer?.detail ?? "The server does not answer.");
         this.#trouble = `${cause} Your edits are kept in this browser. Trying again…`;
         this.#later(RETRY);
         this.#report();
@@ -58,7 +59,11 @@ export class Outbox {
       if (response.ok) {
         this.#forget(key);
         this.onSaved(entry, answer);
-      } else this.#refused.set(key, `The draft of “${entry.draft.words.slice(0, 6).join(" ")}” was refused. ${answer.detail}`);
+      } else
+        this.#refused.set(
+          key,
+          `The draft of “${entry.draft.words.slice(0, 6).join(" ")}” was refused. ${answer.detail}`,
+        );
       this.#trouble = "";
       this.#report();
     }

@@ -17,14 +17,23 @@ export function openPalette(title, optionsFor, { first = 0, search } = {}) {
   const mark = (index) => {
     at = index;
     [...list.children].forEach((each, other) => each.setAttribute("aria-selected", other === at));
-    list.children[at] ? input.setAttribute("aria-activedescendant", `option-${at}`) : input.removeAttribute("aria-activedescendant");
+    list.children[at]
+      ? input.setAttribute("aria-activedescendant", `option-${at}`)
+      : input.removeAttribute("aria-activedescendant");
     list.children[at]?.scrollIntoView({ block: "nearest" });
   };
   const fill = (index) => {
     options = optionsFor(input.value.trim());
     const row = (each, number) => {
       const attributes = { id: `option-${number}`, role: "option", onclick: () => choose(each) };
-      return element("div", attributes, element("b", {}, text(each.name)), " ", text(each.detail), each.more && element("small", {}, text(each.more)));
+      return element(
+        "div",
+        attributes,
+        element("b", {}, text(each.name)),
+        " ",
+        text(each.detail),
+        each.more && element("small", {}, text(each.more)),
+      );
     };
     list.replaceChildren(...options.map(row));
     mark(index);
@@ -46,6 +55,10 @@ export function openPalette(title, optionsFor, { first = 0, search } = {}) {
   dialog.onclick = (event) => event.target === dialog && dialog.close();
   $("palette-title").replaceChildren(text(title));
   input.value = "";
+  // It opens below the sentence, which must stay readable.
+  const { bottom, left } = $("words").getBoundingClientRect();
+  dialog.style.setProperty("--top", `${Math.max(8, Math.min(bottom + 4, innerHeight - 240))}px`);
+  dialog.style.setProperty("--left", `${Math.max(8, Math.min(left, innerWidth - 648))}px`);
   dialog.showModal();
   fill(Math.max(first, 0));
 }

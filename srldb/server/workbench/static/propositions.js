@@ -1,9 +1,13 @@
 // Working with a sentence's propositions. A span is its first and last token, counted from 1. Nothing here draws.
 
+const DOUBTFUL = 0.8; // a probability below this is shown
+
+export const isDoubtful = ({ probability }) => (probability ?? 1) < DOUBTFUL;
 export const has = (span, token) => span[0] <= token && token <= span[1];
 export const overlap = (a, b) => a[0] <= b[1] && b[0] <= a[1];
 export const same = (a, b) => a[0] === b[0] && a[1] === b[1];
-export const withoutPrefix = (label) => label.replace(/^[RC]-(?=.)/, "");
+export const prefixOf = (label) => label.match(/^[RC]-(?=.)/)?.[0] ?? "";
+export const withoutPrefix = (label) => label.slice(prefixOf(label).length);
 
 export function sorted(propositions) {
   for (const each of propositions) each.arguments.sort((a, b) => a.span[0] - b.span[0]);
@@ -14,6 +18,15 @@ export function sorted(propositions) {
 export function signature({ words, propositions }) {
   const phrases = (each) => each.arguments.map((a) => JSON.stringify([a.span, a.head, a.label])).sort();
   return JSON.stringify([words, propositions.map((each) => [each.token, each.sense, each.extent, phrases(each)])]);
+}
+
+/** Return what looks wrong about an argument with a numbered role, if anything does. */
+export function warningOf(sentence, proposition, { label, span }) {
+  const role = sentence.labels.find((each) => each.label === label)?.role ?? "";
+  if (!/^A\d$/.test(role)) return null;
+  if (proposition.arguments.some((each) => each.label === label && !same(each.span, span))) return "twice";
+  const roles = Object.keys(sentence.rolesets[proposition.sense]?.roles ?? {});
+  return roles.length && !roles.includes(role) ? "not in the roleset" : null;
 }
 
 /** Give a phrase a role. Arguments that it overlaps are replaced, and returned. */
@@ -31,12 +44,16 @@ export function phrasesAt(sentence, proposition, token) {
   const within = proposition?.arguments.filter((each) => has(each.span, token)) ?? [];
   const found = [];
   if (proposition && sentence.heads && !has(proposition.extent, token)) {
-    const taken = [proposition.extent, ...proposition.arguments.filter((each) => !within.includes(each)).map((each) => each.span)];
+    const taken = [
+      proposition.extent,
+      ...proposition.arguments.filter((each) => !within.includes(each)).map((each) => each.span),
+    ];
     const above = sentence.above[proposition.token - 1];
     for (let head = token; head && head !== proposition.token; head = sentence.heads[head - 1]) {
       let [first, last] = above[head] ?? sentence.phrases[head - 1];
       if (taken.some((span) => has(span, head))) break;
-      for (const span of taken) span[1] < head ? (first = Math.max(first, span[1] + 1)) : (last = Math.min(last, span[0] - 1));
+      for (const span of taken)
+        span[1] < head ? (first = Math.max(first, span[1] + 1)) : (last = Math.min(last, span[0] - 1));
       if (has([first, last], token)) found.unshift({ span: [first, last], head });
       if (head in above) break;
     }
@@ -48,7 +65,9 @@ export function phrasesAt(sentence, proposition, token) {
 /** Return the head of a span if the tree leaves no doubt. Otherwise the server chooses it. */
 export function headOf(sentence, [first, last]) {
   if (first === last || !sentence.heads) return first;
-  const tops = sentence.heads.flatMap((head, at) => (has([first, last], at + 1) && !has([first, last], head) ? [at + 1] : []));
+  const tops = sentence.heads.flatMap((head, at) =>
+    has([first, last], at + 1) && !has([first, last], head) ? [at + 1] : [],
+  );
   return tops.length === 1 ? tops[0] : null;
 }
 
@@ -90,7 +109,8 @@ export function accept(propositions, chosen) {
   for (const { token, kind, proposed, own } of structuredClone(chosen)) {
     const at = propositions.findIndex((each) => each.token === token);
     const proposition = propositions[at];
-    const drop = (test) => (proposition.arguments = proposition.arguments.filter((each) => accepted.has(each) || !test(each)));
+    const drop = (test) =>
+      (proposition.arguments = proposition.arguments.filter((each) => accepted.has(each) || !test(each)));
     if (kind === "predicate") propositions.push(proposed);
     else if (kind === "no predicate") propositions.splice(at, 1);
     else if (kind === "sense") Object.assign(proposition, { sense: proposed.sense, probability: null });
