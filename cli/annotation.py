@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, BadParameter, Option
 
 from srldb._util.plurals import count_of
-from srldb.formats.detection import OutputFormat
+from srldb.formats.detection import ExportFormat
 
 from .common import REFERENCE_HELP, Author, CorpusName, Db, Force, Json, Message, Replace, open_store
 from .corpus import show_corpora
@@ -34,8 +34,8 @@ def suggest(
         Option("--output", "-o", help="Also write the sentences, with the model's labels, to this file to correct."),
     ] = None,
     format: Annotated[
-        OutputFormat | None,
-        Option(help="The format of that file. Default: jsonl if its name ends in .jsonl, otherwise the corpus's."),
+        ExportFormat | None,
+        Option(help="The format to write. Default: jsonl for a .jsonl file, otherwise the corpus's."),
     ] = None,
     force: Force = False,
     json: Json = False,

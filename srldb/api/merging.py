@@ -14,6 +14,7 @@ from ..corpus.rules import is_bracketed
 from ..corpus.sentence import Sentence
 from ..formats.conll2012 import PROPBANK
 from ..formats.detection import LAYOUTS
+from ..formats.jsonl import JSONL
 from ..formats.label_map import read_label_map, relabelled
 from ..formats.layout import Layout
 from ..formats.losses import Losses
@@ -58,14 +59,14 @@ def merge(
 def _require_same_syntax(sources: Sequence[str], firsts: Sequence[Sentence]) -> None:
     def syntax(sentence: Sentence) -> str:
         if sentence.parser:
-            return f"the trees of {sentence.parser}"
+            return f"the trees of {sentence.parser}" + " beside gold ones" * sentence.gold.has_tree
         return "trees from its file" if sentence.written_layer.has_tree else "no trees"
 
     for source, sentence in zip(sources, firsts, strict=True):
         if syntax(sentence) != syntax(firsts[0]):
             raise SrldbError(
                 f"'{sources[0]}' has {syntax(firsts[0])} and '{source}' has {syntax(sentence)}, but a corpus has one "
-                "source of syntax. Give them the same one with `srldb annotate`, or train on both without merging."
+                "source of syntax. You can train on both without merging them."
             )
 
 
@@ -81,6 +82,8 @@ def _in_one_layout(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
 
 def _widest(layouts: set[Layout], *, has_trees: bool) -> Layout:
     """Return the layout that holds most of what these do."""
+    if any(each.format in ("jsonl", "brat") for each in layouts):
+        return JSONL
     if all(is_bracketed(each.name) for each in layouts) and not has_trees:
         return PROPBANK
     return UP2_MERGED if any(each.format == "up2" for each in layouts) else UP1_ENGLISH
@@ -88,7 +91,7 @@ def _widest(layouts: set[Layout], *, has_trees: bool) -> Layout:
 
 def _with_joined_spans(sentence: Sentence, layout: Layout) -> Sentence:
     """Have the store keep the spans and extents of brackets beside the head labels, as `import --spans` does."""
-    if is_bracketed(sentence.layout) and not is_bracketed(layout.name) and sentence.has_gold_spans:
+    if is_bracketed(sentence.layout) and layout in (UP1_ENGLISH, UP2_MERGED) and sentence.has_gold_spans:
         return replace(sentence, joined_spans=True)
     return sentence
 

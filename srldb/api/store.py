@@ -418,7 +418,7 @@ class Store:
         target = None if output is None else self.checked_output(output, force=force)
         suggestions = suggest(self._workspace, corpus, self._workspace.model(model), limit)
         if target is not None:
-            write([each.labelled for each in suggestions], target, format)
+            write([each.labelled for each in suggestions], target, format, force=force)
         return suggestions
 
     def agree(self, corpus: str, other: str) -> Agreement:

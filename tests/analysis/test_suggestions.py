@@ -42,9 +42,10 @@ def test_suggestions_name_their_sentences_and_have_the_models_labels(pool):
         assert (each.uid, each.labelled) == (stored[each.sentence - 1].uid, labelled[each.sentence - 1])
 
 
-def test_sentences_that_were_written_out_and_checked_are_not_suggested_again(pool, cli):
-    first = cli("corpus", "suggest", "pool", "--model", "m", "--limit", 4, "-o", "batch.conllu", "--json").json
-    cli("import", "batch.conllu", "--name", "pool", "--update", "--checked")
+@pytest.mark.parametrize("format", ["up1", "brat"])
+def test_sentences_that_were_written_out_and_checked_are_not_suggested_again(pool, cli, format):
+    first = cli(*f"corpus suggest pool --model m --limit 4 -o batch --format {format} --json".split()).json
+    cli("import", "batch", "--name", "pool", "--update", "--checked")
     checked = {each.uid for each in pool.sentences("pool") if each.provenance == "checked"}
     assert checked == {each["uid"] for each in first} and len(checked) == 4
     later = pool.suggest("pool", "m", limit=None)

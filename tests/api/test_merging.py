@@ -51,6 +51,14 @@ def test_gold_spans_survive_beside_a_corpus_that_has_none(store):
     assert [each.predicates for each in merged[10:]] == [each.predicates for each in store.sentences("brackets")]
 
 
+@pytest.mark.parametrize("format", ["jsonl", "brat", "conll05"])
+def test_spans_survive_among_formats_without_trees(store, format):
+    parts = imported(store, "a", FIRST, "conll2012") + imported(store, "b", SECOND, format)
+    store.merge_corpora(["a", "b"], "ab")
+    assert [(s.uid, s.has_gold_spans) for s in store.sentences("ab")] == [(s.uid, True) for s in parts]
+    assert [store.agree(name, "ab").span_f1 for name in "ab"] == [100, 100]
+
+
 def test_a_map_renames_roles_in_any_spelling_and_senses_and_removes_labels(store, cli):
     rows = """Ann Ann N _ 3 SBJ _ A0 \n who who W _ 3 SBJ _ R-A0 \n ran run V _ 0 ROOT run.01 _
         home home N _ 3 DIR _ A1 \n today today N _ 3 TMP _ AM-TMP"""
