@@ -12,6 +12,7 @@ from .words import Encoded
 
 # The probability from which a label is given. In theory F1 is best at about 0.42, but the network is overconfident.
 THRESHOLD = 0.5
+SMALL_CORPUS_THRESHOLD = 0.35  # a model with less to learn from spreads its probability over more labels
 _SURE = 0.7  # an argument of this probability is kept even inside another's phrase, which may have several heads
 
 
@@ -45,9 +46,9 @@ def role_probabilities(
     return np.exp(log_probabilities[:, :, 1:]), pairs
 
 
-def likely_arguments(probabilities: Floats) -> Arguments:
+def likely_arguments(probabilities: Floats, threshold: float) -> Arguments:
     """Return the words whose best label is likely enough, each with a span of one word."""
-    owner, head = np.nonzero(probabilities.max(axis=2) >= THRESHOLD)
+    owner, head = np.nonzero(probabilities.max(axis=2) >= threshold)
     chosen = probabilities[owner, head]
     return Arguments(owner, head, chosen.argmax(axis=1), chosen.max(axis=1), np.column_stack([head, head]))
 

@@ -20,6 +20,13 @@ _CONJUNCTIONS = """
     DeprelPath+Frame+Voice DeprelPath+Gap PathShape+Sense+ArgMarker PathShape+ArgDeprel+PathSubjects+PredPOS
     Function+Voice Function+Sense ArgDeprel+ArgUPOS ArgDeprel+ArgCase ArgMarker PredDeprel+PredUPOS+Voice
 """
+# Mostly lemmas. A large corpus teaches the encoder's own vectors what these say.
+_FOR_SMALL_CORPUS = """
+    ArgBase ArgEnding ArgMarker+Sense ArgMarker+ArgBase ArgMarker+PredBase+ArgDeprel ArgMarker+ArgPOS+ArgDeprel
+    Position+Sense+Voice ArgDeprel+Sense ArgBase+LeftBase Sense+Frame+ArgDeprel Function+PredBase Function+PredEnding
+    DeprelPath+PredBase DeprelPath+LeftBase DeprelPath+ArgFrame DeprelPath+LeftSiblingDeprel
+    DeprelPath+RightSiblingDeprel DeprelPath+PredMarker
+"""
 
 
 @dataclass(frozen=True)
@@ -32,8 +39,9 @@ class PathFeatures:
     buckets: int  # bucket 0 stands for "no tree"
 
     @classmethod
-    def for_corpus(cls, words: int) -> "PathFeatures":
-        conjunctions, catalogue = [each.split("+") for each in _CONJUNCTIONS.split()], built_in_templates()
+    def for_corpus(cls, words: int, *, is_small: bool) -> "PathFeatures":
+        names = _CONJUNCTIONS + (_FOR_SMALL_CORPUS if is_small else "")
+        conjunctions, catalogue = [each.split("+") for each in names.split()], built_in_templates()
         templates = [catalogue[name] for name in sorted(set().union(*conjunctions))]
         return cls(conjunctions, templates, context(), min(max(4 * words, _MIN_BUCKETS), _MAX_BUCKETS))
 

@@ -18,7 +18,7 @@ from ...text.splitter import Splitter
 from ..calibration import calibrated, log_odds, sense_evidence
 from ..protocol import Decoding, Labelling, Need, Product
 from ..span_decoding import with_one_phrase_each, with_shared_spans, without_opening_references
-from .arguments import likely_arguments, role_probabilities, with_spans
+from .arguments import THRESHOLD, likely_arguments, role_probabilities, with_spans
 from .graphs import Graphs
 from .options import EncoderOptions
 from .path_features import PathFeatures, PathHashes
@@ -63,6 +63,7 @@ class Encoder:
     graphs: Graphs
     sense_calibration: list[float]
     argument_calibration: list[float]
+    threshold: float = THRESHOLD  # the probability from which a label is given
 
     @property
     def gives(self) -> frozenset[Product]:
@@ -133,7 +134,7 @@ class Encoder:
         paths = analysis.paths.of(number, whole.predicates[among])[:, words]
         scores, pairs = role_probabilities(self.graphs, sentence, predicates, vocabulary.senses.ids(senses), paths)
         scores = mixer(start + predicates, start, scores) if mixer else scores
-        found = likely_arguments(scores * whole.certainty[among, None, None])
+        found = likely_arguments(scores * whole.certainty[among, None, None], self.threshold)
         if vocabulary.has_spans:
             found = with_spans(self.graphs, sentence, predicates, pairs, found)
         return Semantics(

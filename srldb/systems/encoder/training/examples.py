@@ -20,8 +20,11 @@ IGNORED = -100  # the target of a word that teaches nothing; it is torch's defau
 class Examples:
     """The targets take a few numbers per word. The larger inputs are made for one batch at a time."""
 
-    def __init__(self, syntax: Syntax, gold: Semantics, vocabulary: Vocabulary, subwords: Subwords) -> None:
+    def __init__(
+        self, syntax: Syntax, gold: Semantics, vocabulary: Vocabulary, subwords: Subwords, *, is_small: bool
+    ) -> None:
         self.syntax, self.gold, self.vocabulary, self.subwords = syntax, gold, vocabulary, subwords
+        self.is_small = is_small
         forms, lemmas = syntax.words["form"].to_pylist(), lemmas_of(syntax, gold)
         self.sizes = 2 + np.bincount(syntax.sentence, [len(subwords.of_word(form)) for form in forms]).astype(int)
         self.predicate_lemmas = np.array([lemmas[word] for word in gold.predicate], object)

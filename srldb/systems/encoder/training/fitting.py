@@ -16,6 +16,7 @@ from ...calibration import fit_calibration, log_odds
 from ...dev_set import DevSet, marks_heads
 from ...protocol import Decoding
 from ...training import Epoch, Resources, TrainingData
+from ..arguments import SMALL_CORPUS_THRESHOLD, THRESHOLD
 from ..graphs import Graphs
 from ..options import EncoderOptions, default_encoder
 from ..path_features import PathFeatures
@@ -33,6 +34,7 @@ log = logging.getLogger(__name__)
 
 # By default the epochs add up to about this many words, within these bounds.
 _WORDS, _MIN_EPOCHS, _MAX_EPOCHS = 1_400_000, 3, 20
+_SMALL_CORPUS = 150_000  # words; on fewer, a new model relies more on the path features
 _PARENT_RATE = 0.25  # a model that is already trained goes on at this share of the usual learning rates
 _MIN_HELD_OUT = 20  # with fewer held-out sentences, their scores are too noisy to choose an epoch by
 _MIN_CALIBRATION = 500  # with fewer arguments in the dev set, the parent's calibration is kept
@@ -55,14 +57,16 @@ def fit(
     if parent and "trees" in parent.gives and not marks_heads(syntax, gold):
         gold = _on_heads(parent, syntax, gold, decoding)
     dev = DevSet.of(dev_data, has_heads=marks_heads(syntax, gold))
+    is_small = not parent and syntax.has_trees and len(syntax) < _SMALL_CORPUS
     with repeatable(threads):
         torch.manual_seed(options.seed % 2**64)
         workers.report("Loading the encoder", 0, 1)
-        system, network = _start(options, resources, parent, data, syntax, gold)
+        system, network = _start(options, resources, parent, data, syntax, gold, is_small=is_small)
         exporter, options = Exporter(network, system.subwords.window), system.options
         assert options.epochs and options.learning_rate
         log.info("%sTraining %s on %s.", workers.prefix, options.encoder, _place(device, threads))
-        optimiser = make_optimiser(network.to(device), options.learning_rate, head_share=_PARENT_RATE if parent else 1)
+        head_share = _PARENT_RATE if parent else 1
+        optimiser = make_optimiser(network.to(device), options.learning_rate, head_share=head_share, is_small=is_small)
         if is_held_out and len(dev.syntax.lengths) < _MIN_HELD_OUT:
             earliest = options.epochs
         else:
@@ -72,7 +76,7 @@ def fit(
         state = Loop(
             network,
             optimiser,
-            Examples(syntax, gold, system.vocabulary, system.subwords),
+            Examples(syntax, gold, system.vocabulary, system.subwords, is_small=is_small),
             system.path_features,
             Checkpoint(resources.checkpoints / f"{name}.pt", network, optimiser),
             exporter.graphs,
@@ -118,6 +122,8 @@ def _start(
     data: TrainingData,
     syntax: Syntax,
     gold: Semantics,
+    *,
+    is_small: bool,
 ) -> tuple[Encoder, Network]:
     """Return the system with everything but its graphs, and the network with its starting weights."""
     if parent:
@@ -126,7 +132,7 @@ def _start(
     else:
         source = pretrained.load(options.encoder or default_encoder(resources.language))
     values = vocabulary.collect(syntax, gold, data.lexicon, parent.vocabulary if parent else None, resources.language)
-    features = parent.path_features if parent else PathFeatures.for_corpus(len(syntax))
+    features = parent.path_features if parent else PathFeatures.for_corpus(len(syntax), is_small=is_small)
     network = Network(source.encoder, values, features)
     if parent:
         load_weights(network, parent.graphs)
@@ -145,7 +151,8 @@ def _start(
         used = (each for each, is_used in zip(resources.sentences(), data.sentences, strict=True) if is_used)
         language, splitter = resources.language, learn_splitter(used)
     parts = source.configuration, splitter, source.subwords, values, features
-    return Encoder(options, language, *parts, Graphs({}), [], []), network
+    threshold = parent.threshold if parent else SMALL_CORPUS_THRESHOLD if is_small else THRESHOLD
+    return Encoder(options, language, *parts, Graphs({}), [], [], threshold), network
 
 
 def _calibration(system: Encoder, dev: DevSet, decoding: Decoding) -> tuple[list[float], list[float]]:

@@ -21,6 +21,7 @@ from .network import IMPOSSIBLE, Network
 
 _WEIGHTS = {"roles": 1.0, "predicates": 1.0, "spans": 0.4, "senses": 0.5, "heads": 0.25, "relations": 0.15, "tags": 0.1}
 # The share of sentences whose roles are learnt with the gold tree, so that one model serves input with and without.
+# A small corpus has no examples to spare, so each of its sentences is learnt both ways.
 _WITH_TREE = 0.4
 _SENSE_DROPOUT = 0.2  # the share of predicates whose sense is hidden from the roles, as it is for an unseen lemma
 
@@ -60,7 +61,8 @@ class BatchLoss:
             losses |= self._tree_losses(states[mask], arcs[mask])
         if len(self._predicates):
             losses["senses"] = self._sense_loss(states[mask][self._tensor(self._gold.predicate)])
-            losses |= self._argument_losses(states, arcs.detach().cpu().numpy())
+            for trees in self._trees(arcs.detach().cpu().numpy()):
+                losses |= {name: losses.get(name, 0) + x for name, x in self._argument_losses(states, trees).items()}
         return (
             torch.stack([_WEIGHTS[name] * torch.as_tensor(each) for name, each in losses.items()]).sum()
             / BATCH_SUBWORDS
@@ -119,18 +121,21 @@ class BatchLoss:
         targets = [[*each].index(sense) for each, sense in zip(candidates, self._gold.sense, strict=True)]
         return self._loss(scores + self._tensor(priors), np.array(targets))
 
-    def _trees(self, arcs: NDArray[Any]) -> list[SoftTree]:
+    def _trees(self, arcs: NDArray[Any]) -> list[list[SoftTree]]:
+        """Return a tree for each sentence, once for each time that the batch's roles are learnt."""
         lengths = self._syntax.lengths
         if not self._examples.vocabulary.deprels:
-            return [*map(SoftTree.absent, lengths)]
+            return [[*map(SoftTree.absent, lengths)]]
         trees = [SoftTree.predicted(each[:length, :length]) for each, length in zip(arcs, lengths, strict=True)]
         if not self._syntax.has_trees:
-            return trees
-        both = zip(self._heads(), trees, strict=True)
-        return [SoftTree.of(heads, is_given=True) if self._random.random() < _WITH_TREE else own for heads, own in both]
+            return [trees]
+        given = [SoftTree.of(heads, is_given=True) for heads in self._heads()]
+        if self._examples.is_small:
+            return [given, trees]
+        return [[gold if self._random.random() < _WITH_TREE else own for gold, own in zip(given, trees, strict=True)]]
 
-    def _argument_losses(self, states: Tensor, arcs: NDArray[Any]) -> dict[str, Tensor]:
-        syntax, length, trees = self._syntax, self._mask.shape[1], self._trees(arcs)
+    def _argument_losses(self, states: Tensor, trees: list[SoftTree]) -> dict[str, Tensor]:
+        syntax, length = self._syntax, self._mask.shape[1]
         # In a very long sentence, a random part of the predicates keeps memory bounded.
         kept = self._random.permutation(len(self._predicates)) < max(PAIRS_AT_ONCE // length, 1)
         gold, labels = self._gold.of_predicates(kept), self._examples.labels[self._arguments][kept[self._gold.owner]]

@@ -13,6 +13,8 @@ from ...._util.errors import SrldbError
 from .network import Network
 
 _HEAD_RATE = 2e-3
+# For the embeddings of the path features. In a small corpus, most must be learnt from a few examples.
+_PATH_RATE, _SMALL_CORPUS_PATH_RATE = 4e-3, 3e-2
 _LAYER_DECAY = 0.93  # each of the encoder's layers learns this much more slowly than the one above it
 _WARM_UP = 0.05  # the share of the steps over which the rates rise; they then fall to zero
 
@@ -22,7 +24,7 @@ def default_learning_rate(width: int) -> float:
     return round(2.2e-4 * math.pow(min(384 / width, 1), 1.5), 6)
 
 
-def make_optimiser(network: Network, rate: float, *, head_share: float) -> torch.optim.Optimizer:
+def make_optimiser(network: Network, rate: float, *, head_share: float, is_small: bool) -> torch.optim.Optimizer:
     layers, groups = network.words.encoder.config.num_hidden_layers, defaultdict(list)
     for name, parameter in network.named_parameters():
         peak, epsilon = _HEAD_RATE * head_share, 1e-7
@@ -31,7 +33,7 @@ def make_optimiser(network: Network, rate: float, *, head_share: float) -> torch
             peak = rate * _LAYER_DECAY ** (layers - layer)
         elif name == "roles.paths.weight":
             # Most features are seen only on distant words, whose tiny gradients Adam would scale up to full steps.
-            peak, epsilon = 2 * peak, 2e-5
+            peak, epsilon = (_SMALL_CORPUS_PATH_RATE if is_small else _PATH_RATE) * head_share, 2e-5
         if parameter.requires_grad:
             groups[peak, epsilon].append(parameter)
     settings = [{"params": each, "peak": peak, "eps": epsilon} for (peak, epsilon), each in groups.items()]
