@@ -95,6 +95,14 @@ def import_(
     checked: Annotated[
         bool, Option("--checked", help="With --update, also mark the sentences that did not change as checked.")
     ] = False,
+    based_on: Annotated[
+        int | None,
+        Option(
+            metavar="REVISION",
+            help="With --update, the number of the revision that the file was exported from. Only the file's edits "
+            "are then applied, and later changes to its other sentences are kept.",
+        ),
+    ] = None,
     message: Message = None,
     author: Author = None,
     json: Json = False,
@@ -105,8 +113,8 @@ def import_(
 
     if replace + append + update > 1:
         raise typer.BadParameter("Choose one of --replace, --append and --update.")
-    if checked and not update:
-        raise typer.BadParameter("--checked goes with --update.")
+    if (checked or based_on is not None) and not update:
+        raise typer.BadParameter(f"{'--checked' if checked else '--based-on'} goes with --update.")
     groups = {name: files} if name is not None else {name_of(file): [file] for file in files}
     if name is None and len(groups) < len(files):
         raise typer.BadParameter("Two of the files have the same stem. Give --name, or import them one at a time.")
@@ -125,6 +133,7 @@ def import_(
             append=append,
             update=update,
             checked=checked,
+            based_on=based_on,
             message=message,
             author=author,
         )

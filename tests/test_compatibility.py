@@ -33,6 +33,7 @@ def test_its_store_upgrades_and_holds_what_it_did(release, store):
     store.path.write_bytes(gzip.decompress((release / "store.duckdb.gz").read_bytes()))
     store.upgrade()
     assert store.check().problems == []
+    assert store.sql("FROM stored_entries ANTI JOIN stored_entry_contents USING (entry)") == []
     for query, rows in expected(release, "queries").items():
         assert [list(row) for row in store.sql(query)] == rows
     assert_labels(store.model("pipeline@best"), release, expected(release, "labels")["pipeline"])

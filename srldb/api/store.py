@@ -135,6 +135,7 @@ class Store:
         append: bool = False,
         update: bool = False,
         checked: bool = False,
+        based_on: int | None = None,
         message: str | None = None,
         author: str | None = None,
     ) -> Corpus:
@@ -144,7 +145,8 @@ class Store:
         file, or files, for stand-off up2 or bracket input. `spans` is a bracket file, a folder of them, or several,
         whose spans are added to the head labels of `files`. `skip_invalid` skips invalid sentences with a warning. If
         a corpus of that name has different content, pass `replace` to replace it, `append` to add to it, or `update`
-        to correct it as `update_corpus` does. `message` and `author` are recorded with the revision.
+        to correct it as `update_corpus` does, with `checked` and `based_on`. `message` and `author` are recorded with
+        the revision.
         """
         from ..formats.reader import Reader, listed
         from .corpora import describe_files, name_of, read_files
@@ -153,6 +155,8 @@ class Store:
             raise SrldbError("Choose one of --replace, --append and --update.")
         if checked and not update:
             raise SrldbError("--checked goes with --update. The labels of any other import count as checked anyway.")
+        if based_on is not None and not update:
+            raise SrldbError("--based-on goes with --update.")
         paths = listed(files)
         source = describe_files(paths)
         name = name_of(paths[0]) if name is None else name
@@ -160,7 +164,7 @@ class Store:
         message = message or f"{'Update from' if update else 'Append' if append else 'Import'} {source}"
         shared: dict[str, Any] = {"language": language, "message": message, "author": author}
         if update:
-            return self.update_corpus(name, sentences, checked=checked, **shared)
+            return self.update_corpus(name, sentences, checked=checked, based_on=based_on, **shared)
         return self.add_corpus(sentences, name, replace=replace, append=append, **shared)
 
     def add_corpus(
@@ -200,7 +204,8 @@ class Store:
 
         Each sentence replaces the one with its `uid`, or else its `sent_id`, or is added. Those that change are marked
         as checked, and with `checked` all are. What a model has just labelled keeps that model as its provenance.
-        With `based_on`, a revision's number, `ConflictError` is raised if any of the sentences has changed since then.
+        `based_on` is the number of the revision that the sentences were taken from. Later changes to them are then
+        kept, and `ConflictError` is raised if a person has since corrected one of the edited sentences differently.
         """
         from ..store.revisions import Note
         from .updating import update

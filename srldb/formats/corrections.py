@@ -51,9 +51,12 @@ def corrected(stored: Sentence, given: Sentence) -> Sentence:
         probability = was.probability if was.sense == predicate.sense else None
         predicates.append(Predicate(was.token, predicate.sense, _arguments(stored, given, was, phrases), probability))
     is_same = predicates == [each._replace(arguments=list(each.arguments)) for each in stored.predicates]
-    if is_same and given.extents == stored.extents:
+    extents = given.extents
+    if given.origin and not (extents or _lines_hold_extents(given) or given.joined_spans):
+        extents = {each.token: stored.extents[each.token] for each in predicates if each.token in stored.extents}
+    if is_same and extents == stored.extents:
         return stored
-    return _with_labels(replace(stored, extents=dict(given.extents)), predicates)
+    return _with_labels(replace(stored, extents=dict(extents)), predicates)
 
 
 def as_checked(sentence: Sentence) -> Sentence:
@@ -193,6 +196,10 @@ def _lines_hold_spans(sentence: Sentence) -> bool:
     return holds_spans(sentence.layout)
 
 
+def _lines_hold_extents(sentence: Sentence) -> bool:
+    return is_bracketed(sentence.layout) or sentence.layout in LABELS_ONLY
+
+
 def _annotates_spans(sentence: Sentence) -> bool:
     """Return whether each argument of the sentence is meant to have a span, instead of following the rules."""
     return _lines_hold_spans(sentence) or sentence.learnt_spans or bool(sentence.joined_spans)
@@ -205,8 +212,8 @@ def _with_labels(sentence: Sentence, predicates: Sequence[Predicate]) -> Sentenc
     """
     result = sentence.with_predicates(predicates)
     has_spans = any(each.has_gold_span for predicate in predicates for each in predicate.arguments)
-    holds_extents = is_bracketed(sentence.layout) or sentence.layout in LABELS_ONLY
-    needs_more = (has_spans and not _lines_hold_spans(sentence)) or (sentence.extents and not holds_extents)
+    loses_extents = sentence.extents and not _lines_hold_extents(sentence)
+    needs_more = (has_spans and not _lines_hold_spans(sentence)) or loses_extents
     if needs_more and sentence.joined_spans is None:
         return replace(result, joined_spans=_lines_hold_spans(sentence) and result.has_gold_spans)
     return result

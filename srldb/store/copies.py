@@ -2,13 +2,13 @@
 
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from .._util.errors import StoreError
+from .._util.errors import SrldbError, StoreError
 from .._util.files import copy_permissions, move_unless_taken, sync
 from . import built_ins, members, tables
 from .database import STORAGE_VERSION, Database, log_of
@@ -79,6 +79,7 @@ def upgrade(database: Database) -> Upgraded:
             with _replacement(database, session) as draft:
                 try:
                     database.migrate(draft)
+                    _prepare_for_corrections(database, draft)
                 except Exception as error:  # a migration can raise anything
                     raise StoreError(
                         f"The upgrade failed, and {database.path} was left as it is. Its backup is {backup}. "
@@ -87,6 +88,17 @@ def upgrade(database: Database) -> Upgraded:
         else:
             built_ins.refresh(session, force=True)
     return Upgraded(revision, tables.REVISION, backup)
+
+
+def _prepare_for_corrections(database: Database, draft: Path) -> None:
+    """Do the work that would otherwise slow down the first correction of each corpus."""
+    from . import corpora, entries  # the readers are slow to import
+
+    with database.session(draft, read_only=False) as session:
+        for corpus in corpora.revisions(session):
+            with suppress(SrldbError):  # a damaged corpus must not lock the user out of the others
+                entries.add_missing_contents(session, corpus)
+        session.checkpoint()
 
 
 def _taken(path: Path) -> bool:

@@ -155,6 +155,13 @@ def identities(session: Session, corpus: Corpus, numbers: list[int] | None = Non
     return list(map(Identity, *(column.to_pylist() for column in found.columns)))
 
 
+def tokenized_texts(session: Session, corpus: Corpus) -> list[str]:
+    """Return the words of each sentence, separated by spaces."""
+    query = f"""SELECT string_agg(form, ' ' ORDER BY token) AS words FROM {rows("tokens", corpus.id)}
+        GROUP BY sentence ORDER BY sentence"""
+    return list(session.arrow(query)["words"].to_pylist())
+
+
 def require_unchanged(session: Session, corpus: Corpus) -> None:
     """Raise an error if the revision was removed while the store was not locked."""
     if not _records(session, "id = ?", corpus.id):

@@ -58,6 +58,23 @@ def between(session: Session, old: Corpus, new: Corpus) -> Iterator[Edit]:
         yield Edit.of(before[at].sentence, old_ids[at], Change("sentence_removed", before=text, text=text))
 
 
+def undone(session: Session, corpus: Corpus) -> list[tuple[int, int]]:
+    """Return the sentences whose labels this revision took back to earlier ones, and the last revision with those."""
+    query = """WITH versions AS (
+        SELECT * FROM stored_members WHERE history = $1
+            AND uid IN (SELECT uid FROM stored_members WHERE history = $1 AND since = $2)
+    ), labels AS (
+        SELECT entry, list((predicate, argument, label) ORDER BY predicate, argument, label) AS labels FROM (
+            SELECT entry, predicate, argument, label FROM stored_entry_arguments
+            UNION ALL SELECT entry, predicate, 0, sense FROM stored_entry_predicates
+        ) WHERE entry IN (SELECT entry FROM versions) GROUP BY entry
+    ), labelled AS (FROM versions LEFT JOIN labels USING (entry))
+    SELECT new.sentence, max(old.until) - 1 AS revision FROM labelled AS new JOIN labelled AS old USING (uid)
+    WHERE new.since = $2 AND old.until <= $2 AND old.labels IS NOT DISTINCT FROM new.labels
+    GROUP BY ALL HAVING revision < $2 - 1 ORDER BY ALL"""
+    return session.duckdb.execute(query, [corpus.history, corpus.revision]).fetchall()
+
+
 def record(session: Session, old: Corpus, new: Corpus) -> None:
     numbered = enumerate(between(session, old, new), 1)
     while batch := [{"place": place, **edit._asdict()} for place, edit in islice(numbered, _BATCH)]:

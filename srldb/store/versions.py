@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from .._util.errors import SrldbError
+from ..corpus.edits import checked
 from ..corpus.provenance import CHECKED, model_of
 from ..corpus.sentence import Layer, Sentence
 from ..formats.corrections import as_checked, corrected, has_only_labels
 from ..formats.detection import LAYOUTS
 from ..formats.labels import AnySpelling, with_spelling
-from ..formats.lines import with_semantics
+from ..formats.lines import layout_for, with_semantics
+from ..formats.reader import reread
 from .staging import content_of
 
 
@@ -20,11 +22,11 @@ def new_version(old: Sentence | None, given: Sentence, spelling: AnySpelling | N
     if spelling:
         known = {each.label for predicate in (old.predicates if old else ()) for each in predicate.arguments}
         given = with_spelling(given, spelling, keep=known)
-    is_model_output = model_of(given.provenance) and not (old and given.from_store)
+    is_model_output = model_of(given.provenance) and not (old and given.from_store and _may_be_edited(old, given))
     if not old or (is_model_output and (given.layout, given.parser) == (old.layout, old.parser)):
         new = given
     else:
-        new = _merged(old, given)
+        new = _merged(old, _as_meant(old, given))
     if new is old and (not mark_checked or new.provenance == CHECKED):
         return new
     if not mark_checked and (is_model_output or not new.annotated):
@@ -34,18 +36,45 @@ def new_version(old: Sentence | None, given: Sentence, spelling: AnySpelling | N
 
 def as_addition(given: Sentence, like: Sentence) -> Sentence:
     """Return a sentence that corrects none, as it is added to the corpus that has the sentence `like`."""
-    if not has_only_labels(given):
+    if has_only_labels(given) and has_only_labels(like):
+        return replace(given, layout=like.layout)
+    if has_only_labels(given):
+        cause = f"{given.layout} cannot add one to a corpus that has tags or trees"
+    elif with_semantics(layout_for(given)).format != with_semantics(layout_for(like)).format:
+        cause = f"{LAYOUTS[given.layout].format} cannot add one to a corpus in {LAYOUTS[like.layout].format}"
+    elif like.parser and not given.parser:
+        cause = f"a file cannot add one to a corpus that has the trees of {like.parser}"
+    else:
         return given
-    if not has_only_labels(like):
-        raise SrldbError(
-            f"{given.place}: no sentence of the corpus has its uid or sent_id, and {given.layout} cannot add one to a "
-            "corpus that has tags or trees. Check its name, or import new sentences separately."
-        )
-    return replace(given, layout=like.layout)
+    raise SrldbError(
+        f"{given.place}: no sentence of the corpus has its uid or sent_id, and {cause}. Check its id and its words, or "
+        "import new sentences separately."
+    )
+
+
+def _may_be_edited(old: Sentence, given: Sentence) -> bool:
+    """Tell a person's edit of a stored sentence from a model's labels that were only copied from another corpus."""
+    return given.source is None or given.provenance == old.provenance
+
+
+def _as_meant(old: Sentence, given: Sentence) -> Sentence:
+    """Return a sentence of a file with what only the corpus can tell about it."""
+    if not given.origin or given.source is None:
+        return given
+    # These two layouts have just CoNLL-U's columns once the last predicate is removed.
+    fits = old.layout == "fipb" or (old.layout == "up1-other" and not any((*given.deps, *given.misc)))
+    if given.layout == "conllu" and old.predicates and fits:
+        given = replace(reread(given.source, old.layout), origin=given.origin)
+    if old.sent_id and not given.comments:  # a tool dropped them, since nobody means to lose the id
+        given = checked(replace(given, comments=old.comments))
+    return given
 
 
 def _merged(old: Sentence, given: Sentence) -> Sentence:
     if given.layout == old.layout:
+        is_read_otherwise = old.as_read and old.as_read.reading == "0.1" and given.origin
+        if is_read_otherwise and given.source == old.source and given.joined_spans is None:
+            return old
         if list(given.forms) != list(old.forms):
             return _reworded(old, given)
         if given.source is not None and not has_only_labels(given) and not _has_more_than_its_lines(old):
