@@ -1,5 +1,6 @@
 """An encoder and a pipeline in one model, whose probabilities for the arguments are mixed."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,6 +23,8 @@ from .protocol import Decoding, Labelling, Need, Product, Weights
 from .spelling import spelt_column
 
 _WEIGHTS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1.0)
+# On a dev set with fewer arguments than this, the weight that scores best is often only the luckiest.
+_SMALL_DEV, _USUAL_WEIGHT = 2_000, 0.6
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ class Combined:
         return Votes._make(column[label >= 0] for column in votes)
 
     def tuned(self, dev: DevSet, decoding: Decoding) -> "Combined":
-        """Return a copy with the two weights that score best on `dev`, and with probabilities calibrated on it."""
+        """Return a copy with the two weights chosen on `dev`, and with probabilities calibrated on it."""
         plain = replace(self, encoder=replace(self.encoder, argument_calibration=[]))
         weight, found = plain._best_weight(dev, dev.batch, decoding)
         without_tree, more = plain._best_weight(dev, Batch(dev.syntax.only_forms(), dev.gold.predicate), decoding)
@@ -111,8 +114,16 @@ class Combined:
                 mixer = partial(_mixed, votes, np.full(len(part.syntax), weight))
                 parts[weight].append(self.encoder.arguments(analysis, decoding, mixer).shifted(start))
         found = {weight: Semantics.concatenate(each) for weight, each in parts.items()}
-        best = max(_WEIGHTS, key=lambda weight: dev.f1(found[weight]))
+        best = choose_weight({weight: dev.f1(each) for weight, each in found.items()}, len(dev.gold.label))
         return best, found[best]
+
+
+def choose_weight(scores: dict[float, float], arguments: int) -> float:
+    """Return the weight with the best F1. On a small dev set, it must beat the usual weight by more than chance."""
+    best = max(scores, key=scores.__getitem__)
+    # The standard error of the difference between two labellings that disagree on a tenth of the arguments.
+    error = 100 * math.sqrt(0.1 / max(arguments, 1))
+    return _USUAL_WEIGHT if arguments < _SMALL_DEV and scores[best] - scores[_USUAL_WEIGHT] < error else best
 
 
 def _mixed(votes: Votes, weights: Floats, predicates: Ints, first: int, probabilities: Floats) -> Floats:

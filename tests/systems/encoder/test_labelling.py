@@ -15,6 +15,7 @@ import srldb
 from srldb.corpus.sentence import Layer
 from srldb.models.model import Model
 from srldb.sample import SAMPLE
+from srldb.systems.combined import choose_weight
 from srldb.systems.encoder.graphs import Graphs
 from srldb.systems.protocol import File
 
@@ -208,3 +209,8 @@ def test_a_combined_model_is_at_least_as_good_as_its_encoder_on_dev(encoded, enc
     assert encoded.sql("FROM weights WHERE model = 'both' LIMIT 1")
     refused = cli("model", "combine", "m", "m", "--name", "x", "--dev", "spans-dev", status=1)
     assert "Only an encoder and a pipeline model" in refused.err
+
+
+@pytest.mark.parametrize(("gain", "arguments", "weight"), [(1, 300, 0.6), (5, 300, 1.0), (0.01, 9_000, 1.0)])
+def test_a_small_dev_set_changes_the_usual_weight_only_for_a_clear_gain(gain, arguments, weight):
+    assert choose_weight({0.0: 70, 0.6: 80, 1.0: 80 + gain}, arguments) == weight

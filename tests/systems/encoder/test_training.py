@@ -47,6 +47,15 @@ def test_the_default_encoder_follows_the_language(language, is_english):
     assert default_encoder(language) == (ENGLISH_ENCODER if is_english else MULTILINGUAL_ENCODER)
 
 
+def test_a_small_corpus_learns_more_from_its_trees_than_the_settings_for_a_large_one_would(train, monkeypatch):
+    small = train(dev="spans-dev")
+    monkeypatch.setattr("srldb.systems.encoder.training.fitting._SMALL_CORPUS", 0)
+    large = train(dev="spans-dev")
+    assert small.run.scores.arg_f1 > large.run.scores.arg_f1 + 10
+    systems = small.model.system, large.model.system
+    assert [(len(each.path_features.conjunctions), each.threshold) for each in systems] == [(42, 0.35), (24, 0.5)]
+
+
 def test_a_stopped_training_resumes_and_gives_the_same_model(encoded, train, monkeypatch, caplog):
     from srldb.systems.encoder.training import loop
 
@@ -83,6 +92,7 @@ def test_training_goes_on_from_a_models_graphs_with_new_labels(encoded, encoder,
     assert after.loss > 0
     model = encoded.model("next")
     assert model.parameters["parent"] == encoder.sha256
+    assert model.system.threshold == encoder.system.threshold
     assert model.system.vocabulary.labels == [*encoder.system.vocabulary.labels, "ARGM-NEW"]
     assert model.role("give.01", "ARG0") == "giver"
     assert encoded.evaluate("next", "spans-train").settings.training_overlap == encoded.corpus("spans-train").sentences
