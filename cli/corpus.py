@@ -266,7 +266,7 @@ def remove(
     corpus: CorpusName,
     force: Annotated[
         bool,
-        Option("--force", help="Remove the runs on the corpus too, or one revision that a model was trained on."),
+        Option("--force", help="Remove its runs and drafts too, or one revision that a model was trained on."),
     ] = False,
     json: Json = False,
     db: Db = None,

@@ -1,6 +1,7 @@
 """The editor in a real browser. What it stores is checked in SQL."""
 
 import shutil
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -163,7 +164,8 @@ def test_a_conflict_shows_every_version_and_overwrites_none(small, live, page, c
     press(page, ", 3")
     wait_until_saved(page)
     small.export_corpus("c", "c.conllu")
-    small.path.with_name("c.conllu").write_text(small.path.with_name("c.conllu").read_text().replace("TMP", "LOC"))
+    exported = Path("c.conllu")
+    exported.write_text(exported.read_text().replace("TMP", "LOC").replace("warm", "hot"))
     small.import_corpus("c.conllu", "c", update=True)
     press(other, ". 4")
     expect(other.locator(".version")).to_have_count(3)

@@ -1,6 +1,6 @@
 // Drawing the editor. Whatever comes from a corpus, a lexicon or a person reaches the page as text nodes only.
 
-import { differences, has, isDoubtful, overlap, signature, spanOf, warningOf, withoutPrefix } from "./propositions.js";
+import { differences, has, isDoubtful, overlap, spanOf, warningOf, withoutPrefix } from "./propositions.js";
 
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/gu;
 
@@ -257,7 +257,7 @@ export function drawConflict(editor, versions) {
     return element("li", {}, marked(0, element("b", {}, text(each.sense ?? "no sense"))), phrases);
   };
   const card = (version, at) => {
-    const fits = signature({ ...version, propositions: [] }) === signature({ ...versions[0], propositions: [] });
+    const fits = version.words.length === versions[0].words.length;
     const keep = element(
       "button",
       { onclick: () => editor.resolve(at), disabled: editor.readOnly },
@@ -275,7 +275,7 @@ export function drawConflict(editor, versions) {
           ? version.propositions.map(row(version))
           : element("li", { class: "dim" }, "No predicate"),
       ),
-      fits ? keep : element("p", { class: "dim" }, "The words have changed, so these labels no longer fit."),
+      fits ? keep : element("p", { class: "dim" }, "The number of words has changed, so these labels no longer fit."),
     );
   };
   const explanation =

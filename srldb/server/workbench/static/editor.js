@@ -227,7 +227,7 @@ function saved({ url, draft }, { conflict, problem, drafts }) {
 /** Continue with one version of a conflict. Another becomes the proposal, and undo leads to each of the drafts. */
 function resolve(at) {
   const { sentence } = editing;
-  const fitting = versions.filter((each) => JSON.stringify(each.words) === JSON.stringify(sentence.words));
+  const fitting = versions.filter((each) => each.words.length === sentence.words.length);
   const chosen = versions[at];
   const others = fitting.filter((each) => each !== chosen);
   const replaced = held;
