@@ -19,6 +19,8 @@ _MIXED_LAYERS = 4
 _WIDTH, _NARROW, _FEATURE_WIDTH = 192, 96, 32
 _DROPOUT = 0.15
 _MAX_KEPT_SUBWORDS = 1_000  # in training on a longer sentence, each window is encoded twice instead of being kept
+# With these instructions, 16-bit products halve the time of training. Without them, they would slow it down.
+_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 IMPOSSIBLE = -1e4  # the score of an answer that padding or position rules out
 
 
@@ -73,8 +75,9 @@ class Words(nn.Module):
         """Return a vector for each subword of the flattened windows."""
         # Word embeddings are small numbers, so the shape's is scaled down to learn at their pace.
         embedded = self.encoder.get_input_embeddings()(subwords) + 0.05 * self.input_shape(shapes)
-        output = self.encoder(inputs_embeds=embedded, attention_mask=mask, output_hidden_states=True)
-        layers = torch.stack(output.hidden_states[-self.mix.numel() :])
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.training and _HAS_BFLOAT16):
+            output = self.encoder(inputs_embeds=embedded, attention_mask=mask, output_hidden_states=True)
+        layers = torch.stack(output.hidden_states[-self.mix.numel() :]).float()
         return (layers * self.mix.softmax(0)[:, None, None, None]).sum(0).flatten(0, 1)
 
 
