@@ -57,6 +57,11 @@ class TrainingData:
         return gold.of_predicates(self.words[gold.predicate] & gold.sense.astype(bool))
 
     @cached_property
+    def is_predicate(self) -> Mask:
+        """Whether each word of the training sentences is marked as a predicate, with or without a sense."""
+        return np.isin(np.flatnonzero(self.words), self.corpus_gold.predicate)
+
+    @cached_property
     def arguments(self) -> Rows:
         return Rows(self.gold.predicate[self.gold.owner], self.gold.argument)
 

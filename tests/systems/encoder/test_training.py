@@ -56,6 +56,22 @@ def test_a_small_corpus_learns_more_from_its_trees_than_the_settings_for_a_large
     assert [(len(each.path_features.conjunctions), each.threshold) for each in systems] == [(42, 0.35), (24, 0.5)]
 
 
+def test_a_predicate_without_a_sense_is_still_learnt_as_a_predicate(encoded, train, monkeypatch):
+    from srldb.systems.encoder.training import loss
+
+    def with_one_sense(sentence):
+        first, *others = sentence.predicates
+        return sentence.with_predicates([first, *(each._replace(sense=None, arguments=[]) for each in others)])
+
+    corpus = encoded.add_corpus(map(with_one_sense, encoded.sentences("few")), "marks")
+    targets, entropy = [], loss.binary_cross_entropy_with_logits
+    monkeypatch.setattr(
+        loss, "binary_cross_entropy_with_logits", lambda a, b, **options: targets.extend(b) or entropy(a, b, **options)
+    )
+    train("marks", epochs=1, dev="few")
+    assert sum(targets) == encoded.corpus("few").predicates > corpus.sentences
+
+
 def test_a_stopped_training_resumes_and_gives_the_same_model(encoded, train, monkeypatch, caplog):
     from srldb.systems.encoder.training import loop
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...._util.arrays import Ints
+from ...._util.arrays import Ints, Mask
 from ....corpus.columns import Semantics, Syntax
 from ..lemmas import Script
 from ..subwords import Subwords
@@ -21,10 +21,17 @@ class Examples:
     """The targets take a few numbers per word. The larger inputs are made for one batch at a time."""
 
     def __init__(
-        self, syntax: Syntax, gold: Semantics, vocabulary: Vocabulary, subwords: Subwords, *, is_small: bool
+        self,
+        syntax: Syntax,
+        gold: Semantics,
+        is_predicate: Mask,
+        vocabulary: Vocabulary,
+        subwords: Subwords,
+        *,
+        is_small: bool,
     ) -> None:
         self.syntax, self.gold, self.vocabulary, self.subwords = syntax, gold, vocabulary, subwords
-        self.is_small = is_small
+        self.is_predicate, self.is_small = is_predicate, is_small
         forms, lemmas = syntax.words["form"].to_pylist(), lemmas_of(syntax, gold)
         self.sizes = 2 + np.bincount(syntax.sentence, [len(subwords.of_word(form)) for form in forms]).astype(int)
         self.predicate_lemmas = np.array([lemmas[word] for word in gold.predicate], object)

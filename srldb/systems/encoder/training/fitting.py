@@ -76,7 +76,7 @@ def fit(
         state = Loop(
             network,
             optimiser,
-            Examples(syntax, gold, system.vocabulary, system.subwords, is_small=is_small),
+            Examples(syntax, gold, data.is_predicate, system.vocabulary, system.subwords, is_small=is_small),
             system.path_features,
             Checkpoint(resources.checkpoints / f"{name}.pt", network, optimiser),
             exporter.graphs,

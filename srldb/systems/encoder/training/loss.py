@@ -51,7 +51,7 @@ class BatchLoss:
     def total(self) -> Tensor:
         states, is_predicate, arcs, scripts, *tags = self._encoded()
         mask, examples = self._tensor(self._mask), self._examples
-        marked = np.isin(np.arange(len(self._syntax)), self._gold.predicate).astype(np.float32)
+        marked = examples.is_predicate[self._words].astype(np.float32)
         targets = [examples.scripts, *examples.tags]
         losses = {
             "predicates": binary_cross_entropy_with_logits(is_predicate[mask], self._tensor(marked), reduction="sum"),

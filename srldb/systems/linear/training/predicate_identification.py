@@ -10,5 +10,4 @@ from .training_set import TrainingSet
 
 def examples(data: TrainingSet) -> Examples:
     words = np.flatnonzero(data.words)
-    marked = np.isin(words, data.corpus_gold.predicate)
-    return Examples("pi", Rows.of_predicates(words), marked.astype(np.int64), YES_OR_NO)
+    return Examples("pi", Rows.of_predicates(words), data.is_predicate.astype(np.int64), YES_OR_NO)
