@@ -4,9 +4,11 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 
+from ...api.store import Store
 from ...corpus.sentence import Predicate, Sentence
 from ...corpus.spans import with_phrases
 from ...display.drawing import Lane, Role, draw
+from ...store.corpora import Corpus
 from .context import Context
 from .paging import Page, PageNumber
 
@@ -37,9 +39,7 @@ def sentences(context: Context, name: str, page: PageNumber = 1) -> Response:
 @router.get("/corpora/{name:name}/sentences/{number:int}")
 def sentence(context: Context, name: str, number: int) -> Response:
     corpus = context.store.corpus(name)
-    if not 1 <= number <= corpus.sentences:
-        raise HTTPException(404, f"There is no sentence {number:,}: '{name}' has {corpus.sentences:,}.")
-    found = with_phrases(next(context.store.sentences(corpus.reference, [number])))
+    found = with_phrases(sentence_of(context.store, corpus, number))
     edits = context.store.sql(
         "FROM edits WHERE corpus = ? AND uid = ? AND revision <= ?", [corpus.history, found.uid, corpus.revision]
     )
@@ -74,6 +74,16 @@ def search(
         return context.render("search.html", **values, found=None, labels=labels)
     found = context.store.search(corpus.reference, **terms, unchecked=unchecked, limit=HITS, offset=(page - 1) * HITS)
     return context.render("search.html", **values, found=found, page=Page(page, HITS, found.total))
+
+
+def require_sentence(corpus: Corpus, number: int) -> None:
+    if not 1 <= number <= corpus.sentences:
+        raise HTTPException(404, f"There is no sentence {number:,}: '{corpus.name}' has {corpus.sentences:,}.")
+
+
+def sentence_of(store: Store, corpus: Corpus, number: int) -> Sentence:
+    require_sentence(corpus, number)
+    return next(store.sentences(corpus.reference, [number]))
 
 
 def _lane(sentence: Sentence, predicate: Predicate) -> Lane:

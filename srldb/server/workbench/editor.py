@@ -17,9 +17,10 @@ from ...corpus.surface import Surface
 from ...store.corpora import Corpus
 from .choices import Choices, lemmas_of
 from .context import Context
+from .corpora import require_sentence, sentence_of
 from .proposals import Proposal, Proposer
 from .queues import Chosen, Item, Settings, members_of, queue_of
-from .stored_models import loaded, pinned, stored_models
+from .stored_models import loaded, pinned, references, stored_models
 from .urls import url
 
 router = APIRouter()
@@ -32,9 +33,9 @@ _MOST_ANCESTORS = 1_500  # in a sentence, so that a very long one has fewer for 
 @router.get("/corpora/{corpus:name}/edit/{number:int}")
 def editor(context: Context, corpus: str, number: int, settings: Chosen) -> Response:
     record = context.store.corpus(corpus)
-    _require_sentence(record, number)
+    require_sentence(record, number)
     if record.superseded:
-        uid = str(_sentence(context.store, record, number).uid)
+        uid = str(sentence_of(context.store, record, number).uid)
         if not (member := members_of(context.store, context.store.corpus(record.history)).get(uid)):
             raise HTTPException(404, f"The newest revision of '{record.history}' no longer has this sentence.")
         return RedirectResponse(editor_url(record, member.number, settings), 303)
@@ -45,9 +46,8 @@ def editor(context: Context, corpus: str, number: int, settings: Chosen) -> Resp
         model = pinned(context.store, wanted).reference
     else:
         model = default.reference if default and not (wanted or settings.run or settings.other) else ""
-    references = list(dict.fromkeys(each.reference for each in models.values()))
     choices = Choices.of(context.store, record, settings.lexicon)
-    values = {"settings": settings, "model": model, "models": references, "choices": choices}
+    values = {"settings": settings, "model": model, "models": references(models), "choices": choices}
     return context.render("editor.html", corpus=record, number=number, no_model=NO_MODEL, **values)
 
 
@@ -55,7 +55,7 @@ def editor(context: Context, corpus: str, number: int, settings: Chosen) -> Resp
 def state(context: Context, corpus: str, number: int, settings: Chosen) -> Response:
     store = context.store
     record = store.corpus(corpus)
-    sentence, drafts = _sentence(store, record, number), store.drafts(record.history)
+    sentence, drafts = sentence_of(store, record, number), store.drafts(record.history)
     choices = Choices.of(store, record, settings.lexicon)
     drafted = [each for draft in drafts for each in draft.propositions]
     senses = choices.senses_by_token(sentence, {each.sense: None for each in drafted if each.sense})
@@ -87,7 +87,7 @@ def proposal(
     """Answer with the labels of `proposer`, or else with those that the queue compares the sentence with."""
     store = context.store
     record = store.corpus(corpus)
-    sentence, choices = _sentence(store, record, number), Choices.of(store, record, settings.lexicon)
+    sentence, choices = sentence_of(store, record, number), Choices.of(store, record, settings.lexicon)
     proposer, found = Proposer(sentence, choices.spelling), None
     if settings.proposer and settings.proposer != NO_MODEL:
         tokens = [each for each in marked or () if 1 <= each <= len(sentence)]
@@ -119,16 +119,6 @@ def versions_of(stored: Sentence, drafts: Iterable[Draft]) -> dict[str, Any]:
         "stored": version | {"provenance": stored.provenance, "model": model_of(stored.provenance)},
         "drafts": drafts,
     }
-
-
-def _require_sentence(corpus: Corpus, number: int) -> None:
-    if not 1 <= number <= corpus.sentences:
-        raise HTTPException(404, f"There is no sentence {number}: '{corpus.name}' has {corpus.sentences:,}.")
-
-
-def _sentence(store: Store, corpus: Corpus, number: int) -> Sentence:
-    _require_sentence(corpus, number)
-    return next(store.sentences(corpus.reference, [number]))
 
 
 def _counterpart(store: Store, proposer: Proposer, settings: Settings, item: Item) -> Proposal | None:

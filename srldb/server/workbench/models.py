@@ -7,9 +7,10 @@ from fastapi import APIRouter, Response
 
 from ..._util.errors import UnknownNameError
 from ...api.store import Store
-from ...display.run_names import conditions, spelt
+from ...display.run_names import conditions, las_of, spelt
 from . import curves
 from .context import Context
+from .runs import score_columns
 
 router = APIRouter()
 
@@ -49,6 +50,7 @@ def model(context: Context, reference: str) -> Response:
         parents=[(_PARENTS[name], checksum, by_checksum.get(checksum)) for name, checksum in parents.items()],
         children=[each for each in stored if found["sha256"] in _parents(each).values()],
         options={name: spelt(value) for name, value in found["parameters"].items() if name not in parents},
+        columns=score_columns(found["runs"]),
         steps=steps,
         loss=curves.curve((each.epoch, each.loss) for each in steps),
         dev_score=curves.curve((each.epoch, each.dev_score) for each in steps),
@@ -61,7 +63,7 @@ def _models(store: Store) -> list[dict[str, Any]]:
     """Return every version, the newest of each name first, with its corpora and its runs."""
     runs: dict[tuple[str, int, str], list[dict[str, Any]]] = {}
     for run in store.sql("SELECT * EXCLUDE (scores) FROM runs ORDER BY run DESC").dicts():
-        runs.setdefault((run["model"], run["version"], run["sha256"]), []).append(run)
+        runs.setdefault((run["model"], run["version"], run["sha256"]), []).append(run | {"las": las_of(run)})
     return [
         row
         | {name: json.loads(row[name]) for name in ("parameters", "libraries")}

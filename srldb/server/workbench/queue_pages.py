@@ -1,20 +1,19 @@
 """The page on which a queue is chosen, and the page that lists one."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
 from ...corpus.provenance import CHECKED
 from .context import Context
 from .editor import editor_url
+from .paging import Page, PageNumber
 from .queues import MOST_SUGGESTED, Chosen, members_of, queue_of, runs_on
-from .stored_models import stored_models
+from .stored_models import references, stored_models
 from .urls import url
 
 router = APIRouter()
 
-PAGE = 50
+SENTENCES = 50  # on a page
 _CHANGED = "SELECT DISTINCT uid FROM edits WHERE corpus = ? AND revision > ?"
 _WAIT = 2  # seconds, before the page says that the queue is being prepared
 
@@ -26,7 +25,7 @@ def queues(context: Context, corpus: str) -> Response:
     return context.render(
         "queues.html",
         corpus=record,
-        models=list(dict.fromkeys(each.reference for each in stored_models(store).values()))[::-1],
+        models=references(stored_models(store))[::-1],
         runs=runs_on(store, record),
         others=[each.name for each in store.corpora() if each.history != record.history and not each.superseded],
         most_suggested=MOST_SUGGESTED,
@@ -34,9 +33,7 @@ def queues(context: Context, corpus: str) -> Response:
 
 
 @router.get("/corpora/{corpus:name}/queue")
-def queue(
-    context: Context, corpus: str, settings: Chosen, page: Annotated[int, Query(ge=1)] = 1, start: bool = False
-) -> Response:
+def queue(context: Context, corpus: str, settings: Chosen, page: PageNumber = 1, start: bool = False) -> Response:
     """List a queue or, with `start`, open its first sentence that has not been dealt with."""
     store = context.store
     named = store.corpus(corpus)
@@ -57,6 +54,5 @@ def queue(
     if start and first:
         return RedirectResponse(first, 303)
     values = {"ready": found is not None, "rows": rows, "drafts": drafts, "corrected": corrected, "first": first}
-    return context.render(
-        "queue.html", corpus=record, settings=settings, editor_url=editor_url, page=page, size=PAGE, **values
-    )
+    shown = Page(page, SENTENCES, len(rows)) if rows else None
+    return context.render("queue.html", corpus=record, settings=settings, editor_url=editor_url, page=shown, **values)

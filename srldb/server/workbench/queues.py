@@ -11,6 +11,7 @@ from typing import Annotated, Literal, NamedTuple
 from fastapi import Depends
 
 from ..._util.errors import SrldbError
+from ...analysis.suggestions import Suggestion
 from ...api.store import Store
 from ...corpus.provenance import CHECKED
 from ...store.corpora import Corpus
@@ -108,15 +109,14 @@ _lock = threading.Lock()
 
 def queue_of(store: Store, corpus: Corpus, settings: Settings, seconds: float | None) -> Queue | None:
     """Return the queue, or None if it is not ready within `seconds`. It is then finished in the background."""
-    assert settings.kind
+    kind = settings.kind
+    assert kind
     revision = settings.revision or corpus.revision
     source = corpus if revision == corpus.revision else store.corpus(f"{corpus.history}:{revision}")
     # A commit renames the revision, and the lexicon and the proposals do not affect the order.
     source = replace(source, name=source.reference, superseded=True)
-    settings = replace(
-        settings, lexicon=None, proposer=None, model=settings.model if settings.kind == "suggest" else None
-    )
-    key, find = (store, source, settings), _FINDERS[settings.kind or "unchecked"]
+    settings = replace(settings, lexicon=None, proposer=None, model=settings.model if kind == "suggest" else None)
+    key, find = (store, source, settings), _FINDERS[kind]
     with _lock:
         future = _queues.pop(key, None) or _in_background(lambda: Queue.of(find(*key)))
         _queues[key] = future
@@ -158,7 +158,21 @@ def _unchecked(store: Store, corpus: Corpus, _: Settings) -> Iterable[Item]:
 
 def _suggested(store: Store, corpus: Corpus, settings: Settings) -> Iterable[Item]:
     found = store.suggest(corpus.name, loaded(store, pinned(store, str(settings.model))), limit=MOST_SUGGESTED)
-    return (Item(str(each.uid), each.predicate, f"Least sure: {each.reason}") for each in found)
+    for each in found:
+        reason = f"The model is least sure of {each.reason}" if each.predicate else "The model finds no predicate"
+        yield Item(str(each.uid), each.predicate, reason, _least_sure_word(each))
+
+
+def _least_sure_word(suggestion: Suggestion) -> int | None:
+    """Return the word of the answer that the suggestion's reason names: its predicate, or the head of an argument."""
+    answers = [
+        (probability, token)
+        for each in suggestion.labelled.predicates
+        if each.token == suggestion.predicate
+        for probability, token in [(each.probability, each.token), *((a.probability, a.head) for a in each.arguments)]
+        if probability is not None
+    ]
+    return min(answers)[1] if answers else None
 
 
 def _suspects(store: Store, corpus: Corpus, settings: Settings) -> Iterable[Item]:

@@ -81,6 +81,11 @@ def errors(context: Context, run: int, filters: Chosen, b: int | None = None) ->
     return context.render("cards.html", **_cards(context, _listed(context.store, run, b, filters)))
 
 
+def score_columns(runs: list[Record]) -> list[str]:
+    """Return the scores that any of these runs has."""
+    return [name for name in _SCORES if any(run[name] is not None for run in runs)]
+
+
 def _all_runs(store: Store) -> list[Record]:
     return [_described(run) for run in store.sql(_RUNS).dicts()]
 
@@ -97,8 +102,7 @@ def _history(run: Record) -> str:
 def _table(rows: list[Record], sort: str) -> Record:
     if sort in _SCORES:
         rows = sorted(rows, key=lambda run: -1 if run[sort] is None else run[sort], reverse=True)
-    columns = [name for name in _SCORES if any(run[name] is not None for run in rows)]
-    return {"rows": rows, "columns": columns, "sort": sort}
+    return {"rows": rows, "columns": score_columns(rows), "sort": sort}
 
 
 def _analysis(context: Context, run: int, other: int | None, filters: Filters) -> Response:

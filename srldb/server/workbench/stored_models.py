@@ -22,6 +22,11 @@ def stored_models(store: Store) -> dict[str, StoredModel]:
     return found
 
 
+def references(models: dict[str, StoredModel]) -> list[str]:
+    """Return name:N for each model, with the versions of a name from the oldest."""
+    return list(dict.fromkeys(each.reference for each in models.values()))
+
+
 def pinned(store: Store, reference: str) -> StoredModel:
     if reference not in (known := stored_models(store)):
         raise UnknownNameError.among("model", reference, known)

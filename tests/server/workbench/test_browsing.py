@@ -120,6 +120,7 @@ def test_a_model_shows_its_corpus_revision_and_its_runs(open_client, odd):
     assert f"sample-train:1 ArgF1 {run.arg_f1:.2f} run 1 on sample-dev" in text_of(client.get("/models"))
     page = client.get(url("models", "m@<b>best"))
     assert "m:1 @<b>best" in text_of(page) and 'href="/corpora/sample-train/revisions/2?since=1"' in page.text
+    assert "ArgF1 PredF1 SemF1 Conditions" in text_of(page)
 
 
 def test_an_encoder_shows_its_curves_and_what_was_made_from_it(open_client, encoded):

@@ -135,7 +135,8 @@ def test_spans_without_trees_are_edited_with_the_mouse(small, live, page):
 
 def test_edits_outlast_a_busy_store_a_reload_and_restarts(small, running, page):
     with running(small) as url:
-        edit(page, f"{url}/corpora/c/edit/1")
+        with page.expect_response("**/edit/2/state"):  # after that the server leaves the store alone
+            edit(page, f"{url}/corpora/c/edit/1")
         with duckdb.connect(str(small.path)):
             press(page, ", 3")
             expect(page.locator("#saving")).to_contain_text("The store is busy")
@@ -179,6 +180,35 @@ def test_a_conflict_shows_every_version_and_overwrites_none(small, live, page, c
     other.get_by_role("button", name="+ ARG4").click()
     commit(other)
     assert [each.label for each in phrases(small)] == ["ARG0", "ARG4", "ARG1", "ARGM-LOC"]
+
+
+def test_the_next_sentence_opens_without_waiting_and_is_then_brought_up_to_date(small, live, page):
+    with page.expect_request_finished(lambda request: "/edit/2/state" in request.url):
+        edit(page, f"{live(small)}/corpora/c/edit/1")
+    (second,) = small.sentences("c", [2])
+    small.update_corpus("c", [second.with_predicates([second.predicates[0]._replace(sense="newer.01")])])
+    delayed = []
+    page.route("**/edit/2/state", lambda route: delayed.append(route))
+    with page.expect_request("**/edit/2/state"):
+        press(page, ", 3 Enter")
+    expect(page.locator("#sense")).to_contain_text(second.predicates[0].sense)
+    expect(page.get_by_role("button", name="Commit 1…")).to_be_visible()
+    page.unroute_all()
+    for route in delayed:
+        route.continue_()
+    expect(page.locator("#sense")).to_contain_text("newer.01")
+
+
+def test_a_proposed_sense_is_accepted_apart_from_the_arguments(small, live, page):
+    (first,) = small.sentences("c", [1])
+    small.add_corpus([first.with_predicates([first.predicates[0]._replace(sense="give.02", arguments=[])])], "other")
+    edit(page, f"{live(small)}/corpora/c/edit/1?kind=disagreements&other=other")
+    expect(page.locator("#proposing")).to_contain_text("5 changes")
+    press(page, "a")
+    expect(page.locator("#proposing")).to_contain_text("4 changes")
+    expect(page.locator("#sense")).to_contain_text("give.02")
+    press(page, "a")
+    expect(page.locator("#proposing")).to_contain_text("agrees")
 
 
 def test_hostile_long_and_right_to_left_text_is_edited_on_a_phone(store, live, page, check_accessibility):

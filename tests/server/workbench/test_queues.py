@@ -38,9 +38,13 @@ def test_suggestions_keep_their_order_through_a_commit_and_a_restart(trained, op
     restarted = open_client(type(trained)(trained.path))
     assert numbers(restarted.get(listed.url)) == expected
     editor = restarted.get(listed.url.copy_add_param("start", 1)).url
-    place = restarted.get(editor.copy_with(path=f"{editor.path}/state")).json()["place"]
+    state = restarted.get(editor.copy_with(path=f"{editor.path}/state")).json()
+    place = state["place"]
     assert [place[name] for name in ("position", "previous", "next")] == [3, expected[1], expected[3]]
+    word = state["words"][place["argument"] - 1]
+    assert f"'{word}'" in place["reason"] or f"{word}: sense" in place["reason"]
     assert numbers(client.get("/corpora/a~2Fb/queue?kind=unchecked")) == sorted(expected[2:])
+    assert "There is no page 9" in client.get(listed.url.copy_add_param("page", 9)).text
 
 
 def test_suspects_include_an_argument_that_the_model_missed_and_propose_the_runs_labels(trained, client):

@@ -26,6 +26,7 @@ const includes = (whole, part) => (whole ?? "").toLowerCase().includes(part.toLo
 export class Editing {
   proposal = null;
   proposalNote = "";
+  following = null; // the next sentence of the queue, once it has been fetched
   predicate = null; // the token of the current row, which may be a proposed predicate
   cursor = 1;
   anchor = null; // the other end of a selection that was made word by word
@@ -404,7 +405,7 @@ export class Editing {
   }
 
   accept(chosen) {
-    if (!chosen.length) return this.say("There is no proposal to accept here.");
+    if (!chosen.length) return this.say(this.proposalNote || "There is no proposal to accept here.");
     this.edit(() => {
       accept(this.propositions, chosen);
       if (chosen.length === 1 || !this.current) [this.predicate, this.cursor] = [chosen[0].token, spanOf(chosen[0])[0]];
@@ -412,12 +413,12 @@ export class Editing {
     });
   }
 
-  /** Accept what is proposed for the selected phrase or, with the cursor on the predicate, for all of its row. */
+  /** Accept what is proposed for the selected phrase. On the predicate that is its sense, or else all of its row. */
   acceptHere() {
     const inRow = this.proposed.filter((each) => each.token === this.predicate);
-    if (this.cursor === this.predicate) return this.accept(inRow);
     const atCursor = inRow.filter((each) => has(spanOf(each), this.cursor));
-    this.accept(atCursor.length ? atCursor : inRow.filter((each) => overlap(spanOf(each), this.target.span)));
+    const isNear = (each) => this.cursor === this.predicate || overlap(spanOf(each), this.target.span);
+    this.accept(atCursor.length ? atCursor : inRow.filter(isNear));
   }
 
   setChecked(checked) {

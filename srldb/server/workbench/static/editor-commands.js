@@ -33,7 +33,7 @@ const actionsOf = (page) => ({
     [["c"], "Checked", "Mark the sentence as checked, or take the mark away", (editing) => editing.setChecked(!editing.checked)],
   ],
   proposal: [
-    [["a"], "Accept here", "Accept the proposal for the phrase or, on the predicate, for its row", (editing) => editing.acceptHere()],
+    [["a"], "Accept here", "Accept the proposal for the phrase. On the predicate, accept its sense, or else its row.", (editing) => editing.acceptHere()],
     [["A"], "Accept all", "Accept the whole proposal", (editing) => editing.accept(editing.proposed)],
   ],
   queue: [

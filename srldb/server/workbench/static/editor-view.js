@@ -45,7 +45,7 @@ function colourOf(label) {
   return number ? (["first", "second"][number] ?? "later") : "modifier";
 }
 
-const doubt = (answer) => isDoubtful(answer) && element("small", {}, ` ${Math.floor(answer.probability * 100)}%`);
+const doubt = (answer) => isDoubtful(answer) && element("small", {}, ` ${Math.round(answer.probability * 100)}%`);
 const warn = (warning) => warning && element("strong", {}, ` ${warning}`);
 
 /** Replace an element's children. If one had the focus, the one in its place gets it. */
@@ -150,18 +150,8 @@ function drawRoles(editor) {
   );
   const [described, others] = [shown.filter(isDescribed), shown.filter((each) => !isDescribed(each))];
   const group = (className, labels) => labels.length && element("div", { class: className }, labels.map(button));
-  refill(
-    $("roles"),
-    group("described", described),
-    group(
-      "numbered",
-      others.filter((each) => !each.meaning),
-    ),
-    group(
-      "modifiers",
-      others.filter((each) => each.meaning),
-    ),
-  );
+  const [modifiers, numbered] = [others.filter((each) => each.meaning), others.filter((each) => !each.meaning)];
+  refill($("roles"), group("described", described), group("numbered", numbered), group("modifiers", modifiers));
 }
 
 function drawPropositions(editor, proposed) {

@@ -20,6 +20,7 @@ let versions = null; // those to choose from, while there is a conflict
 let loading = 0; // counts requests, so that a late answer is dropped
 let isLoading = true;
 
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const isCompared = () => ["suspects", "disagreements"].includes(new URLSearchParams(location.search).get("kind"));
 
 // Loading
@@ -38,7 +39,7 @@ async function get(url, isWanted = () => true) {
     if (answer && response.ok) return answer;
     if (answer || !isWanted()) throw new Error(answer?.detail);
     $("busy").textContent = "The server does not answer. Trying again…";
-    await new Promise((resolve) => setTimeout(resolve, 1000));
+    await pause(1000);
   }
 }
 
@@ -46,29 +47,53 @@ function complain(message) {
   Object.assign($("problem"), { textContent: message ?? "", hidden: !message });
 }
 
-async function open(number, { push = false, onlyIfChanged = false } = {}) {
-  const [request, unsent, heldBefore] = [++loading, outbox.entries, held];
-  isLoading = !onlyIfChanged;
+/** Fetch a sentence. Its drafts include those that the store has not had yet, which replace the ids in `replaced`. */
+async function load(number, isWanted) {
+  const unsent = outbox.entries;
+  const sentence = await get(urlOf(number, "/state"), isWanted);
+  const own = [...unsent, ...outbox.entries].filter((each) => each.url === saveUrl && each.draft.uid === sentence.uid);
+  const replaced = own.flatMap((each) => each.replaces);
+  const drafts = new Map([...sentence.drafts, ...own.map((each) => each.draft)].map((each) => [each.id, each]));
+  return { ...sentence, replaced, drafts: [...drafts.values()].filter((each) => !replaced.includes(each.id)) };
+}
+
+function setLoading(value) {
+  isLoading = value;
+  $("work").setAttribute("aria-busy", value);
+}
+
+async function open(number, { push = false } = {}) {
+  const request = ++loading;
+  const early = editing?.following?.number === number && editing.following;
+  setLoading(true);
   try {
-    const sentence = await get(urlOf(number, "/state"), () => request === loading);
+    const sentence = early || (await load(number, () => request === loading));
     if (request !== loading) return;
-    // The store may not have had the last edits yet.
-    const own = [...unsent, ...outbox.entries].filter(
-      (each) => each.url === saveUrl && each.draft.uid === sentence.uid,
-    );
-    const replaced = own.flatMap((each) => each.replaces);
-    const drafts = new Map([...sentence.drafts, ...own.map((each) => each.draft)].map((each) => [each.id, each]));
-    sentence.drafts = [...drafts.values()].filter((each) => !replaced.includes(each.id));
-    if (onlyIfChanged && (held !== heldBefore || !differsFromOpen(sentence))) return;
+    if (early) sentence.drafted = draftedUids();
     if (push) history.pushState(null, "", urlOf(number));
-    show(sentence, replaced);
+    show(sentence);
     if (push) scrollTo(0, 0);
-    if (!sentence.place) awaitPlace(sentence);
   } catch (error) {
     if (request === loading) complain(error.message);
   } finally {
-    if (request === loading) isLoading = false;
+    if (request === loading) setLoading(false);
   }
+  if (early) refresh();
+}
+
+/** Show the open sentence again if it changed elsewhere. Otherwise offer any senses and labels that were named since. */
+async function refresh() {
+  if (!editing || isLoading || versions) return;
+  const [own, heldBefore] = [editing, held];
+  const isWanted = () => own === editing && !isLoading;
+  const sentence = await load(own.sentence.number, isWanted).catch((error) => isWanted() && complain(error.message));
+  if (!sentence || !isWanted()) return;
+  if (held === heldBefore && differsFromOpen(sentence)) return show(sentence);
+  if (sentence.uid !== own.sentence.uid) return;
+  const { senses, labels, rolesets } = own.sentence;
+  senses.forEach((known, at) => known.push(...(sentence.senses[at] ?? []).filter((each) => !known.includes(each))));
+  labels.push(...sentence.labels.filter(({ label }) => !labels.some((each) => each.label === label)));
+  Object.assign(rolesets, sentence.rolesets);
 }
 
 function differsFromOpen({ uid, stored, drafts }) {
@@ -80,24 +105,27 @@ function differsFromOpen({ uid, stored, drafts }) {
   );
 }
 
-async function awaitPlace(sentence) {
-  while (editing.sentence === sentence && !sentence.place) {
-    await new Promise((resolve) => setTimeout(resolve, 500));
+/** Wait for the sentence's place in its queue. Then fetch the next one, so that going on needs no waiting. */
+async function loadFollowing(own) {
+  const { sentence } = own;
+  while (own === editing && !sentence.place) {
+    await pause(500);
     sentence.place = (await get(urlOf(sentence.number, "/state")).catch((error) => complain(error.message)))?.place;
     if (sentence.place === undefined) return;
+    drawHeading();
   }
-  drawHeading();
+  if (own === editing && sentence.place.next)
+    own.following = await load(sentence.place.next, () => false).catch(() => null);
 }
 
-function show(sentence, replaced = []) {
-  const { stored, drafts, place } = sentence;
+function show(sentence) {
+  const { stored, drafts, place, replaced } = sentence;
   if (editing) histories.set(editing.sentence.uid, editing);
   const conflicts =
     new Set(drafts.map(signature)).size > 1 ||
     drafts.some((each) => each.base !== stored.base && signature(each) !== signature(stored));
   const own = (!conflicts && drafts.at(-1)) || { ...stored, checked: false };
-  const titleOf = (draft) =>
-    held?.includes(draft.id) ? "Your draft" : drafts.length > 1 ? "A draft from another tab" : "Your draft";
+  const titleOf = ({ id }) => (drafts.length === 1 || held?.includes(id) ? "Your draft" : "A draft from another tab");
   versions = conflicts
     ? [{ ...stored, title: "In the corpus now" }, ...drafts.map((each) => ({ ...each, title: titleOf(each) }))]
     : null;
@@ -116,6 +144,7 @@ function show(sentence, replaced = []) {
   $("palette").close();
   [$("conflict").hidden, $("work").hidden] = [!versions, Boolean(versions)];
   drawHeading();
+  loadFollowing(editing);
   if (versions) {
     drawConflict({ readOnly, resolve }, versions);
     return $("conflict").focus();
@@ -130,21 +159,30 @@ function show(sentence, replaced = []) {
   propose();
 }
 
-function drawHeading() {
-  const { number, place, stored, drafted, uid } = editing.sentence;
+/** Return whether the open sentence has a draft, or is about to. */
+function isDrafted() {
+  const { stored } = editing.sentence;
   const isEdited = signature(asDraft()) !== signature(stored);
-  const isDrafted = Boolean(versions) || isEdited || (editing.checked && stored.provenance !== "checked");
-  const count =
-    new Set([...drafted, ...outbox.entries.filter((each) => each.url === saveUrl).map((each) => each.draft.uid), uid])
-      .size - !isDrafted;
-  const origin = stored.model ? `labelled by ${stored.model}` : stored.provenance;
-  const [state, colour] = versions
-    ? ["conflict", "orange"]
-    : !isDrafted
-      ? [origin, ""]
-      : editing.checked
-        ? ["draft, checked", "green"]
-        : ["draft", "blue"];
+  return Boolean(versions) || isEdited || (editing.checked && stored.provenance !== "checked");
+}
+
+function draftedUids() {
+  const { drafted, uid } = editing.sentence;
+  const unsent = outbox.entries.filter((each) => each.url === saveUrl).map((each) => each.draft.uid);
+  return [...new Set([...drafted, ...unsent, uid])].filter((each) => each !== uid || isDrafted());
+}
+
+/** Return the text and the colour of the sentence's tag. */
+function status() {
+  const { model, provenance } = editing.sentence.stored;
+  if (versions) return ["conflict", "orange"];
+  if (isDrafted()) return editing.checked ? ["draft, checked", "green"] : ["draft", "blue"];
+  return [model ? `labelled by ${model}` : provenance, ""];
+}
+
+function drawHeading() {
+  const { number, place } = editing.sentence;
+  const [[state, colour], count] = [status(), draftedUids().length];
   document.title = `Sentence ${number} of ${name} · srldb`;
   $("title").textContent = `Sentence ${number}`;
   $("position").textContent = !place
@@ -168,6 +206,8 @@ async function propose() {
   const marked = own.propositions.filter(isNew).map((each) => ["marked", each.token]);
   const request = (own.proposing = Symbol());
   if (model ? model === stored.model && !marked.length : !isCompared()) return;
+  own.proposalNote = "Waiting for a proposal…";
+  draw(own);
   try {
     const { proposal, rolesets } = await get(
       urlOf(own.sentence.number, "/proposal", model ? [["proposer", model], ...marked] : []),
@@ -230,15 +270,13 @@ function resolve(at) {
   const fitting = versions.filter((each) => each.words.length === sentence.words.length);
   const chosen = versions[at];
   const others = fitting.filter((each) => each !== chosen);
-  const replaced = held;
-  show(
-    { ...sentence, drafts: [{ ...chosen, id: replaced.at(-1), base: sentence.stored.base, checked: false }] },
-    replaced,
-  );
+  const draft = { ...chosen, id: held.at(-1), base: sentence.stored.base, checked: false };
+  show({ ...sentence, drafts: [draft], replaced: held });
   editing.done = others.map(({ propositions }) => ({ propositions, checked: false }));
   if (others.length) {
     Object.assign(editing, {
       proposing: null,
+      proposalNote: "",
       proposal: { source: "The other version", propositions: others.at(-1).propositions, spans: true, complete: true },
     });
     draw(editing);
@@ -282,7 +320,6 @@ $("settings").addEventListener("change", ({ target }) => {
 });
 
 const numberInUrl = () => Number(location.pathname.split("/").at(-1));
-const refresh = () => editing && !isLoading && !versions && open(editing.sentence.number, { onlyIfChanged: true });
 addEventListener("popstate", () => numberInUrl() !== editing?.sentence.number && open(numberInUrl()));
 addEventListener("pageshow", (event) => event.persisted && refresh());
 document.addEventListener("visibilitychange", () => (document.hidden ? readOnly || outbox.flush() : refresh()));
