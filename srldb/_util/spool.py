@@ -1,10 +1,14 @@
-"""A table that is written once and read in batches, and that moves to a temporary file when it grows large."""
+"""Data that is written once and read in batches, and that moves to a temporary file when it grows large."""
 
+import pickle
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Generic, TypeVar
 
 import pyarrow as pa
+
+T = TypeVar("T")
 
 _IN_MEMORY = 8 * 2**20  # bytes, after compression
 _OPTIONS = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
@@ -29,3 +33,20 @@ class Spool:
             self._file.seek(start)
             yield pa.ipc.open_stream(self._file.read(size)).read_all()
             start += size
+
+
+class ObjectSpool(Generic[T]):
+    """A stream of objects that can be read more than once."""
+
+    def __init__(self, batches: Iterable[list[T]]) -> None:
+        self._spool, self._length = Spool(), 0
+        for batch in batches:
+            self._spool.append(pa.table({"pickle": [pickle.dumps(batch)]}))
+            self._length += len(batch)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[T]:
+        for table in self._spool:
+            yield from pickle.loads(table["pickle"][0].as_py())

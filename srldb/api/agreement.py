@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from .._util.errors import SrldbError
 from .._util.plurals import count_of
 from ..analysis.agreement import Agreement, Pair, agreement, paired
+from ..corpus.provenance import model_of
 from ..corpus.sentence import Sentence
 from ..formats.label_map import relabelled
 from .workspace import Workspace
@@ -27,7 +28,14 @@ def agree(workspace: Workspace, corpus: str, other: str) -> Agreement:
     has_shared_label = any(each.gold and each.predicted for each in result.labels.values())
     if result.arguments.gold and result.arguments.predicted and not has_shared_label:
         log.warning("The corpora have no label in common. Rename those of one with `srldb corpus merge --map`.")
-    if not (pairs[0].first.written_layer.has_tree or pairs[0].second.written_layer.has_tree):
+    if unchecked := sum(bool(model_of(a.provenance)) and a.provenance == b.provenance for _, _, a, b in pairs):
+        log.warning(
+            "In %s of the %s, both corpora have the same model's unchecked labels, which inflates the agreement. "
+            "Leave them out with `srldb corpus subset` and --where \"provenance = 'checked'\".",
+            f"{unchecked:,}",
+            count_of(result.sentences, "compared sentence"),
+        )
+    if result.spans and not (pairs[0].first.written_layer.has_tree or pairs[0].second.written_layer.has_tree):
         log.info("Neither corpus has trees, so ArgF1 and kappa compare only the first token of each span. Use SpanF1.")
     return result
 

@@ -19,7 +19,8 @@ from ..store.revisions import Note
 from ..store.session import Session
 from ..store.staging import converted
 from ..store.versions import new_version
-from .updating import Updated, update
+from .update_report import Updated
+from .updating import update
 from .workspace import Workspace
 
 

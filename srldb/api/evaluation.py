@@ -88,7 +88,7 @@ def evaluate(
     )
     run = store_run(workspace, corpus, settings, output)
     warn_of_other_labels(run.scores)
-    _warn_of_inflated_scores(run, model)
+    _warn_of_inflated_scores(run, model, corpus)
     return run
 
 
@@ -146,7 +146,7 @@ def training_overlap(workspace: Workspace, model: Model, syntax: Syntax) -> int 
     return int(np.isin(word_hashes(syntax.forms()), known).sum())
 
 
-def _warn_of_inflated_scores(run: Run, model: Model) -> None:
+def _warn_of_inflated_scores(run: Run, model: Model, corpus: Corpus) -> None:
     overlap, scores = run.settings.training_overlap or 0, run.scores
     if overlap > _MUCH_OVERLAP * scores.sentences:
         log.warning(
@@ -158,7 +158,13 @@ def _warn_of_inflated_scores(run: Run, model: Model) -> None:
         )
     elif scores.sem_f1 == 100 and scores.arguments.gold >= 50 and not (run.labelled_by or run.settings.oracle):
         log.warning("'%s' agrees with the model in every label. Is it the model's own output?", run.corpus)
-    if run.labelled_by:
+    if run.labelled_by and corpus.checked:
+        log.warning(
+            "'%s' has the unchecked output of %s in %s of its %s, where the scores measure agreement with that model. "
+            "Leave them out with `srldb corpus subset` and --where \"provenance = 'checked'\".",
+            *(run.corpus, run.labelled_by, f"{corpus.model_labelled:,}", count_of(corpus.sentences, "sentence")),
+        )
+    elif run.labelled_by:
         log.warning(
             "'%s' is the output of %s, so these scores measure agreement with that model, not accuracy.",
             run.corpus,

@@ -79,4 +79,6 @@ def revert(workspace: Workspace, reference: str, note: Note) -> Corpus:
         corpus = revisions.revert(session, target, note.or_else(f"Revert to revision {target.revision}"))
     if corpus == newest:
         log.info("The corpus '%s' has this content already, so nothing changed.", corpus.name)
+    else:
+        log.info("Stored %s with the content of %s.", corpus.reference, target.reference)
     return corpus

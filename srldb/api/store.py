@@ -55,7 +55,7 @@ if TYPE_CHECKING:
     from .selection import Selected
     from .setup import SetUp
     from .training import Trained
-    from .updating import Updated
+    from .update_report import Updated
     from .workspace import Reference, Workspace
 
 Output = TypeVar("Output", bound=PathLike | TextIO)

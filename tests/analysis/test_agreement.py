@@ -95,3 +95,10 @@ def test_sentences_with_one_id_and_other_words_are_reported(store, caplog):
 def test_corpora_with_nothing_in_common_are_refused(store):
     with pytest.raises(srldb.SrldbError, match="no sentence with the same words"):
         pair(store, [SLEEPS], [NO_PREDICATE])
+
+
+def test_one_models_unchecked_labels_on_both_sides_are_reported(store, caplog):
+    store.add_corpus(SENTENCES[:3], "a", labelled_by="m:1")
+    store.update_corpus("a", store.sentences("a", [1]), checked=True)
+    store.agree("a:1", "a")
+    assert "In 2 of the 3 compared sentences, both corpora have the same model's unchecked labels" in caplog.text

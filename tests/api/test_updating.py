@@ -4,12 +4,14 @@ import lzma
 import re
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
 from strategies import TEXTS, read_text, saved, tabbed, written
 
 import srldb
+from srldb.corpus.columns import in_batches
 
 
 def block(word, label="A0", named=True):
@@ -54,6 +56,21 @@ def test_an_old_export_undoes_corrections_with_a_warning_or_applies_only_its_edi
     assert state(labelled) == [("A1", "checked"), ("A2", "checked")]
     assert "nothing changed" in cli("import", "corpus.txt", *update, "--based-on", 1).err
     assert "none was stored" in cli("import", export_with("A3", "A0"), *update, "--based-on", 1, status=1).err
+
+
+def test_an_old_export_does_not_bring_back_a_removed_sentence(labelled):
+    labelled.add_corpus([next(labelled.sentences("c"))], "c", replace=True)
+    with pytest.raises(srldb.ConflictError):
+        labelled.import_corpus(export_with("A0", "A1"), "c", update=True, based_on=1)
+    updated = labelled.update_corpus("c", read_text(block("Cats", "A1") + block("Dogs") + block("Ants")), based_on=1)
+    assert (updated.changed, updated.added, updated.unchanged) == (1, 1, 1)
+    assert [each.sent_id for each in labelled.sentences("c")] == ["Cats", "Ants"]
+
+
+def test_corrections_are_read_in_batches_in_any_order(labelled, monkeypatch):
+    monkeypatch.setattr("srldb.api.updating.in_batches", partial(in_batches, limit=1))
+    labelled.update_corpus("c", iter(read_text(block("Dogs", "A2") + block("Ants", "A3") + block("Cats", "A1"))))
+    assert state(labelled) == [("A1", "checked"), ("A2", "checked"), ("A3", "checked")]
 
 
 def test_a_models_labels_are_not_checked_by_being_copied_or_by_an_old_export(labelled):
