@@ -28,10 +28,10 @@ def kill_at(step):
             if not step:
                 os.write(2, b"step\n")
 
-    def watched(self, file, *, read_only):
+    def watched(self, file, *, read_only, **options):
         if not read_only:
             sys.setprofile(watch)
-        return session(self, file, read_only=read_only)
+        return session(self, file, read_only=read_only, **options)
 
     Database.session = watched
 

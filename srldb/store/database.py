@@ -134,6 +134,7 @@ class Database:
         """
         # By default all readers of a store would spill large queries into one folder, and leave it there if killed.
         config = {**NO_EXTENSIONS, "temp_directory": str(scratch.name_in(file.parent))}
+        config["disabled_optimizers"] = "common_subplan"  # in DuckDB 1.5 it breaks some queries that read a view twice
         if not read_only:
             config["storage_compatibility_version"] = STORAGE_VERSION
         engine = sa.create_engine("duckdb://", poolclass=sa.NullPool)

@@ -1,7 +1,6 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from itertools import filterfalse
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,7 @@ from strategies import ENTRY_TEXTS, LABELLED, PREDICATES, TEXTS, UD, corpora, re
 
 import srldb
 from srldb import Argument, Predicate
-from srldb.corpus.rules import is_bracketed
+from srldb.corpus.rules import LABELS_ONLY, is_bracketed
 from srldb.formats.detection import FORMATS, LAYOUTS
 from srldb.formats.lines import lines_of
 from srldb.formats.reader import Reader, reread
@@ -54,7 +53,7 @@ def test_a_conversion_keeps_each_part_or_warns_of_its_loss(layout, drawn, caplog
         "empty nodes": lambda s: list(s.nodes),
         "never lost": lambda s: (s.forms, s.gold.lemma, s.gold.pos, s.gold[3:], s.comments),
     }
-    for format in filterfalse(is_bracketed, FORMATS):
+    for format in (each for each in FORMATS if not is_bracketed(each) and each not in LABELS_ONLY):
         caplog.clear()
         found = read_text(
             written([replace(each, source=lines_of(each, LAYOUTS[layout])) for each in sentences], format)

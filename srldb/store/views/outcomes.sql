@@ -34,5 +34,6 @@ JOIN stored_corpora AS c ON c.id = r.corpus_id
 JOIN stored_outcomes AS senses
     ON senses.run_id = o.run_id AND senses.sentence = o.sentence AND senses.predicate = o.predicate AND senses.argument IS NULL
 JOIN stored_sentences AS s ON s.corpus_id = c.id AND s.sentence = o.sentence
-JOIN stored_tokens AS p ON p.corpus_id = c.id AND p.sentence = o.sentence AND p.token = o.predicate
-LEFT JOIN stored_tokens AS a ON a.corpus_id = c.id AND a.sentence = o.sentence AND a.token = o.argument
+-- Not the view stored_tokens: with two copies of it, DuckDB 1.5 fails to plan some filters.
+JOIN stored_entry_tokens AS p ON p.entry = s.entry AND p.token = o.predicate
+LEFT JOIN stored_entry_tokens AS a ON a.entry = s.entry AND a.token = o.argument

@@ -193,7 +193,6 @@ def test_the_next_sentence_opens_without_waiting_and_is_then_brought_up_to_date(
         press(page, ", 3 Enter")
     expect(page.locator("#sense")).to_contain_text(second.predicates[0].sense)
     expect(page.get_by_role("button", name="Commit 1…")).to_be_visible()
-    page.unroute_all()
     for route in delayed:
         route.continue_()
     expect(page.locator("#sense")).to_contain_text("newer.01")

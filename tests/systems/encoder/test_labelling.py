@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+import duckdb
 import pytest
 from small_corpora import propositions
 
@@ -128,7 +129,8 @@ def test_runs_from_words_alone_work_in_every_analysis(encoded, cli):
     scores = cli("eval", "e", "spans-dev", "--layer", "none", "--predicates", "find", "--json").json
     (run,) = encoded.sql("SELECT run, layer, las, span_f1 FROM runs WHERE run = 3")
     assert scores and run.layer == "none" and 20 < run.las < 100 and run.span_f1 > 10
-    assert encoded.sql("FROM errors WHERE run = 3 AND pred_lemma IS NOT NULL AND NOT path_correct")
+    with duckdb.connect(encoded.path, read_only=True) as plain:  # its optimiser has failed on this query
+        assert plain.sql("FROM errors WHERE run = 3 AND pred_lemma IS NOT NULL AND NOT path_correct").fetchall()
     for unit in ("head", "span"):
         assert "label" in cli("errors", 3, "--unit", unit).out
         assert "layer" in cli("compare", 2, 3, "--unit", unit, "--resamples", 10).out

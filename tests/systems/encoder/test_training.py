@@ -48,9 +48,9 @@ def test_the_default_encoder_follows_the_language(language, is_english):
 
 
 def test_a_small_corpus_learns_more_from_its_trees_than_the_settings_for_a_large_one_would(train, monkeypatch):
-    small = train(dev="spans-dev")
+    small = train(dev="spans-dev", epochs=6)
     monkeypatch.setattr("srldb.systems.encoder.training.fitting._SMALL_CORPUS", 0)
-    large = train(dev="spans-dev")
+    large = train(dev="spans-dev", epochs=6)
     assert small.run.scores.arg_f1 > large.run.scores.arg_f1 + 10
     systems = small.model.system, large.model.system
     assert [(len(each.path_features.conjunctions), each.threshold) for each in systems] == [(42, 0.35), (24, 0.5)]
