@@ -16,6 +16,7 @@ from srldb_cli.main import main
 
 import srldb
 from srldb.sample import SAMPLE
+from srldb.store.database import Database
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -36,6 +37,24 @@ def own_folder(tmp_path, monkeypatch):
     """Every test runs in an empty folder, where the default store is srl.duckdb."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SRLDB", raising=False)
+
+
+@pytest.fixture(scope="session")
+def empty_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("empty") / "srl.duckdb"
+    Database(path).migrate(path)
+    return path
+
+
+@pytest.fixture(autouse=True)
+def quick_new_stores(empty_file, monkeypatch):
+    """A new store is a copy of one that the migrations made, which saves a tenth of the tests' time."""
+    migrate = Database.migrate
+    monkeypatch.setattr(
+        Database,
+        "migrate",
+        lambda self, draft: migrate(self, draft) if draft.exists() else shutil.copy(empty_file, draft),
+    )
 
 
 @pytest.fixture(scope="session")
