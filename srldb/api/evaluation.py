@@ -211,7 +211,8 @@ def store_run(
     with workspace.database.writing() as session:
         corpora.require_unchanged(session, corpus)
         number = runs.add(session, corpus.id, settings, scored.scores, table, scored.spans, output.pool())
-    return Run(number, corpus.name, settings, scored.scores, corpus.labelled_by)
+        labelled_by = corpus.labelled_by and runs.labelled_by(session, number)
+    return Run(number, corpus.name, settings, scored.scores, labelled_by)
 
 
 def list_runs(

@@ -94,6 +94,12 @@ def add(
     return number
 
 
+def labelled_by(session: Session, number: int) -> str | None:
+    """Return the model whose output a run took as gold, if any."""
+    [(model,)] = session.duckdb.execute("SELECT labelled_by FROM runs WHERE run = ?", [number]).fetchall()
+    return str(model) if model else None
+
+
 def release(
     session: Session, dependent: sa.ColumnElement[bool], subject: str, *, force: bool, aliases: list[str] | None = None
 ) -> None:

@@ -40,6 +40,13 @@ def test_checked_only_learns_and_scores_the_checked_sentences_alone(growing, cli
         growing.train("mine:1", checked_only=True, **QUICK)
 
 
+@pytest.mark.parametrize(("checked_only", "model"), [(True, None), (False, "m:1")])
+def test_folds_are_flagged_as_scored_on_a_models_output_only_if_they_were(growing, checked_only, model):
+    run = growing.train("mine", checked_only=checked_only, cv=2, **QUICK).cv[0].run
+    assert run.labelled_by == model
+    assert growing.sql(f"SELECT labelled_by FROM runs WHERE run = {run.id}") == [(model,)]
+
+
 def test_checked_labels_are_preferred_to_a_model_whatever_the_order(growing, cli):
     trained = growing.train(["sample-dev", "mine"], **QUICK)
     assert [(each.checked, each.model_labelled) for each in trained.corpora] == [(22, 0), (10, 0)]

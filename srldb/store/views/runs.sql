@@ -1,5 +1,12 @@
 -- The evaluation runs. Scores are percentages.
 
+-- Cross-validation with --checked-only scores none of the labels that a model put in the corpus.
+WITH folds_of_model_labels AS (
+    SELECT r.id FROM stored_runs AS r
+    JOIN stored_sentences AS s ON s.corpus_id = r.corpus_id
+    JOIN stored_outcomes AS o ON o.run_id = r.id AND o.sentence = s.sentence
+    WHERE r.folds IS NOT NULL AND starts_with(s.provenance, 'model:')
+)
 SELECT
     r.id AS run,
     r.model AS model, -- The name of the model, or of the file that held the model or its output.
@@ -24,7 +31,7 @@ SELECT
     r.scores AS scores, -- All scores and counts, as JSON.
     r.created_at AS created_at,
     r.training_overlap AS training_overlap, -- How many sentences of the corpus have the same words as one that the model was trained on; NULL if that is not known.
-    c.labelled_by AS labelled_by, -- The model that produced the labels used as gold, if any.
+    CASE WHEN r.folds IS NULL OR r.id IN (FROM folds_of_model_labels) THEN c.labelled_by END AS labelled_by, -- The model that produced the labels used as gold, if any.
     r.span_f1 AS span_f1, -- F1 of the labelled phrases, compared as srl-eval.pl does; NULL if the corpus has no gold spans.
     r.span_precision AS span_precision, -- Their precision.
     r.span_recall AS span_recall, -- Their recall.
