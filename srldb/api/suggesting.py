@@ -9,7 +9,9 @@ from .._util.progress import counted
 from ..analysis.suggestions import Doubts, Suggestion, labelled_again, ranked
 from ..corpus.provenance import CHECKED
 from ..corpus.sentence import Sentence
+from ..formats.labels import spelling_of, with_spelling
 from ..models.model import Model
+from ..store import statistics
 from .workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -40,4 +42,8 @@ def suggest(workspace: Workspace, corpus: str, model: Model, limit: int | None) 
     scores = {numbers[index]: score for index, score in islice(ranked(doubts), limit)}
     # Labelling the chosen sentences again costs less than keeping the whole corpus in memory.
     labelled = dict(zip(sorted(scores), labelled_again(model, workspace.sentences(reference, scores)), strict=True))
+    with workspace.database.reading() as session:
+        spelling = spelling_of(statistics.labels(session, record))
+    if spelling:
+        labelled = {number: with_spelling(each, spelling) for number, each in labelled.items()}
     return [Suggestion.of(number, score, labelled[number]) for number, score in scores.items()]

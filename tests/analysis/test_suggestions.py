@@ -52,6 +52,13 @@ def test_sentences_that_were_written_out_and_checked_are_not_suggested_again(poo
     assert len(later) == pool.corpus("pool").sentences - 4 and checked.isdisjoint(each.uid for each in later)
 
 
+def test_suggestions_are_spelt_as_the_corpus_is(trained, cli):
+    cli("parse", "sample-dev", "--model", "m", "--labels", "short", "--save-as", "short")
+    found = trained.suggest("short", "m", limit=None)
+    labels = {a.label for each in found for p in each.labelled.predicates for a in p.arguments}
+    assert "A0" in labels and "ARG" not in " ".join([*labels, *(each.reason for each in found)])
+
+
 def test_marked_predicates_are_kept(trained):
     marked = [each.with_predicates([srldb.Predicate(1, None)]) for each in trained.sentences("sample-dev", [1, 2])]
     srldb.write(marked, "marked.txt", "conll09")
