@@ -95,5 +95,10 @@ class _Renaming:
             role = label.removeprefix(prefix)
             if name := role if role in self._mapping else self._by_role.get(spelt(role, "long")):
                 self.used.add(name)
+                if self._mapping[name] == "V":
+                    raise SrldbError(
+                        f"The map renames {name} to V, which marks a predicate and is not a role. "
+                        "Choose another name, or give - to remove those arguments."
+                    )
                 return prefix + self._mapping[name] if is_role(self._mapping[name]) else None
         return spelt(label, self._spelling) if self._spelling else label

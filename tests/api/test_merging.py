@@ -68,6 +68,8 @@ def test_a_map_renames_roles_in_any_spelling_and_senses_and_removes_labels(store
     assert propositions(store.sentences("b")) == [[(3, "run.02", [(1, "A1"), (2, "R-A1"), (4, "A0")])]]
     with pytest.raises(srldb.SrldbError, match="only be renamed"):
         store.merge_corpora(["a"], "c", map={"run.01": "-"})
+    with pytest.raises(srldb.SrldbError, match="not a role"):
+        store.merge_corpora(["a"], "c", map={"A1": "V"})
 
 
 def test_a_new_name_is_written_as_given_with_a_warning_if_it_mixes_spellings(store, caplog):
