@@ -276,4 +276,4 @@ def remove(
     if json:
         show_json({"removed": corpus})
     else:
-        show(f"Removed the corpus '{corpus}'.")
+        show(f"Removed the {'revision' if ':' in corpus else 'corpus'} '{corpus}'.")

@@ -65,8 +65,9 @@ class Comparison:
 def comparable(session: Session, first: int, second: int) -> tuple[Record, Record]:
     a, b = run_record(session, first), run_record(session, second)
     if a["fingerprint"] != b["fingerprint"]:
+        kind = "revisions" if a["corpus"].partition(":")[0] == b["corpus"].partition(":")[0] else "corpora"
         raise SrldbError(
-            f"Run {first} is on '{a['corpus']}' and run {second} on '{b['corpus']}', which are different corpora. "
+            f"Run {first} is on '{a['corpus']}' and run {second} on '{b['corpus']}', which are different {kind}. "
             "Score both models on the same corpus with `srldb eval`."
         )
     if a["protocol"] != b["protocol"]:

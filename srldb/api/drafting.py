@@ -11,7 +11,7 @@ from ..corpus.changes import Change, label_changes
 from ..corpus.drafts import Draft
 from ..corpus.sentence import Sentence
 from ..corpus.spans import with_phrases
-from ..formats.labels import AnySpelling, spelling_of
+from ..formats.labels import AnySpelling
 from ..formats.lines import layout_for
 from ..store import corpora, drafts, members, statistics
 from ..store.corpora import Corpus
@@ -104,7 +104,7 @@ def _reviewed(session: Session, corpus: Corpus) -> list[Drafted]:
         by_uid[draft.uid].append(draft)
     if not by_uid:
         return []
-    spelling = spelling_of(statistics.labels(session, corpus))
+    spelling = statistics.spelling(session, corpus)
     found = (_with_changes(each, spelling) for each in _drafted(session, corpus, by_uid))
     return sorted(found, key=lambda each: each.number or 0)
 

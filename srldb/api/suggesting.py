@@ -9,7 +9,7 @@ from .._util.progress import counted
 from ..analysis.suggestions import Doubts, Suggestion, labelled_again, ranked
 from ..corpus.provenance import CHECKED
 from ..corpus.sentence import Sentence
-from ..formats.labels import spelling_of, with_spelling
+from ..formats.labels import with_spelling
 from ..models.model import Model
 from ..store import statistics
 from .workspace import Workspace
@@ -43,7 +43,7 @@ def suggest(workspace: Workspace, corpus: str, model: Model, limit: int | None) 
     # Labelling the chosen sentences again costs less than keeping the whole corpus in memory.
     labelled = dict(zip(sorted(scores), labelled_again(model, workspace.sentences(reference, scores)), strict=True))
     with workspace.database.reading() as session:
-        spelling = spelling_of(statistics.labels(session, record))
+        spelling = statistics.spelling(session, record)
     if spelling:
         labelled = {number: with_spelling(each, spelling) for number, each in labelled.items()}
     return [Suggestion.of(number, score, labelled[number]) for number, score in scores.items()]

@@ -9,7 +9,6 @@ from ..corpus import edits
 from ..corpus.columns import in_batches
 from ..corpus.provenance import CHECKED
 from ..corpus.sentence import Sentence
-from ..formats.labels import spelling_of
 from ..store import corpora, revisions, statistics
 from ..store.conflicts import out_of_date
 from ..store.corpora import Corpus
@@ -69,7 +68,7 @@ def _new_versions(
     keep_checked: bool,
 ) -> Iterator[Sentence]:
     """Yield what to store for each given sentence that changes the corpus, and note it in the report."""
-    numbers, spelling = numbers_of(session, corpus, given), spelling_of(statistics.labels(session, corpus))
+    numbers, spelling = numbers_of(session, corpus, given), statistics.spelling(session, corpus)
     skipped = set[int]()
     if based_on not in (None, corpus.revision):
         base = corpora.get(session, f"{corpus.history}:{based_on}")

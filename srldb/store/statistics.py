@@ -1,7 +1,9 @@
 """Corpus statistics, as in Table 3.1 of the thesis."""
 
+from collections import Counter
 from typing import Any
 
+from ..formats.labels import AnySpelling, spelling_of
 from . import members
 from .corpora import Corpus
 from .session import Session
@@ -64,5 +66,7 @@ def repeats_after(session: Session, corpus: Corpus, count: int) -> int:
     return int(session.duckdb.execute(query, [count]).fetchall()[0][0])
 
 
-def labels(session: Session, corpus: Corpus) -> set[str]:
-    return set(session.arrow(f"SELECT DISTINCT label FROM {members.rows('arguments', corpus.id)}")["label"].to_pylist())
+def spelling(session: Session, corpus: Corpus) -> AnySpelling | None:
+    """Return the spelling that most of the corpus's arguments have."""
+    query = f"SELECT label, count(*) FROM {members.rows('arguments', corpus.id)} GROUP BY label ORDER BY label"
+    return spelling_of(Counter(dict(session.duckdb.execute(query).fetchall())))

@@ -128,3 +128,10 @@ def test_an_unedited_export_of_a_released_corpus_changes_nothing(store):
     for name in ("empty-pred", "row-numbers", "stars"):  # today's rules read their lines differently
         store.export_corpus(name, "export.txt")
         assert store.import_corpus("export.txt", name, update=True).revision == 1
+
+
+def test_a_correction_takes_the_spelling_of_most_arguments_and_not_of_most_labels(store):
+    labels = ["A0", "A0", "A0", "ARG1", "ARG2"]
+    store.add_corpus(read_text("".join(block(f"w{at}", label) for at, label in enumerate(labels))), "c")
+    store.update_corpus("c", read_text(block("w0", "ARG3")))
+    assert next(store.sentences("c")).predicates[0].arguments[0].label == "A3"
