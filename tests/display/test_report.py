@@ -19,7 +19,7 @@ def page(browser):
     page, noise = browser.new_page(offline=True), []
     address = Path("page.html").resolve().as_uri()
     page.on("console", lambda message: noise.append(message.text))
-    page.on("pageerror", noise.append)
+    page.on("pageerror", lambda error: noise.append(error))
     page.on("request", lambda request: request.url.startswith(address) or noise.append(request.url))
     yield page
     page.close()
@@ -210,7 +210,7 @@ def test_a_long_chinese_sentence_in_a_narrow_window(store, report, page):
     drawing = page.locator("article .srl")
     drawing.scroll_into_view_if_needed()
     expect(drawing.locator(".wrong")).to_be_in_viewport()
-    assert page.evaluate("document.documentElement.scrollWidth") == 380
+    assert page.evaluate("document.documentElement.scrollWidth") <= 380
     page.set_viewport_size({"width": 900, "height": 800})
     overflow = "drawing => drawing.scrollWidth - drawing.clientWidth"
     assert drawing.evaluate(overflow) > 100

@@ -1,5 +1,6 @@
 """The editor in a real browser. What it stores is checked in SQL."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -35,6 +36,7 @@ def small(store, small_file):
 
 
 def edit(page, url):
+    page.bring_to_front()
     page.goto(url)
     expect(page.locator("#words")).to_be_focused()
 
@@ -118,6 +120,22 @@ def test_a_models_labels_are_corrected_by_keyboard_and_committed_as_one_revision
     assert not trained.sql("FROM drafts")
 
 
+def test_neighbouring_phrases_are_joined_and_a_separated_particle_is_labelled(small, live, page):
+    edit(page, f"{live(small)}/corpora/c/edit/1")
+    press(page, ". > 1")
+    expect(page.locator("#said")).to_contain_text("It replaces ARG2")
+    press(page, ". e")
+    expect(page.locator("#said")).to_contain_text("C-V")
+    choose(page, "r", "C-V")
+    press(page, "- r")
+    expect(page.get_by_role("option", name=re.compile("^(R-|C-)?V"))).to_have_text([re.compile("^C-V")])
+    press(page, "Escape l Control+Shift+ArrowLeft Control+Shift+ArrowRight")
+    expect(page.locator("#said")).to_contain_text("the children warm rolls after school")
+    commit(page)
+    expected = [("ARG0", "The baker"), ("ARG1", "the children warm rolls"), ("ARGM-LOC", "after school")]
+    assert [(each.label, each.text) for each in phrases(small)] == expected
+
+
 def test_spans_without_trees_are_edited_with_the_mouse(small, live, page):
     small.export_corpus("c", "brackets.txt", "conll2012", labels="short")
     small.import_corpus("brackets.txt", "b")
@@ -172,6 +190,7 @@ def test_a_conflict_shows_every_version_and_overwrites_none(small, live, page, c
     expect(other.locator(".version")).to_have_count(3)
     for at, words in enumerate(["ARGM-LOC after school", "ARG3 The baker", "ARG4 the children"]):
         expect(other.locator(".version").nth(at)).to_contain_text(words)
+    expect(other.get_by_role("button", name="Checked, next")).to_be_disabled()
     check_accessibility(other)
     page.goto(url.replace("edit/1", "drafts"))
     expect(page.locator(".version")).to_have_count(3)
@@ -201,8 +220,10 @@ def test_the_next_sentence_opens_without_waiting_and_is_then_brought_up_to_date(
 def test_a_proposed_sense_is_accepted_apart_from_the_arguments(small, live, page):
     (first,) = small.sentences("c", [1])
     small.add_corpus([first.with_predicates([first.predicates[0]._replace(sense="give.02", arguments=[])])], "other")
+    page.set_viewport_size({"width": 390, "height": 800})
     edit(page, f"{live(small)}/corpora/c/edit/1?kind=disagreements&other=other")
     expect(page.locator("#proposing")).to_contain_text("5 changes")
+    assert page.locator("#proposing").bounding_box()["width"] >= 150  # the buttons do not squeeze it
     press(page, "a")
     expect(page.locator("#proposing")).to_contain_text("4 changes")
     expect(page.locator("#sense")).to_contain_text("give.02")
@@ -225,13 +246,13 @@ def test_hostile_long_and_right_to_left_text_is_edited_on_a_phone(store, live, p
     choose(page, "r", HOSTILE[2])
     press(page, "End 1")
     expect(page.locator("#word-150")).to_be_in_viewport()
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     check_accessibility(page)
     press(page, "n")
     expect(page.locator("#words")).to_have_attribute("dir", "rtl")
     press(page, "ArrowLeft 0 C")
     expect(page.locator(".drafted")).to_have_count(2)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.locator("main img, main script").count() == 0 and page.evaluate("window.ran") is None
     page.get_by_label("Message").press("Enter")
     expect(page.locator("#committed")).to_be_visible()

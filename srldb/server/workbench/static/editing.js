@@ -90,6 +90,16 @@ export class Editing {
     }
   }
 
+  /** Add the next or previous phrase to the selection, so that one role can be given to several phrases. */
+  extendByPhrase(step) {
+    const [first, last] = this.target.span;
+    const token = step > 0 ? last + 1 : first - 1;
+    if (token < 1 || token > this.sentence.words.length) return;
+    const [{ span }] = phrasesAt(this.sentence, this.current, token);
+    this.anchor = step > 0 ? first : last;
+    this.moveTo(span[step > 0 ? 1 : 0], { extend: true });
+  }
+
   narrow() {
     this.anchor = null;
     this.narrowed += 1;
@@ -218,7 +228,7 @@ export class Editing {
     if (!labels.length) return false;
     const old = this.target.label ?? "";
     const label = labels[(labels.indexOf(withoutPrefix(old)) + 1) % labels.length];
-    this.giveRole(label === withoutPrefix(old) ? label : prefixOf(old) + label);
+    this.giveRole([label, "V"].includes(withoutPrefix(old)) ? label : prefixOf(old) + label);
     return true;
   }
 
@@ -244,7 +254,9 @@ export class Editing {
     const known = (prefix, note) =>
       labels.map(({ label }) => option(prefix + label, note + meaningOf(this.sentence, this.current.sense, label)));
     openPalette(`Role of ${this.#quoted(this.target.span)}`, (typed) => {
-      const all = [...known("", ""), ...known("R-", "refers to: "), ...known("C-", "continues: ")];
+      const all = [...known("", ""), ...known("R-", "refers to: "), ...known("C-", "continues: ")].filter(
+        (each) => !["V", "R-V"].includes(each.name), // V is known only as a part of C-V
+      );
       const found = all.filter((each) => includes(each.name, typed) || includes(each.detail, typed));
       found.sort((a, b) => (b.name === typed) - (a.name === typed));
       if (!isName(typed) || found[0]?.name === typed) return found;
@@ -260,6 +272,7 @@ export class Editing {
   cyclePrefix() {
     const { label } = this.target;
     if (!label) return this.say("Give the phrase a role first.");
+    if (label === "C-V") return this.say("C-V continues the predicate, and has no other form.");
     const prefix = { "R-": "C-", "C-": "" }[prefixOf(label)] ?? "R-";
     this.giveRole(prefix + withoutPrefix(label));
   }
@@ -336,7 +349,8 @@ export class Editing {
     const edges = [current.token, this.cursor, this.anchor ?? this.cursor];
     const extent = [Math.min(...edges), Math.max(...edges)];
     const kept = current.arguments.filter((each) => !same(each.span, [this.cursor, this.cursor])); // a particle may have had a role
-    if (kept.some((each) => overlap(each.span, extent))) return this.say("The predicate cannot include an argument.");
+    if (kept.some((each) => overlap(each.span, extent)))
+      return this.say("The predicate cannot include an argument. Give a separated particle the role C-V instead.");
     this.edit(() => {
       Object.assign(current, { extent, arguments: kept });
       return `The predicate is now ${this.#quoted(extent)}.`;

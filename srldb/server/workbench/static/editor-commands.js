@@ -9,6 +9,7 @@ const MOVES = [
   [["←", "→"], "Previous or next word. The phrase around it is selected.", moveByArrow],
   [["Shift ←", "Shift →"], "Select words one by one. Dragging does the same."],
   [[",", "."], "Previous or next phrase, as with Ctrl or Alt and an arrow", (editing, at) => editing.moveByPhrase(at ? 1 : -1)],
+  [["<", ">"], "Add the previous or next phrase to the selection", (editing, at) => editing.extendByPhrase(at ? 1 : -1)],
   [["f", "F"], "Next or previous flag: a doubt, a warning or a proposal", (editing, at) => editing.moveByFlag(at ? -1 : 1)],
   [["Home", "End"], "First or last word", (editing, at, event) => editing.moveTo(at ? Infinity : 1, { extend: event.shiftKey })],
   [["/"], "Go to a word by typing it", (editing) => editing.findWord()],
@@ -104,8 +105,9 @@ const shown = (shortcut) => shortcut.replace(/^[A-Z]$/, "⇧$&");
 
 function moveByArrow(editing, at, event) {
   const step = (at ? 1 : -1) * ($("words").dir === "rtl" ? -1 : 1);
-  if (event.ctrlKey || event.altKey) editing.moveByPhrase(step);
-  else editing.moveTo(editing.cursor + step, { extend: event.shiftKey });
+  if (!event.ctrlKey && !event.altKey) editing.moveTo(editing.cursor + step, { extend: event.shiftKey });
+  else if (event.shiftKey) editing.extendByPhrase(step);
+  else editing.moveByPhrase(step);
 }
 
 /** Return the shortcut that was pressed, or nothing if the key belongs to the browser, a field or a button. */

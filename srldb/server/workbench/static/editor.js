@@ -193,6 +193,7 @@ function drawHeading() {
   $("reason").textContent = place?.reason ?? "";
   Object.assign($("provenance"), { textContent: state, className: `tag ${colour}` });
   buttons.c.setAttribute("aria-pressed", editing.checked);
+  buttons.Enter.disabled = Boolean(versions);
   buttons.C.firstChild.data = count ? `Commit ${count}… ` : "Commit… ";
 }
 

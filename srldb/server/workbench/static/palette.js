@@ -58,7 +58,7 @@ export function openPalette(title, optionsFor, { first = 0, search } = {}) {
   // It opens below the sentence, which must stay readable.
   const { bottom, left } = $("words").getBoundingClientRect();
   dialog.style.setProperty("--top", `${Math.max(8, Math.min(bottom + 4, innerHeight - 240))}px`);
-  dialog.style.setProperty("--left", `${Math.max(8, Math.min(left, innerWidth - 648))}px`);
+  dialog.style.setProperty("--left", `${left}px`);
   dialog.showModal();
   fill(Math.max(first, 0));
 }

@@ -24,7 +24,7 @@ export function signature({ words, propositions }) {
 export function warningOf(sentence, proposition, { label, span }) {
   const role = sentence.labels.find((each) => each.label === label)?.role ?? "";
   if (!/^A\d$/.test(role)) return null;
-  if (proposition.arguments.some((each) => each.label === label && !same(each.span, span))) return "twice";
+  if (proposition.arguments.some((each) => each.label === label && !same(each.span, span))) return "repeated";
   const roles = Object.keys(sentence.rolesets[proposition.sense]?.roles ?? {});
   return roles.length && !roles.includes(role) ? "not in the roleset" : null;
 }
