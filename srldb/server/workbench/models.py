@@ -42,6 +42,7 @@ def model(context: Context, reference: str) -> Response:
         "FROM training_steps WHERE model = ? AND version = ? ORDER BY epoch", [found["model"], found["version"]]
     )
     parents = _parents(found)
+    given = {name: value for name, value in found["parameters"].items() if value not in (None, [])}
     by_checksum = {each["sha256"]: each for each in stored}
     return context.render(
         "model.html",
@@ -49,7 +50,7 @@ def model(context: Context, reference: str) -> Response:
         versions=[each for each in stored if each["model"] == found["model"]],
         parents=[(_PARENTS[name], checksum, by_checksum.get(checksum)) for name, checksum in parents.items()],
         children=[each for each in stored if found["sha256"] in _parents(each).values()],
-        options={name: spelt(value) for name, value in found["parameters"].items() if name not in parents},
+        options={name: spelt(value) for name, value in given.items() if name not in parents},
         columns=score_columns(found["runs"]),
         steps=steps,
         loss=curves.curve((each.epoch, each.loss) for each in steps),

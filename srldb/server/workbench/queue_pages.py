@@ -53,6 +53,16 @@ def queue(context: Context, corpus: str, settings: Chosen, page: PageNumber = 1,
     first = editor_url(record, waiting[0], settings) if waiting else None
     if start and first:
         return RedirectResponse(first, 303)
-    values = {"ready": found is not None, "rows": rows, "drafts": drafts, "corrected": corrected, "first": first}
-    shown = Page(page, SENTENCES, len(rows)) if rows else None
-    return context.render("queue.html", corpus=record, settings=settings, editor_url=editor_url, page=shown, **values)
+    return context.render(
+        "queue.html",
+        corpus=record,
+        settings=settings,
+        ready=found is not None,
+        rows=rows,
+        page=Page(page, SENTENCES, len(rows)) if rows else None,
+        drafts=drafts,
+        corrected=corrected,
+        done=len(rows) - len(waiting),
+        first=first,
+        editor_url=editor_url,
+    )

@@ -121,6 +121,8 @@ def test_a_model_shows_its_corpus_revision_and_its_runs(open_client, odd):
     page = client.get(url("models", "m@<b>best"))
     assert "m:1 @<b>best" in text_of(page) and 'href="/corpora/sample-train/revisions/2?since=1"' in page.text
     assert "ArgF1 PredF1 SemF1 Conditions" in text_of(page)
+    options = text_of(page).partition("Options")[2]
+    assert "ai_beam 4" in options and "tuned" not in options and "protocol" not in options
 
 
 def test_an_encoder_shows_its_curves_and_what_was_made_from_it(open_client, encoded):

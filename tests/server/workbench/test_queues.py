@@ -1,6 +1,7 @@
 """Queues, and what the editor's script is told about a sentence."""
 
 import re
+import time
 from dataclasses import replace
 from html import unescape
 
@@ -36,7 +37,8 @@ def test_suggestions_keep_their_order_through_a_commit_and_a_restart(trained, op
     assert numbers(listed) == expected and listed.url.query == b"kind=suggest&revision=1&model=m%3A1"
     trained.update_corpus("a/b", trained.sentences("a/b", expected[:2]), checked=True)
     restarted = open_client(type(trained)(trained.path))
-    assert numbers(restarted.get(listed.url)) == expected
+    again = restarted.get(listed.url)
+    assert numbers(again) == expected and "with 2 done" in again.text and "Continue correcting" in again.text
     editor = restarted.get(listed.url.copy_add_param("start", 1)).url
     state = restarted.get(editor.copy_with(path=f"{editor.path}/state")).json()
     place = state["place"]
@@ -121,3 +123,11 @@ def test_an_earlier_revision_opens_its_sentence_in_the_newest(trained, client):
     for path, cause in [("sample:1/edit/1", "no longer has"), ("sample/edit/2", "no sentence 2")]:
         assert cause in unescape(client.get(f"/corpora/{path}").text)
     assert client.post("/corpora/sample/drafts/save", json={"draft": {}}).status_code == 422
+
+
+def test_waiting_for_a_queue_does_not_cancel_a_link_that_is_followed(trained, live, page, monkeypatch):
+    monkeypatch.setattr("srldb.server.workbench.queue_pages.queue_of", lambda *_: None)
+    monkeypatch.setattr("srldb.server.workbench.models._models", lambda _: time.sleep(1.3) or [])
+    page.goto(f"{live(trained)}/corpora/sample/queue?kind=unchecked&revision=1")
+    page.get_by_role("link", name="Models").click()
+    page.wait_for_url("**/models")

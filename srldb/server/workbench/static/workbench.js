@@ -18,7 +18,10 @@ async function send(url, { method = "GET", body } = {}) {
 
 // The page that says that the store is busy. Reloading a link, unlike following it, adds nothing to the history.
 for (const control of document.querySelectorAll("[data-retry]")) {
-  setTimeout(() => (control.form ? control.click() : location.reload()), 1000 * control.dataset.retry);
+  let timer;
+  const retry = () => (control.form ? control.click() : location.reload());
+  addEventListener("pageshow", () => (timer = setTimeout(retry, 1000 * control.dataset.retry)));
+  addEventListener("beforeunload", () => clearTimeout(timer)); // a reload would cancel a link that is being followed
 }
 
 for (const field of document.querySelectorAll("textarea[data-submit]")) {
