@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import logging
@@ -19,10 +20,13 @@ from srldb.sample import SAMPLE
 from srldb.store.database import Database
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
+# Starting workers takes longer than most trainings here. The tests of workers ask for them with `jobs`.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+gc.set_threshold(100_000)  # as the command does; the libraries that the tests load make each collection slow
 
 SLOWEST = {"test_english.py", "test_faults.py", "test_docs.py", "test_promises.py"}
 

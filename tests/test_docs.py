@@ -85,7 +85,6 @@ def each(pages):
 @pytest.fixture
 def run_page(cli, request, monkeypatch, capsys):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # starting workers takes longer than these trainings
 
     def provide_files(code):
         for name, (source, part, format) in STAND_INS.items():

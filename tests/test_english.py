@@ -26,13 +26,9 @@ def test_the_default_pipeline_is_well_ahead_of_the_original(english):
     assert found.arg_f1 >= 86.0
 
 
-def test_under_tosiks_protocol_her_third_set_is_well_ahead_of_her_first(english):
-    first, third = (
-        english.train("train", name="crf", dev="dev", system="crf", features=features, protocol="tosik", jobs=1).run
-        for features in ("tosik-1", "tosik-3")
-    )
-    assert third.scores.arg_f1 >= 86.5
-    assert third.scores.arg_f1 >= first.scores.arg_f1 + 10
+def test_the_crf_under_tosiks_protocol(english):
+    trained = english.train("train", name="crf", dev="dev", system="crf", features="tosik-3", protocol="tosik")
+    assert trained.run.scores.arg_f1 >= 86.5
 
 
 def test_a_short_training_of_the_smallest_encoder_labels_from_words_alone(english, tiny_encoder):

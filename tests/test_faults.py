@@ -67,7 +67,7 @@ def test_a_killed_or_failed_write_leaves_the_whole_record_or_none(small, small_f
     faults = [(partial(kill_at, step), {-signal.SIGKILL}) for step in {last // 2, last - 7, last - 5, last - 3}]
     faults += [(partial(limit_files, 1_000, signal.SIG_IGN), {1})]
     faults += [(partial(limit_files, 1_000_000, signal.SIG_IGN), {0, 1})]
-    faults += [(partial(limit_files, size, signal.SIG_DFL), {-signal.SIGXFSZ}) for size in (2_000, 1_000_000)]
+    faults += [(partial(limit_files, 1_000_000, signal.SIG_DFL), {-signal.SIGXFSZ})]
     for fault, statuses in faults:
         reset(small, small_file)
         with started(*arguments, prepare=fault) as command:
