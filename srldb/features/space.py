@@ -24,6 +24,13 @@ BIAS = "(bias)"
 # Up to this many values are looked up in a dict, since Arrow hashes the whole vocabulary on every call.
 _FEW_VALUES = 64
 
+# A template's entries in a matrix: their rows, or None if each row has one, and their features, or -1 if unknown.
+_Entries = tuple[Ints | None, Ints]
+
+
+def _unless_one_each(rows: Ints, columns: Sequence[Column]) -> Ints | None:
+    return rows if any(column.offsets is not None for column in columns) else None
+
 
 def _parts(template: str) -> list[str]:
     return [part for part in parts_of(template) if part != BIAS]
@@ -91,7 +98,7 @@ class FeatureSpace:
         """Return the space of features that occur at least `min_count` times, and the source's matrix in it."""
         values: dict[str, pa.Array] = {}
         combinations: dict[str, Ints] = {}
-        entries = []
+        entries: list[_Entries] = []
         for template in dict.fromkeys(templates):
             columns = [source.column(part) for part in _parts(template)]
             values |= {part: column.values for part, column in zip(_parts(template), columns, strict=True)}
@@ -105,7 +112,7 @@ class FeatureSpace:
             example[seen] = np.arange(len(seen))
             table = np.array([part[example[order]] for part in codes], dtype=np.int32)
             combinations[template] = table.reshape(len(codes), len(order))
-            entries.append((rows, feature[seen]))
+            entries.append((_unless_one_each(rows, columns), feature[seen]))
         space = cls(values, combinations)
         return space, space._matrix(entries, source.size)
 
@@ -145,11 +152,7 @@ class FeatureSpace:
         codes, unseen = self._dictionaries[part], len(known)
         return np.array([codes.get(value, unseen) for value in values.to_pylist()], dtype=np.int32)
 
-    def _entries(self, source: Source) -> Iterator[tuple[Ints | None, Ints]]:
-        """Yield each template's entries as their row numbers and their feature numbers (-1 if unknown).
-
-        The row numbers are None if every row has exactly one entry.
-        """
+    def _entries(self, source: Source) -> Iterator[_Entries]:
         columns = {}
         for part, known in self.values.items():
             column = source.column(part)
@@ -159,14 +162,11 @@ class FeatureSpace:
             part_columns = [columns[part] for part in _parts(template)]
             rows, parts = conjoin(part_columns, source.size)
             features = index.find(_keys(parts, self._sizes(template), len(rows)))
-            yield rows if any(column.offsets is not None for column in part_columns) else None, features
+            yield _unless_one_each(rows, part_columns), features
 
     def transform(self, source: Source) -> sparse.csr_matrix:
         """Return the binary feature matrix of the source's rows. Unseen values activate no feature."""
-        each = np.arange(source.size, dtype=np.int32)
-        return self._matrix(
-            [(each if rows is None else rows, features) for rows, features in self._entries(source)], source.size
-        )
+        return self._matrix(list(self._entries(source)), source.size)
 
     def dot(self, source: Source, weights: Floats) -> Floats:
         """Compute `transform(source) @ weights` for one weight vector, without building the matrix."""
@@ -183,18 +183,29 @@ class FeatureSpace:
                 total += matrix @ template_weights
         return total
 
-    def _matrix(self, entries: list[tuple[Ints, Ints]], size: int) -> sparse.csr_matrix:
+    def _matrix(self, entries: list[_Entries], size: int) -> sparse.csr_matrix:
         """Build the matrix, emptying `entries` along the way because they can be as large as the matrix."""
-        total = sum(int(np.count_nonzero(features >= 0)) for _, features in entries)
-        rows, columns, end = np.empty(total, dtype=np.int32), np.empty(total, dtype=np.int32), 0
-        for start in self.starts[:-1].tolist():
-            template_rows, features = entries.pop(0)
-            known = np.flatnonzero(features >= 0)
-            rows[end : end + len(known)] = template_rows[known]
-            columns[end : end + len(known)] = features[known] + start
-            end += len(known)
+        starts, shape = self.starts[:-1].astype(np.int32), (size, len(self))
+        is_single = np.array([rows is None for rows, _ in entries], dtype=bool)
+        table = np.empty((is_single.sum(), size), dtype=np.int32)
+        free_rows, set_rows, set_columns = iter(table), [], []
+        for start in starts:
+            rows, features = entries.pop(0)
+            if rows is None:
+                next(free_rows)[:] = features
+            else:
+                set_rows.append(rows[features >= 0])
+                set_columns.append(features[features >= 0] + start)
+        known = table >= 0
+        table += starts[is_single, None]
+        columns, offsets = table.T[known.T], offsets_of(known.sum(axis=0))
+        del table, free_rows, known
+        matrix = sparse.csr_matrix((np.ones(len(columns), dtype=bool), columns, offsets), shape)
+        if not set_rows:
+            return matrix
         # Adding booleans is a logical OR, so a value that is repeated in a set counts once.
-        return sparse.csr_matrix((np.ones(total, dtype=bool), (rows, columns)), shape=(size, len(self)))
+        places = np.concatenate(set_rows), np.concatenate(set_columns)
+        return matrix + sparse.csr_matrix((np.ones(len(places[0]), dtype=bool), places), shape)
 
     def keeping(self, kept: Mask) -> "FeatureSpace":
         """Return a space with only the `kept` features, in the same order, and only the values that they use."""

@@ -82,10 +82,10 @@ def _fit_lemmas(
     for start, end in pairwise(offsets_of(np.unique(lemmas[order], return_counts=True)[1])):
         lemma_matrix = matrix[start:end]
         features, indices = np.unique(lemma_matrix.indices, return_inverse=True)
-        lemma_matrix = sparse.csr_matrix(
-            (lemma_matrix.data, indices, lemma_matrix.indptr), (end - start, len(features))
+        narrow = liblinear.Matrix.of(
+            sparse.csr_matrix((lemma_matrix.data, indices, lemma_matrix.indptr), (end - start, len(features)))
         )
-        present, fitted = liblinear.fit(lemma_matrix, senses[start:end], options.solver, options.cost("pd"), seed)
+        present, fitted = liblinear.fit(narrow, senses[start:end], options.solver, options.cost("pd"), seed)
         rows.append(features[owners_of(np.diff(fitted.indptr))])
         columns.append(present[fitted.indices])
         weights.append(fitted.data)

@@ -23,7 +23,7 @@ from .training_set import TrainingSet
 
 T = TypeVar("T")
 # Replaces a large matrix with a handle that is cheap to send to the workers.
-Share = Callable[[sparse.csr_matrix], sparse.csr_matrix]
+Share = Callable[[Any], Any]
 
 
 def training_groups(prefixes: Iterable[str], instances: Instances, rows: Rows) -> dict[str, Ints]:
@@ -52,7 +52,7 @@ def run_fits(workers: Workers, task: str, stages: Sequence[Fits[Any]]) -> list[l
     """Run the fits of several stages in one queue, so that no core waits for a stage to end."""
     with ExitStack() as shared:
 
-        def share(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
+        def share(matrix: T) -> T:
             return shared.enter_context(workers.executor.sharing(matrix))
 
         calls = (call for stage in stages for call in stage.calls(share))
@@ -81,7 +81,7 @@ class Examples:
                 rows = self.rows[indexes]
                 spaces[group], matrix = FeatureSpace.fit([BIAS, *groups[group]], instances.source(rows), self.min_count)
                 liblinear.check_size(self.stage, len(spaces[group]), len(self.labels))
-                matrix, targets = share(matrix), self.targets[indexes]
+                matrix, targets = share(liblinear.Matrix.of(matrix)), self.targets[indexes]
                 for number, (data, options) in enumerate(variants):
                     seed = liblinear.seed_of(options.seed, self.stage, group, number)
                     yield partial(_fit, matrix, targets, data.words[rows.predicate], self.stage, options, seed)
@@ -103,8 +103,6 @@ class Examples:
 
 
 def _fit(
-    matrix: sparse.csr_matrix, targets: Ints, used: Mask, stage: str, options: Options, seed: int
+    matrix: liblinear.Matrix, targets: Ints, used: Mask, stage: str, options: Options, seed: int
 ) -> tuple[Ints, sparse.csr_matrix]:
-    return liblinear.fit(
-        matrix if used.all() else matrix[used], targets[used], options.solver, options.cost(stage), seed
-    )
+    return liblinear.fit(matrix.only(used), targets[used], options.solver, options.cost(stage), seed)

@@ -3,12 +3,14 @@
 import ctypes
 import threading
 import zlib
+from dataclasses import dataclass, replace
 
 import numpy as np
 from liblinear import liblinear as c
+from numpy.typing import NDArray
 from scipy import sparse
 
-from ...._util.arrays import Ints
+from ...._util.arrays import Ints, Mask
 from ...._util.errors import SrldbError
 from ..options import Solver
 
@@ -17,8 +19,33 @@ NEAR_ZERO = 0.002
 MAX_WEIGHTS = 2**31  # liblinear indexes them with a C int
 
 _NODE = np.dtype(c.feature_node)
+_ROWS_AT_ONCE = 20_000
 # The dual solvers use C's global rand(), so fits are reproducible only if they run one at a time.
 _RAND = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A binary matrix in liblinear's own layout. A subset of its rows, such as a fold, shares its memory."""
+
+    nodes: NDArray[np.void]  # each row's features, counted from 1 and followed by -1
+    starts: Ints
+    features: int
+
+    @classmethod
+    def of(cls, matrix: sparse.csr_matrix) -> "Matrix":
+        """Convert a matrix, avoiding the Python loop over rows in liblinear's constructor."""
+        size, offsets = matrix.shape[0], matrix.indptr.astype(np.int64)
+        nodes = np.empty(matrix.nnz + size, dtype=_NODE)
+        for first in range(0, size, _ROWS_AT_ONCE):
+            ends, start = offsets[first + 1 : first + 1 + _ROWS_AT_ONCE], offsets[first]
+            indices = np.insert(matrix.indices[start : ends[-1]] + 1, ends - start, -1)
+            part = nodes[start + first : start + first + len(indices)]
+            part["index"], part["value"] = indices, 1
+        return cls(nodes, offsets[:-1] + np.arange(size), matrix.shape[1])
+
+    def only(self, rows: Mask) -> "Matrix":
+        return replace(self, starts=self.starts[rows])
 
 
 def seed_of(*parts: object) -> int:
@@ -34,12 +61,10 @@ def check_size(stage: str, features: int, labels: int) -> None:
         )
 
 
-def fit(
-    matrix: sparse.csr_matrix, labels: Ints, solver: Solver, cost: float, seed: int
-) -> tuple[Ints, sparse.csr_matrix]:
+def fit(matrix: Matrix, labels: Ints, solver: Solver, cost: float, seed: int) -> tuple[Ints, sparse.csr_matrix]:
     """Fit a classifier. Return the sorted labels that occur, and a weight matrix with a column for each."""
     present = np.unique(labels)
-    features = matrix.shape[1]
+    features = matrix.features
     if len(present) < 2 or not features:
         return present, sparse.csr_matrix((features, len(present)), dtype=np.float32)
     # liblinear's solvers: 0 is primal logistic regression, 1 the dual L2-loss SVM, 4 Crammer and Singer's multiclass
@@ -65,19 +90,13 @@ def fit(
     return present, sparse.csr_matrix((weights, (rows, columns)), shape=(features, len(present)))
 
 
-def _problem(matrix: sparse.csr_matrix, labels: Ints) -> c.problem:
-    """Build a liblinear problem from a binary matrix, avoiding the Python loop over rows in liblinear's constructor."""
-    size = matrix.shape[0]
-    starts = matrix.indptr.astype(np.int64) + np.arange(size + 1)
-    nodes = np.empty(matrix.nnz + size, dtype=_NODE)
-    nodes["index"] = np.insert(matrix.indices.astype(np.int32, copy=False) + 1, matrix.indptr[1:], -1)
-    nodes["value"] = 1
-    pointers = nodes.ctypes.data + starts[:-1] * _NODE.itemsize
+def _problem(matrix: Matrix, labels: Ints) -> c.problem:
+    pointers = matrix.nodes.ctypes.data + matrix.starts * _NODE.itemsize
     targets = labels.astype(np.float64)
 
     problem = c.problem.__new__(c.problem)
-    problem.l, problem.n, problem.bias = size, matrix.shape[1], -1
+    problem.l, problem.n, problem.bias = len(pointers), matrix.features, -1
     problem.y = targets.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
     problem.x = pointers.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(c.feature_node)))
-    problem.buffers = nodes, pointers, targets  # kept alive for as long as C reads them
+    problem.buffers = matrix, pointers, targets  # kept alive for as long as C reads them
     return problem
