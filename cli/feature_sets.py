@@ -10,7 +10,7 @@ from typer import Argument, Option
 from srldb._util.plurals import count_of
 from srldb.features.sets import STAGES, Pruning, RerankerKind
 
-from .common import Add, CoreLabels, Db, Jobs, Json, Layer, OnlyCorpus, Scheduler, Seed, open_store
+from .common import Add, CoreLabels, Db, Jobs, Json, Layer, Scheduler, Seed, open_store
 from .printing import show, show_fields, show_json, show_table
 from .suffixes import warn_of_suffix
 
@@ -104,7 +104,10 @@ def show_difference(difference: Mapping[str, Any]) -> None:
 
 def select(
     name: NewName,
-    corpus: OnlyCorpus = None,
+    corpus: Annotated[
+        list[str] | None,
+        Argument(help="The corpora to select on, each with classifiers of its own. Default: the store's only corpus."),
+    ] = None,
     stage: Annotated[
         list[str] | None,
         Option(help=f"A stage to select templates for: {', '.join(STAGES)}. Can be repeated. Default: pd, ai and ac."),
@@ -138,6 +141,17 @@ def select(
             help="An approximate time limit for the search. The templates chosen by then are kept.",
         ),
     ] = None,
+    backward: Annotated[
+        bool, Option("--backward", help="Drop templates from --start, or else from default, instead of adding them.")
+    ] = False,
+    template_cost: Annotated[
+        float | None,
+        Option(
+            min=0,
+            metavar="POINTS",
+            help="With --backward, a template stays only if it adds this much to its stage's score. Default: 0.01.",
+        ),
+    ] = None,
     seed: Seed = 0,
     layer: Layer = None,
     jobs: Jobs = None,
@@ -145,7 +159,7 @@ def select(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Select templates by greedy forward search, and store them as a feature set.
+    """Select templates by greedy search, and store them as a feature set.
 
     If the search is interrupted, run the same command again to resume from the last finished round.
     """
@@ -159,6 +173,8 @@ def select(
         pool=pool,
         pos=pos or (),
         budget=budget,
+        backward=backward,
+        template_cost=template_cost,
         seed=seed,
         layer=layer,
         jobs=jobs,
@@ -168,9 +184,10 @@ def select(
         show_json(selected.as_dict())
         return
     rows = [(s.stage, s.predicate_pos, s.step, s.template, s.score, s.gain) for s in selected.chosen]
+    outcome = "dropped" if backward else "chosen"
     show_table(["stage", "POS", "round", "template", "score", "gain"], rows)
     show(
-        f"\nStored the feature set '{name}': {count_of(len(rows), 'template')} chosen in "
+        f"\nStored the feature set '{name}': {count_of(len(rows), 'template')} {outcome} in "
         f"{count_of(len(selected.steps), 'trial')}.\n"
         "These scores are optimistic because the search maximised them. Evaluate on other sentences:\n"
         f"  srldb train CORPUS --dev CORPUS --features {quote(name)}"

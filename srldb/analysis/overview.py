@@ -14,7 +14,8 @@ from .units import HEAD, Unit
 _MATRIX = """SELECT gold, predicted, count(*) AS n FROM {unit.prefix}outcomes
 WHERE run = {run} AND {unit.in_matrix} GROUP BY ALL ORDER BY n DESC, gold, predicted"""
 _CURVE = """SELECT stage, predicate_pos, template, score FROM selection_steps
-WHERE chosen AND feature_set = (SELECT feature_set FROM models JOIN runs USING (model, version) WHERE run = {run})
+WHERE chosen AND phase <> 'removal'
+    AND feature_set = (SELECT feature_set FROM models JOIN runs USING (model, version) WHERE run = {run})
 ORDER BY list_position(['pi', 'pd', 'ai', 'ac', 'reranker'], stage), step"""
 
 

@@ -1,6 +1,7 @@
 """Runs feature selection, and stores the result as a feature set."""
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, get_args
@@ -13,7 +14,9 @@ from ..parallel.workers import Workers, executor_for
 from ..store import feature_sets, selections
 from ..systems.linear.options import Options
 from ..systems.linear.pipeline.trainer import PipelineTrainer
+from ..systems.linear.selection.backward import DEFAULT_COST
 from ..systems.linear.selection.candidates import POOLS, candidates, entries_of, pool_names
+from ..systems.linear.selection.preparation import Preparation
 from ..systems.linear.selection.search import Method, Step
 from ..systems.linear.selection.selector import Selector, with_chosen
 from ..systems.linear.training.trainer import templates_read
@@ -50,6 +53,8 @@ class SearchOptions:
     pos: Sequence[str]
     budget: float | None
     seed: int
+    backward: bool
+    template_cost: float | None
 
     def __post_init__(self) -> None:
         self.stages, pos = ([each] if isinstance(each, str) else each for each in (self.stages, self.pos))
@@ -62,11 +67,21 @@ class SearchOptions:
             raise SrldbError(f"Cross-validation needs at least 2 folds, not {self.folds}.")
         if self.budget is not None and not self.budget >= 0:
             raise SrldbError(f"The budget must be a non-negative number of seconds, not {self.budget}.")
+        if not self.backward:
+            if self.template_cost is not None:
+                raise SrldbError("--template-cost applies only to a search with --backward.")
+            return
+        if self.pool != "all":
+            raise SrldbError("--backward only drops templates from --start, so it takes no --pool.")
+        self.start = self.start or "default"
+        self.template_cost = DEFAULT_COST if self.template_cost is None else self.template_cost
+        if not 0 <= self.template_cost < math.inf:
+            raise SrldbError(f"The cost of a template must be 0 or more points, not {self.template_cost}.")
 
 
 def select(
     workspace: Workspace,
-    corpus: str | None,
+    corpora: Sequence[str | None],
     name: str,
     search: SearchOptions,
     layer: str | None,
@@ -74,18 +89,19 @@ def select(
     scheduler: str | None,
 ) -> Selected:
     feature_sets.check_name(name)
-    record = workspace.corpus(corpus)
-    check_training_corpus(record)
-    library = StoredFeatures(workspace, record, record.tree_layer(layer), jobs)
-    catalogue, base = library.templates(), library.feature_set(search.start or "default")
+    records = [workspace.corpus(each) for each in corpora]
+    for record in records:
+        check_training_corpus(record)
+    libraries = [StoredFeatures(workspace, each, each.tree_layer(layer), jobs) for each in records]
+    catalogue, base = libraries[0].templates(), libraries[0].feature_set(search.start or "default")
     first = _first_set(base, name, search.stages, search.pos, keep=search.start is not None)
-    names = pool_names(search.pool, catalogue)
+    names = [] if search.backward else pool_names(search.pool, catalogue)
     pools, used = _pools(search, names, catalogue)
     options = Options(seed=search.seed).resolved(first)
     parts = templates_read(PipelineTrainer.complete(first, options), options) | (used - GLOBAL_FEATURES.keys())
     # Everything that affects the result. A search is resumed only if none of it has changed.
     settings = {
-        "corpus": [record.fingerprint, library.layer],
+        "corpus": [value for each in libraries for value in (each.corpus.fingerprint, each.layer)],
         "method": search.method,
         "folds": search.folds,
         "seed": search.seed,
@@ -95,6 +111,8 @@ def select(
         "pool": names,
         "templates": [catalogue[part].digest for part in sorted(parts)],
     }
+    if search.backward:
+        settings["template_cost"] = search.template_cost
     with workspace.database.reading() as session:
         steps = selections.steps(session, name, settings)
         if finished := feature_sets.all_sets(session).get(name):
@@ -105,15 +123,15 @@ def select(
 
     database = workspace.database.patient()
     with executor_for(jobs, scheduler) as executor:
-        data = Part.of(workspace, record, library.layer, search.seed).data
-        examples, workers = (
-            TrainingSet.combining(data, library.read_or_extract(parts)[0]),
-            Workers(executor, workspace.progress),
-        )
-        selector = Selector(examples, first, pools, search.pos, search.method, search.folds, options, workers)
+        workers, prepared = Workers(executor, workspace.progress), []
+        for each in libraries:
+            data = Part.of(workspace, each.corpus, each.layer, search.seed).data
+            examples = TrainingSet.combining(data, each.read_or_extract(parts)[0])
+            prepared.append(Preparation(examples, first, search.folds, search.backward, options, workers))
+        selector = Selector(prepared, first, pools, search.pos, search.method, search.template_cost, workers)
         for trials in selector.rounds(steps, search.budget):
             with database.writing() as session:
-                selections.add_round(session, name, record.name, settings, trials)
+                selections.add_round(session, name, ", ".join(each.name for each in records), settings, trials)
             steps += trials
     selected = with_chosen(first, steps)
     with database.writing() as session:
@@ -126,6 +144,8 @@ def _pools(
 ) -> tuple[dict[str, dict[str, list[str]]], set[str]]:
     """Return the candidates of each stage by phase, and the names of all the templates that they use."""
     pools = {stage: candidates(stage, names, catalogue) for stage in STAGES if stage in search.stages}
+    if search.backward:
+        return {stage: {} for stage in pools}, set()
     for stage in pools:
         if not pools[stage]["singles"]:
             raise SrldbError(

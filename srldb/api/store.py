@@ -600,7 +600,7 @@ class Store:
 
     def select_features(
         self,
-        corpus: str | None,
+        corpus: str | Sequence[str] | None,
         name: str,
         *,
         stages: Sequence[str] = ("pd", "ai", "ac"),
@@ -610,15 +610,20 @@ class Store:
         pool: str | Sequence[str] = "all",
         pos: Sequence[str] = (),
         budget: float | None = None,
+        backward: bool = False,
+        template_cost: float | None = None,
         seed: int = 0,
         layer: str | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> Selected:
-        """Select templates for `stages` by greedy forward search, and store them as the feature set `name`.
+        """Select templates for `stages` by greedy search on one or more corpora, and store them as the set `name`.
 
         With `start`, the search adds to that feature set. Otherwise it starts with no templates, and takes the other
         stages, the pruning, the reranker and the core labels from the `default` set.
+
+        With `backward`, it drops from `start`, or else from `default`, each template that adds less than
+        `template_cost` points.
 
         `pool` gives the candidate templates, `pos` lists POS tag prefixes to search separately, and `budget` is a time
         limit in seconds. With `scheduler`, the trials run on that Dask cluster. To resume an interrupted search, repeat
@@ -626,8 +631,9 @@ class Store:
         """
         from .selection import SearchOptions, select
 
-        options = SearchOptions(stages, method, folds, start, pool, pos, budget, seed)
-        return select(self._workspace, corpus, name, options, layer, jobs, scheduler)
+        options = SearchOptions(stages, method, folds, start, pool, pos, budget, seed, backward, template_cost)
+        corpora = [corpus] if isinstance(corpus, str) else corpus or [None]
+        return select(self._workspace, corpora, name, options, layer, jobs, scheduler)
 
     # Training and models
 

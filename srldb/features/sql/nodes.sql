@@ -33,6 +33,11 @@ families AS (
         max(voice) AS voice
     FROM related
     GROUP BY sentence, head
+),
+siblings AS (
+    SELECT sentence, unnest(children) AS token,
+        unnest(list_prepend(NULL, children)) AS left_sibling, unnest(children[2:]) AS right_sibling
+    FROM families
 )
 SELECT
     w.sentence, w.token, w.form, w.lemma, w.pos, w.upos, w.feats, w.head, w.deprel, w.base,
@@ -50,9 +55,9 @@ SELECT
     END AS voice,
     CASE WHEN f.children[1] < w.token THEN f.children[1] END AS leftmost,
     CASE WHEN f.children[-1] > w.token THEN f.children[-1] END AS rightmost,
-    s.children[list_position(s.children, w.token) - 1] AS left_sibling,
-    s.children[list_position(s.children, w.token) + 1] AS right_sibling
+    s.left_sibling,
+    s.right_sibling
 FROM related AS w
-JOIN families AS s ON s.sentence = w.sentence AND s.head = w.head
+JOIN siblings AS s ON s.sentence = w.sentence AND s.token = w.token
 LEFT JOIN families AS f ON f.sentence = w.sentence AND f.head = w.token
 LEFT JOIN related AS parent ON parent.sentence = w.sentence AND parent.token = w.head

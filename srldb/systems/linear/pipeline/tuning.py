@@ -1,6 +1,5 @@
 """`train --tune`: costs, beam widths and alpha, each chosen by its score on held-out folds of the training corpus."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -18,7 +17,7 @@ from ..pruning import Pruner
 from ..stage import Stage
 from ..training import disambiguation, predicate_identification
 from ..training.fitting import Examples, run_fits
-from ..training.folds import Fold
+from ..training.folds import Fold, enough_to_score
 from ..training.training_set import TrainingSet
 from . import argument_classification, argument_identification
 from .cross_training import CrossTrained
@@ -30,14 +29,6 @@ RERANKER_COST_FACTORS = (1.0, 0.3, 3.0)
 WIDTHS = (4, 2, 8)
 ALPHAS = (1.0, 0.75, 1.25, 0.5, 1.5, 2.0, 0.25)
 
-# Only as many folds are scored as are needed to reach this many predicates. More would cost time without changing the
-# choice.
-ENOUGH_PREDICATES = 5_000
-
-
-def _folds_to_score(folds: Sequence[Fold]) -> Sequence[Fold]:
-    return folds[: math.ceil(ENOUGH_PREDICATES / len(folds[0].held_out.gold.predicate))]
-
 
 def local_costs(
     data: TrainingSet,
@@ -48,7 +39,7 @@ def local_costs(
     workers: Workers,
 ) -> Options:
     """Return the options with each tuned stage's cost set to the value that gives the fewest held-out mistakes."""
-    folds = _folds_to_score(folds)
+    folds = enough_to_score(folds)
     examples = {
         "pi": predicate_identification.examples(data),
         "ai": argument_identification.examples(data, pruner),
@@ -91,10 +82,10 @@ def global_options(
         "ac_beam": WIDTHS,
         "c_reranker": [round(options.cost("reranker") * factor, 6) for factor in RERANKER_COST_FACTORS],
     }
-    best_f1, best = _trial(cross, _folds_to_score(folds), features, options, workers)
+    best_f1, best = _trial(cross, enough_to_score(folds), features, options, workers)
     for name, values in choices.items():
         for value in values[1:] if name in options.tuned else ():
-            f1, trial = _trial(cross, _folds_to_score(folds), features, _with(best, name, value), workers)
+            f1, trial = _trial(cross, enough_to_score(folds), features, _with(best, name, value), workers)
             if f1 > best_f1:
                 best_f1, best = f1, trial
     return best

@@ -1,0 +1,67 @@
+"""Backward elimination: drops the least useful template, until each one that is left is worth its cost."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from .problems import Split
+from .search import REMOVAL, TRIALS_PER_BATCH, Search, Step
+
+DEFAULT_COST = 0.01  # in points
+_SCREENED_BATCH = 2  # not the number of jobs, on which the result must not depend
+
+
+def soft_score(templates: list[str], splits: Sequence[Split]) -> float:
+    error, gold = 0.0, 0.0
+    for problem, fold, weight in splits:
+        soft = problem.soft(templates, fold)
+        error, gold = error + weight * soft.error, gold + weight * soft.gold
+    return round(100 * (1 - error / max(2 * gold, 1)), 6)
+
+
+@dataclass(frozen=True)
+class Backward(Search):
+    cost: float  # a template stays if the score is at least this much lower without it
+
+    def rounds(self, templates: list[str], earlier: Sequence[Step], step: int) -> Iterator[list[Step]]:
+        """The last template always stays."""
+        (current,) = self.executor.map([partial(soft_score, templates, self.splits)])
+        last_gains = {each.template: each.gain for each in earlier}
+        while len(templates) > 1:
+            expected = last_gains if self.method == "screened" else {}
+            if not (scores := self._trials(templates, current, expected, step)):
+                return
+            gains = {name: round(current - score, 6) for name, score in scores.items()}
+            weakest = min(gains, key=lambda name: (gains[name], name))
+            dropped = weakest if gains[weakest] < self.cost else None
+            place = self.stage, self.predicate_pos, step, REMOVAL
+            yield [
+                Step(*place, name, scores[name], gains[name], expected.get(name), name == dropped)
+                for name in sorted(scores)
+            ]
+            if not dropped:
+                return
+            templates, current = [each for each in templates if each != dropped], scores[dropped]
+            last_gains, step = last_gains | gains, step + 1
+
+    def _trials(self, templates: list[str], current: float, expected: dict[str, float], step: int) -> dict[str, float]:
+        """Return the score without each template that was tried, or nothing if time ran out.
+
+        A template seldom loses value when another is dropped. So one whose `expected` gain is above the cost, or above
+        a gain of this round, is not tried again.
+        """
+        waiting = sorted(templates, key=lambda name: (expected.get(name, -math.inf), name))
+        size, scores = _SCREENED_BATCH if expected else TRIALS_PER_BATCH, dict[str, float]()
+        while waiting:
+            if self.is_late(step):
+                return {}
+            self.report(step, current, len(scores), len(scores) + size if expected else len(templates))
+            batch, waiting = waiting[:size], waiting[size:]
+            others = ([each for each in templates if each != name] for name in batch)
+            scores |= zip(
+                batch, self.executor.map(partial(soft_score, each, self.splits) for each in others), strict=True
+            )
+            limit = min(self.cost, current - max(scores.values()))
+            waiting = [name for name in waiting if expected.get(name, -math.inf) < limit]
+        return scores
