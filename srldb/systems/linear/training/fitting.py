@@ -105,4 +105,5 @@ class Examples:
 def _fit(
     matrix: liblinear.Matrix, targets: Ints, used: Mask, stage: str, options: Options, seed: int
 ) -> tuple[Ints, sparse.csr_matrix]:
-    return liblinear.fit(matrix.only(used), targets[used], options.solver, options.cost(stage), seed)
+    is_fold = not used.all()  # a fold's classifier is never part of a model
+    return liblinear.fit(matrix.only(used), targets[used], options.solver, options.cost(stage), seed, rough=is_fold)
