@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 from .._util.errors import SrldbError, UnknownNameError
 from .templates import Template, canonical, parts_of, read_definitions, resolve
 
-Pruning = Literal["none", "learnt"]
+Pruning = Literal["none", "learnt", "tight"]
 RerankerKind = Literal["none", "thesis", "softmax"]
 
 LOCAL_STAGES = ("pi", "pd", "ai", "ac")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_expit
 
-from ...._util.arrays import Floats, Ints, offsets_of, owners_of, ranges, ranks_within
+from ...._util.arrays import Floats, Ints, Mask, offsets_of, owners_of, ranges, ranks_within
 
 
 class Beam(NamedTuple):
@@ -18,6 +18,25 @@ class Beam(NamedTuple):
     log_probability: Floats
     sizes: Ints
     members: Ints
+
+    def only(self, kept: Mask) -> "Beam":
+        return Beam(
+            self.owner[kept], self.log_probability[kept], self.sizes[kept], self.members[kept.repeat(self.sizes)]
+        )
+
+
+class Limits(NamedTuple):
+    """How many hypotheses the two searches keep."""
+
+    ai: int = 1
+    ac: int = 1
+    floor: float = 0.0  # a hypothesis must be at least this many times as probable as its predicate's best
+
+    def allow(self, owners: Ints, log_probabilities: Floats) -> Mask:
+        """`owners` has the predicate of each hypothesis, and each predicate's best one comes first."""
+        best = log_probabilities[offsets_of(np.bincount(owners))[owners]]
+        allowed: Mask = np.exp(log_probabilities - best) >= self.floor
+        return allowed
 
 
 def best_argument_sets(owners: Ints, log_odds: Floats, predicates: int, width: int) -> Beam:

@@ -16,6 +16,7 @@ from ..options import Options
 from ..pruning import Pruner, candidates
 from ..stage import Stage
 from ..training.training_set import TrainingSet
+from .beam import Limits
 from .pool import Pool
 from .reranker import Reranker
 from .reranker_training import Design, RerankerExamples
@@ -47,10 +48,10 @@ class HeldOut:
         labels = np.searchsorted(np.array(self.ac.labels, dtype=object), self.data.gold.label)
         return self.ac.scores(self.instances, self.data.arguments), labels
 
-    def pool(self, ai_scale: float, ac_scale: float, widths: tuple[int, int]) -> Pool:
+    def pool(self, ai_scale: float, ac_scale: float, limits: Limits) -> Pool:
         log_odds = ai_scale * (self.ai_scores[:, 1].astype(np.float64) - self.ai_scores[:, 0])
         classify = partial(replace(self.ac, scale=ac_scale).log_probabilities, self.instances)
-        return Pool.generate(self.ac.labels, self.data.gold.predicate, self.candidates, log_odds, classify, widths)
+        return Pool.generate(self.ac.labels, self.data.gold.predicate, self.candidates, log_odds, classify, limits)
 
 
 def with_fitted_scale(stage: Stage, answers: Sequence[tuple[Floats, Ints]]) -> Stage:
@@ -74,8 +75,8 @@ class CrossTrained:
         senses = np.concatenate([each.choice.senses for each in self.held_out])
         return self.data.instances.with_senses(predicates, senses)
 
-    def pool(self, ai_beam: int, ac_beam: int) -> Pool:
-        return Pool.merge([each.pool(self.ai_scale, self.ac_scale, (ai_beam, ac_beam)) for each in self.held_out])
+    def pool(self, limits: Limits) -> Pool:
+        return Pool.merge([each.pool(self.ai_scale, self.ac_scale, limits) for each in self.held_out])
 
     def rerankers(
         self, pool: Pool, parts: Sequence[TrainingSet], features: FeatureSet, options: Options, workers: Workers

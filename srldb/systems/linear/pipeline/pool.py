@@ -12,7 +12,7 @@ from ...._util.arrays import Floats, Ints, Mask, Strings, best_of_each, offsets_
 from ...._util.index import Index
 from ....corpus.columns import Rows, Semantics
 from ....formats.labels import spelt
-from .beam import best_argument_sets, best_labellings
+from .beam import Limits, best_argument_sets, best_labellings
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,16 @@ class Pool:
         candidates: Rows,
         log_odds: Floats,
         classify: Callable[[Rows], Floats],
-        widths: tuple[int, int],
+        limits: Limits,
     ) -> "Pool":
         owners = np.searchsorted(predicates, candidates.predicate)
-        sets = best_argument_sets(owners, log_odds, len(predicates), widths[0])
+        sets = best_argument_sets(owners, log_odds, len(predicates), limits.ai)
+        sets = sets.only(limits.allow(sets.owner, sets.log_probability))
         needed, row = np.unique(sets.members, return_inverse=True)
         log_labels = classify(candidates[needed])
-        labellings = best_labellings(sets.sizes, row, log_labels, widths[1])
+        labellings = best_labellings(sets.sizes, row, log_labels, limits.ac)
+        joint = sets.log_probability[labellings.owner] + labellings.log_probability
+        labellings = labellings.only(limits.allow(sets.owner[labellings.owner], joint))
         entry = ranges(offsets_of(sets.sizes)[labellings.owner], labellings.sizes)
         return cls(
             labels,

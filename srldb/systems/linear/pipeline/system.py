@@ -13,12 +13,20 @@ from ....features.instances import Instances
 from ...calibration import calibrated, log_odds
 from ...decisions import Answer, Decision
 from ...protocol import Decoding, Labelling, Product, Weights
+from ..options import Options
 from ..pruning import candidates
 from ..stage import Stage
 from ..system import LinearSystem
+from .beam import Limits
 from .boundaries import Boundaries
 from .pool import Pool
 from .reranker import Reranker, choose, log_final, log_local
+
+_TIGHT_FLOOR = 0.01
+
+
+def limits_of(options: Options) -> Limits:
+    return Limits(options.ai_beam, options.ac_beam, _TIGHT_FLOOR if options.pruning == "tight" else 0.0)
 
 
 def local_evidence(pool: Pool) -> list[Floats]:
@@ -86,7 +94,7 @@ class Pipeline(LinearSystem):
             rows,
             self.ai.scale * self.ai.margins(instances, rows),
             partial(self.ac.log_probabilities, instances),
-            (self.options.ai_beam, self.options.ac_beam) if wide else (1, 1),
+            limits_of(self.options) if wide else Limits(),
         )
 
     def explain_arguments(

@@ -22,11 +22,12 @@ from ..training.folds import Fold
 from ..training.trainer import LinearTrainer
 from ..training.training_set import TrainingSet
 from . import argument_classification, argument_identification, boundary_training, tuning
+from .beam import Limits
 from .cross_training import CrossTrained, HeldOut, with_fitted_scale
 from .global_features import default_core_labels
 from .pool import Pool
 from .reranker import choose, log_final
-from .system import Pipeline, local_evidence, reranked_evidence
+from .system import Pipeline, limits_of, local_evidence, reranked_evidence
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ class PipelineTrainer(LinearTrainer):
 
 
 def _fit(data: TrainingSet, features: FeatureSet, options: Options, workers: Workers) -> Pipeline:
-    pruner = Pruner.learn(data) if options.pruning == "learnt" else None
+    pruner = Pruner.learn(data) if options.pruning != "none" else None
     parts = folds.split(data, options.folds)
     options = _feasible_options(options, has_folds=bool(parts))
     if options.tuned:
@@ -69,7 +70,7 @@ def _fit(data: TrainingSet, features: FeatureSet, options: Options, workers: Wor
         options = replace(options, core_labels=options.core_labels or default_core_labels(pipeline.ac.labels))
         if options.tuned:
             options = tuning.global_options(cross, parts, features, options, workers)
-    pool = cross.pool(1, 1) if options.reranker == "none" else cross.pool(options.ai_beam, options.ac_beam)
+    pool = cross.pool(Limits() if options.reranker == "none" else limits_of(options))
     firsts = offsets_of(np.bincount(pool.owner))[:-1]
     calibration = _calibration(pool, firsts, local_evidence(pool), data.gold)
     pipeline = replace(pipeline, options=options, local_calibration=calibration)

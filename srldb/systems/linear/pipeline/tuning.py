@@ -22,6 +22,7 @@ from ..training.training_set import TrainingSet
 from . import argument_classification, argument_identification
 from .cross_training import CrossTrained
 from .reranker import choose, log_final
+from .system import limits_of
 
 # Each list starts with the default, which therefore wins a tie.
 COST_FACTORS = (1.0, 0.5, 2.0, 0.25, 4.0)
@@ -94,7 +95,7 @@ def global_options(
 def _trial(
     cross: CrossTrained, folds: Sequence[Fold], features: FeatureSet, options: Options, workers: Workers
 ) -> tuple[float, Options]:
-    pool = cross.pool(options.ai_beam, options.ac_beam)
+    pool = cross.pool(limits_of(options))
     rerankers = cross.rerankers(pool, [fold.training for fold in folds], features, options, workers)
     alphas = ALPHAS if "alpha" in options.tuned else (options.alpha,)
     f1_terms = np.zeros((len(alphas), 2))

@@ -14,6 +14,7 @@ from ....parallel.workers import Workers
 from ..options import Options
 from ..pipeline import argument_classification, argument_identification
 from ..pipeline.global_features import default_core_labels
+from ..pipeline.system import limits_of
 from ..pipeline.trainer import local_stages
 from ..pruning import Pruner
 from ..stage import pos_groups
@@ -58,7 +59,7 @@ class Preparation:
 
     def problem(self, stage: str, pos: str, features: FeatureSet) -> tuple[Problem, list[Fold]]:
         data, parts, words = self.data, self._parts, self._words(stage, pos)
-        pruner = Pruner.learn(data) if self.options.pruning == "learnt" and stage in ("ai", "reranker") else None
+        pruner = Pruner.learn(data) if self.options.pruning != "none" and stage in ("ai", "reranker") else None
         if stage == "reranker":
             return self._reranking(pruner, features), parts
         if stage == "pd":
@@ -102,6 +103,6 @@ class Preparation:
         crossed = folds.split(data, options.folds) or folds.split(data, self.folds or SPLIT)
         _, cross = local_stages(data, crossed, pruner, features, options, self.workers)
         assert cross
-        pool = cross.pool(options.ai_beam, options.ac_beam)
+        pool = cross.pool(limits_of(options))
         options = replace(options, core_labels=options.core_labels or default_core_labels(pool.labels))
         return Reranking(pool, cross.instances, features, options)
