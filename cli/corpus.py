@@ -14,6 +14,7 @@ from .common import (
     CorpusName,
     Db,
     Encoding,
+    Jobs,
     Json,
     Message,
     OnlyCorpus,
@@ -105,11 +106,12 @@ def import_(
     ] = None,
     message: Message = None,
     author: Author = None,
+    jobs: Jobs = None,
     json: Json = False,
     db: Db = None,
 ) -> None:
     """Import corpus files, creating the store if necessary."""
-    from srldb.api.corpora import name_of
+    from srldb.api.importing import name_of
 
     if replace + append + update > 1:
         raise typer.BadParameter("Choose one of --replace, --append and --update.")
@@ -136,6 +138,7 @@ def import_(
             based_on=based_on,
             message=message,
             author=author,
+            jobs=jobs,
         )
         for corpus_name, paths in groups.items()
     ]

@@ -1,16 +1,15 @@
-"""Importing, annotating and splitting corpora."""
+"""Adding, annotating and splitting corpora."""
 
 import dataclasses
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict
-from itertools import chain, compress
+from itertools import compress
 from pathlib import Path
 
 from .._util.errors import SrldbError, UnknownNameError
-from .._util.files import PathLike, without_gz
+from .._util.files import PathLike
 from .._util.plurals import count_of
-from .._util.printable import printable
 from .._util.progress import counted
 from ..corpus.edits import checked
 from ..corpus.heads import with_heads_of
@@ -18,8 +17,6 @@ from ..corpus.provenance import from_model
 from ..corpus.rules import LABELS_ONLY, holds_spans, is_bracketed
 from ..corpus.sentence import Parser, Sentence
 from ..corpus.splits import UNITS, document_draws, draws
-from ..formats.reader import Paths, Reader, listed
-from ..formats.span_files import with_spans
 from ..store import corpora, query, revisions, settings, statistics, views
 from ..store.corpora import Corpus
 from ..store.revisions import Note
@@ -31,29 +28,10 @@ from .workspace import Workspace
 log = logging.getLogger(__name__)
 
 
-def name_of(path: PathLike) -> str:
-    """Return the default name for the content of a file: its stem, ignoring .gz."""
-    if path == "-":
-        raise SrldbError("Standard input has no file name to use as a name. Give one with --name.")
-    return without_gz(path).stem
-
-
-def read_files(
-    workspace: Workspace, paths: Sequence[PathLike], reader: Reader, format: str | None, spans: Paths | None
-) -> Iterator[Sentence]:
-    """Return the sentences of files, with the spans of any bracket files. Imported labels count as checked."""
-    sentences: Iterable[Sentence] = chain.from_iterable(reader.valid(path, format) for path in paths)
-    if span_paths := listed(spans):
-        sentences = with_spans(sentences, span_paths, reader)
-    sentences = (dataclasses.replace(each, provenance=None) if each.provenance else each for each in sentences)
-    return iter(counted(sentences, "Reading sentences", workspace.progress))
-
-
-def describe_files(paths: Sequence[PathLike]) -> str:
-    if not paths:
-        raise SrldbError("There is no file to import.")
-    first = "standard input" if paths[0] == "-" else printable(Path(paths[0]).name or str(paths[0]))
-    return first if len(paths) == 1 else f"{first} and {count_of(len(paths) - 1, 'more file')}"
+def check_can_store(workspace: Workspace, name: str) -> None:
+    """Fail before a long read if the name is invalid or the store cannot be opened."""
+    corpora.check_name(name)
+    workspace.corpora()
 
 
 def add(
@@ -70,15 +48,17 @@ def add(
 ) -> Corpus:
     if replace and append:
         raise SrldbError("Choose either --replace or --append.")
-    corpora.check_name(name)
-    workspace.corpora()  # fail before the long read if the store cannot be opened
+    check_can_store(workspace, name)
     if labelled_by:
         provenance = from_model(labelled_by)
         sentences = (dataclasses.replace(checked(each), provenance=provenance) for each in sentences)
     note = Note(message, author)
     if append:
         return _append(workspace, sentences, name, language, note)
-    staged = Staged.of(sentences)
+    return put(workspace, Staged.of(sentences), name, note, language=language, replace=replace)
+
+
+def put(workspace: Workspace, staged: Staged, name: str, note: Note, *, language: str | None, replace: bool) -> Corpus:
     with workspace.database.writing(create=True) as session:
         old = corpora.find(session, name)
         corpus, changed = revisions.put(session, name, staged, note, language=language, replace=replace)

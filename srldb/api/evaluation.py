@@ -31,7 +31,7 @@ from ..store.runs import Run, Settings
 from ..store.staging import Staged
 from ..systems.protocol import CountsLemmas, Decoding
 from ..systems.spelling import in_spelling
-from .corpora import name_of
+from .importing import name_of
 from .workspace import Workspace
 
 log = logging.getLogger(__name__)

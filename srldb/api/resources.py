@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from .._util.arrays import offsets_of
+from ..corpus.columns import Syntax
 from ..corpus.sentence import Sentence
 from ..features.column import Column
 from ..features.instances import Instances
@@ -16,7 +17,7 @@ from ..features.sets import FeatureSet
 from ..features.templates import Template
 from ..models.model import Model
 from .features import StoredFeatures
-from .training_corpora import joined_syntax, language_of
+from .training_corpora import language_of
 from .workspace import Workspace
 
 
@@ -57,7 +58,7 @@ class StoredResources:
             return parts[0]
         starts = offsets_of(np.array([len(each.syntax) for each in parts]))
         return Instances(
-            joined_syntax([each.syntax for each in parts]),
+            Syntax.concatenate([each.syntax for each in parts]),
             np.concatenate([each.predicates + start for each, start in zip(parts, starts, strict=False)]),
             parts[0].templates,
             {name: Column.concatenate([each.columns[name] for each in parts]) for name in parts[0].columns},

@@ -9,7 +9,7 @@ from ..analysis.corpus_check import Finding
 from ..corpus.lexicon import Lexicon
 from ..formats.frames import read_frames
 from ..store import lexicons, statistics
-from .corpora import name_of
+from .importing import name_of
 from .workspace import Workspace
 
 

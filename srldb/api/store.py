@@ -138,6 +138,7 @@ class Store:
         based_on: int | None = None,
         message: str | None = None,
         author: str | None = None,
+        jobs: int | None = None,
     ) -> Corpus:
         """Import one or more files as one corpus, and return its record.
 
@@ -146,10 +147,12 @@ class Store:
         whose spans are added to the head labels of `files`. `skip_invalid` skips invalid sentences with a warning. If
         a corpus of that name has different content, pass `replace` to replace it, `append` to add to it, or `update`
         to correct it as `update_corpus` does, with `checked` and `based_on`. `message` and `author` are recorded with
-        the revision.
+        the revision. Large files are read in `jobs` processes, except with `spans`, `append` or `update`.
         """
         from ..formats.reader import Reader, listed
-        from .corpora import describe_files, name_of, read_files
+        from ..store.revisions import Note
+        from .corpora import check_can_store, put
+        from .importing import describe_files, name_of, read_files, staged_files
 
         if replace + append + update > 1:
             raise SrldbError("Choose one of --replace, --append and --update.")
@@ -160,8 +163,13 @@ class Store:
         paths = listed(files)
         source = describe_files(paths)
         name = name_of(paths[0]) if name is None else name
-        sentences = read_files(self._workspace, paths, Reader(encoding, syntax, skip_invalid), format, spans)
+        reader = Reader(encoding, syntax, skip_invalid)
         message = message or f"{'Update from' if update else 'Append' if append else 'Import'} {source}"
+        if not (spans or append or update):
+            check_can_store(self._workspace, name)
+            staged = staged_files(self._workspace, paths, reader, format, jobs)
+            return put(self._workspace, staged, name, Note(message, author), language=language, replace=replace)
+        sentences = read_files(self._workspace, paths, reader, format, spans)
         shared: dict[str, Any] = {"language": language, "message": message, "author": author}
         if update:
             return self.update_corpus(name, sentences, checked=checked, based_on=based_on, **shared)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from itertools import combinations, pairwise, permutations
 
 import numpy as np
-import pyarrow as pa
 
 from .._util.arrays import Ints, Mask, offsets_of
 from .._util.errors import SrldbError
@@ -210,7 +209,7 @@ def _keys(syntax: Syntax) -> Ints:
 def joined(parts: Sequence[Part], spelling: AnySpelling | None) -> TrainingData:
     """Return the corpora one after another, with PropBank's labels in one spelling."""
     each_data = [part.data for part in parts]
-    syntax = joined_syntax([each.syntax for each in each_data])
+    syntax = Syntax.concatenate([each.syntax for each in each_data])
     golds = [in_spelling(_without_stray_spans(part), spelling) for part in parts]
     if any(gold.span is not None for gold in golds):
         golds = [
@@ -251,11 +250,6 @@ def without_scarce_spans(data: TrainingData) -> TrainingData:
         MIN_SPANS,
     )
     return replace(data, corpus_gold=replace(data.corpus_gold, span=None))
-
-
-def joined_syntax(parts: Sequence[Syntax]) -> Syntax:
-    words = pa.concat_tables([each.words for each in parts]).combine_chunks()
-    return Syntax(words, np.concatenate([each.lengths for each in parts]))
 
 
 def warn_of_other_schemes(parts: Sequence[Part], needs: frozenset[Need]) -> None:

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .._util.errors import SrldbError
 from .._util.files import PathLike
 from .._util.printable import printable
 from ..corpus.columns import in_batches
 from ..corpus.rules import LABELS_ONLY
-from ..corpus.sentence import LayerName, Sentence
+from ..corpus.sentence import Sentence
 from ..formats.blocks import Block, display_name
-from ..formats.detection import LAYOUTS, LOOKAHEAD
-from ..formats.reader import Reader, sentence_of
+from ..formats.detection import LOOKAHEAD
+from ..formats.reader import Blocks, Reader, sentence_of
 from ..models.request import Request
 from ..text.documents import Paragraph, read_paragraphs
 from ..text.line_inputs import LineInput, LineReader, sentences_of_inputs
@@ -90,18 +90,6 @@ def _files_below(folder: Path, roots: list[Path]) -> Iterator[Path]:
 
 
 @dataclass(frozen=True)
-class _Blocks:
-    blocks: list[Block]
-    layout: str
-    lenient: bool
-    layer: LayerName | None
-
-    def __iter__(self) -> Iterator[Sentence]:
-        options: dict[str, Any] = {"marks_only": True, "lenient": self.lenient, "layer": self.layer}
-        return (sentence_of(block, LAYOUTS[self.layout], **options) for block in self.blocks)
-
-
-@dataclass(frozen=True)
 class _Paragraphs:
     paragraphs: list[Paragraph]
     splitter: Splitter | str  # the model's, or the name or folder of a spaCy pipeline
@@ -145,12 +133,10 @@ def corpus_file(file: File, reader: Reader, format: str | None, request: Request
         seen.append(block)
         sentence = sentence_of(block, layout, marks_only=True, lenient=reader.skip_invalid, needs_tree=needs_trees)
         layer = None if sentence.fault else sentence.default_layer
-    batches = in_batches(chain(seen, blocks), PART_TOKENS, lambda block: len(block.numbers))
+    batches = in_batches(chain(seen, blocks), PART_TOKENS, Block.size)
+    with_tree = (layer or "gold") if needs_trees else None
     pieces = (
-        Piece(
-            _Blocks(batch, layout.name, reader.skip_invalid, (layer or "gold") if needs_trees else None),
-            sum(len(block.numbers) for block in batch),
-        )
+        Piece(Blocks(batch, layout, True, reader.skip_invalid, with_tree), sum(map(Block.size, batch)))
         for batch in batches
     )
     return Input(layout.name, request.resolved(marks, layer or "gold"), pieces)

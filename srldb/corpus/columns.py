@@ -39,7 +39,9 @@ def layer_columns(sentences: Sequence[Sentence], layer: LayerName) -> pa.Table:
     layers = [sentence.layer(layer) for sentence in sentences]
     columns = {"form": list(chain.from_iterable(sentence.forms for sentence in sentences))}
     for name in WORD_SCHEMA.names[1:]:
-        columns[name] = list(chain.from_iterable(getattr(each, name) for each in layers))
+        cells = list(chain.from_iterable(getattr(each, name) for each in layers))
+        is_empty = cells[:1] == [None] and cells.count(None) == len(cells)
+        columns[name] = pa.nulls(len(cells), WORD_SCHEMA.field(name).type) if is_empty else cells
     return pa.table(columns, WORD_SCHEMA)
 
 
@@ -53,6 +55,11 @@ class Syntax:
     @classmethod
     def of(cls, sentences: Sequence[Sentence], layer: LayerName) -> "Syntax":
         return cls(layer_columns(sentences, layer), np.array([len(each) for each in sentences], dtype=np.int64))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Syntax"]) -> "Syntax":
+        words = pa.concat_tables([each.words for each in parts]).combine_chunks()
+        return cls(words, np.concatenate([each.lengths for each in parts]))
 
     def __len__(self) -> int:
         return int(self.starts[-1])
@@ -313,17 +320,25 @@ def _listed(probabilities: Floats | None, length: int) -> list[float | None]:
     return [None] * length if probabilities is None else list(probabilities.tolist())
 
 
-def in_batches(items: Iterable[T], limit: int = BATCH_TOKENS, size: Callable[[Any], int] = len) -> Iterator[list[T]]:
+def in_batches(
+    items: Iterable[T], limit: int = BATCH_TOKENS, size: Callable[[Any], int] = len, *, before_error: bool = False
+) -> Iterator[list[T]]:
     """Group items into batches, ending each batch when the total size of its items reaches `limit`.
 
-    By default an item's size is its length, which for a sentence is its number of tokens.
+    By default an item's size is its length, which for a sentence is its number of tokens. With `before_error`, the
+    items that precede an error in the input are yielded before it is raised, since they may hold an earlier fault.
     """
     batch, total = [], 0
-    for item in items:
-        batch.append(item)
-        total += size(item)
-        if total >= limit:
+    try:
+        for item in items:
+            batch.append(item)
+            total += size(item)
+            if total >= limit:
+                yield batch
+                batch, total = [], 0
+    except SrldbError:
+        if before_error and batch:
             yield batch
-            batch, total = [], 0
+        raise
     if batch:
         yield batch

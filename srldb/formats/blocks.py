@@ -80,6 +80,9 @@ class Block:
         text = "\n".join([self.declaration, *self.lines] if self.declaration else self.lines)
         return f"{text}\n\n{self.syntax.source}" if self.syntax else text
 
+    def size(self) -> int:
+        return len(self.numbers)
+
     def fault(self, row: int, cause: str) -> FormatError:
         first = "" if self.sentence else self.rows[row][0]
         cause = next((message for pattern, message in _SAVING_MISTAKES.items() if pattern.match(first)), cause)

@@ -1,5 +1,6 @@
 """The supported formats, and detection of a file's format from its content."""
 
+import copyreg
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -61,6 +62,14 @@ _UNDECLARED = (
 _JSON_OBJECT = re.compile(r"""[\s\ufeff]*\{\s*("[^"]*"|'\w+')\s*:""")
 _EMPTY = "the file is empty: it holds no sentence."
 _SUPPORTED_FORMATS = f"srldb reads {', '.join(FORMATS)}."
+
+
+def _layout_named(name: str) -> Layout:
+    return LAYOUTS[name]
+
+
+# A layout goes to another process by its name, because layouts are compared by identity.
+copyreg.pickle(Layout, lambda layout: (_layout_named, (layout.name,)))
 
 
 def layouts_of(format: str) -> list[Layout]:

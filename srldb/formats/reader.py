@@ -4,15 +4,16 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from .._util.errors import FormatError, SrldbError
 from .._util.files import PathLike
 from .._util.plurals import count_of
+from ..corpus.columns import in_batches
 from ..corpus.edits import snapshot
 from ..corpus.rules import LABELS_ONLY, is_bracketed
-from ..corpus.sentence import Declared, Layer, LayerName, Origin, Reading, Sentence
+from ..corpus.sentence import AsRead, Declared, Layer, LayerName, Origin, Reading, Sentence
 from .blocks import Block, display_name, stored_block
 from .bracket_rows import GAP
 from .declarations import declared_columns
@@ -54,6 +55,42 @@ def read(
     return Reader(encoding, syntax, skip_invalid).valid(path, format, marks_only=marks_only)
 
 
+@dataclass(frozen=True)
+class Blocks:
+    """Consecutive blocks of a file, which any process can read as sentences. The options are those of `sentence_of`."""
+
+    blocks: list[Block]
+    layout: Layout
+    marks_only: bool
+    lenient: bool
+    layer: LayerName | None = None
+    needs_tree: bool = False
+    editable: bool = True
+
+    def __iter__(self) -> Iterator[Sentence]:
+        options = {name: getattr(self, name) for name in ("marks_only", "lenient", "layer", "needs_tree", "editable")}
+        return (sentence_of(block, self.layout, **options) for block in self.blocks)
+
+
+@dataclass
+class LeftOut:
+    """Warns of each faulty sentence of a file, and at the end of their number."""
+
+    _count: int = 0
+    _total: int = 0
+
+    def add(self, fault: FormatError | None) -> None:
+        """Count the next sentence, which has this fault or none."""
+        self._total += 1
+        if fault and not isinstance(fault, UnjoinedError):  # the treebank counts those in one warning
+            self._count += 1
+            log.warning("Left out sentence %d: %s", self._total, fault)
+
+    def warn(self, path: PathLike) -> None:
+        if self._count:
+            log.warning("%s: left out %d of %s.", display_name(path), self._count, count_of(self._total, "sentence"))
+
+
 class Reader:
     """Reads the files of one command, all with the same options."""
 
@@ -65,18 +102,19 @@ class Reader:
 
     def valid(self, path: PathLike, format: str | None = None, *, marks_only: bool = False) -> Iterator[Sentence]:
         """Yield the valid sentences. With `skip_invalid`, faulty ones are left out with a warning."""
-        left_out, total = 0, 0
+        left_out = LeftOut()
         for sentence in self.in_place(path, format, marks_only=marks_only):
-            total += 1
-            if isinstance(sentence.fault, UnjoinedError):
-                continue  # the treebank has counted these in one warning
-            if sentence.fault:
-                left_out += 1
-                log.warning("Left out sentence %d: %s", total, sentence.fault)
-            else:
+            left_out.add(sentence.fault)
+            if not sentence.fault:
                 yield sentence
-        if left_out:
-            log.warning("%s: left out %d of %s.", display_name(path), left_out, count_of(total, "sentence"))
+        left_out.warn(path)
+
+    def batches(self, path: PathLike, format: str | None, rows: int) -> Iterator[Blocks]:
+        """Yield a file in batches of about this many rows, to be stored as they are read."""
+        layout, blocks = self.blocks(path, format)
+        has_trees, blocks = _has_trees(blocks, layout)
+        for batch in in_batches(blocks, rows, Block.size, before_error=True):
+            yield Blocks(batch, layout, False, self.skip_invalid, needs_tree=has_trees, editable=False)
 
     def in_place(
         self, path: PathLike, format: str | None = None, *, marks_only: bool = False, allow_cycles: bool = False
@@ -176,17 +214,20 @@ def sentence_of(
     lenient: bool,
     layer: LayerName | None = None,
     needs_tree: bool = False,
+    editable: bool = True,
 ) -> Sentence:
     """Parse a block into a sentence.
 
     The sentence is faulty if it has no tree in `layer` or, with `needs_tree`, no tree in either layer. If `lenient` is
     true, a faulty block gives a sentence with a `fault` instead of raising an error. So does a bracket sentence that
     the UD file lacks, since the two files need not hold the same sentences.
+
+    A sentence that is not `editable` is quicker to read, as it lacks the snapshot by which edits are found.
     """
     try:
         if block.error:
             raise block.error
-        sentence = block.sentence or _sentence(block, layout, marks_only)
+        sentence = block.sentence or _sentence(block, layout, marks_only, editable)
         if sentence.fault:
             raise sentence.fault
         if layer and not sentence.layer(layer).has_tree:
@@ -221,24 +262,34 @@ def _check_block(block: Block, layout: Layout, columns: Sequence[str]) -> None:
         raise block.fault(0, f"{cause} Keep the files apart.")
 
 
-def _sentence(block: Block, layout: Layout, marks_only: bool) -> Sentence:
+def is_not_in_propbank(comments: Sequence[str]) -> bool:
+    return any(map(_NOT_IN_PROPBANK.match, comments))
+
+
+def _sentence(block: Block, layout: Layout, marks_only: bool, editable: bool = True) -> Sentence:
     sentence = layout.read(block, marks_only)
-    sentence = replace(
+    is_declared = block.declaration or is_bracketed(layout.name)
+    _set(
         sentence,
-        unannotated=sentence.unannotated or any(map(_NOT_IN_PROPBANK.match, sentence.comments)),
+        unannotated=sentence.unannotated or is_not_in_propbank(sentence.comments),
         layout=layout.name,
         source=block.source,
         origin=Origin(block.file, block.numbers[0], block.short_rows),
-        declared=Declared(block.declaration, block.columns, [*block.comments], block.rows)
-        if block.declaration or is_bracketed(layout.name)
-        else None,
+        declared=Declared(block.declaration, block.columns, [*block.comments], block.rows) if is_declared else None,
     )
-    return _with_snapshot(sentence, block)
+    if editable:
+        return _with_snapshot(sentence, block)
+    return _set(sentence, as_read=AsRead(None, None, None, block.reading, block.remarks))
 
 
 def _with_snapshot(sentence: Sentence, block: Block) -> Sentence:
+    return _set(sentence, as_read=snapshot(sentence, block.reading, block.remarks or ()))
+
+
+def _set(sentence: Sentence, **fields: object) -> Sentence:
     # Mutating the frozen sentence is safe, as nothing else refers to it yet. Another copy would slow all reading.
-    object.__setattr__(sentence, "as_read", snapshot(sentence, block.reading, block.remarks or ()))
+    for name, value in fields.items():
+        object.__setattr__(sentence, name, value)
     return sentence
 
 

@@ -99,24 +99,42 @@ class Labeller:
 
         `request` must already have been resolved by `Request.resolved`.
         """
-        sentences = [sentence for sentence in given if not sentence.fault]
-        if not sentences:
+        if all(each.fault for each in given):
             return list(given), {}
+        syntax, marked = self.columns(given, request)
+        return self.with_labels(given, syntax, self.label_columns(syntax, marked, request, threads), request), tags_of(
+            syntax
+        )
+
+    def columns(self, given: Sequence[Sentence], request: Request) -> tuple[Syntax, Ints]:
+        """Return the syntax of the sentences that are not faulty, and the words that they mark as predicates."""
         assert request.layer
-        syntax, find = self._syntax(sentences, request.layer), request.predicates == "find"
-        if request.verbs_only:
-            self._require_tags(syntax)
+        sentences = [each for each in given if not each.fault]
+        syntax = self._syntax(sentences, request.layer)
         starts = syntax.starts.tolist()
         marked = [start + each.token - 1 for start, s in zip(starts, sentences, strict=False) for each in s.predicates]
-        results: list[list[Predicate]] = []
-        for batch in batches(syntax, np.array(marked, dtype=np.int64), find=find):
+        return syntax, np.array(marked, dtype=np.int64)
+
+    def label_columns(self, syntax: Syntax, marked: Ints, request: Request, threads: int | None) -> Labelling:
+        if request.verbs_only:
+            self._require_tags(syntax)
+        found, completions, start = [], [], 0
+        for batch in batches(syntax, marked, find=request.predicates == "find"):
             labelling = self.label_batch(batch, Decoding(request.reranker, threads=threads), request.labels)
-            learnt_spans, done = labelling.semantics.span is not None, len(results)
-            results += labelling.semantics.above(request.min_probability).by_sentence(batch.syntax)
-            if labelling.syntax:
-                sentences[done : len(results)] = completed(
-                    sentences[done : len(results)], request.layer, labelling.syntax
-                )
+            found.append(labelling.semantics.above(request.min_probability).shifted(start))
+            completions += [labelling.syntax] if labelling.syntax else []
+            start += len(batch.syntax)
+        return Labelling(Semantics.concatenate(found), syntax=Syntax.concatenate(completions) if completions else None)
+
+    def with_labels(
+        self, given: Sequence[Sentence], syntax: Syntax, labelling: Labelling, request: Request
+    ) -> list[Sentence]:
+        """Return the sentences with the labelling of their `columns`."""
+        assert request.layer
+        sentences, find = [each for each in given if not each.fault], request.predicates == "find"
+        results, learnt_spans = labelling.semantics.by_sentence(syntax), labelling.semantics.span is not None
+        if labelling.syntax:
+            sentences = list(completed(sentences, request.layer, labelling.syntax))
         if request.verbs_only:
             verbs = (verbs_in(each, request.layer) for each in sentences)
             results = [[p for p in found if p.token in kept] for found, kept in zip(results, verbs, strict=True)]
@@ -140,7 +158,7 @@ class Labeller:
             )
             for each, predicates in zip(sentences, results, strict=True)
         )
-        return [sentence if sentence.fault else next(labelled) for sentence in given], tags_of(syntax)
+        return [sentence if sentence.fault else next(labelled) for sentence in given]
 
     def label_batch(self, batch: Batch, decoding: Decoding, spelling: str | None = None) -> Labelling:
         """Label a batch, with the roles in this spelling or else in that of the first training corpus."""
@@ -159,7 +177,7 @@ class Labeller:
             if not sentence.layer(layer).has_tree:
                 raise SrldbError(f"{sentence.place}: {sentence.missing_tree(layer)}")
         syntax = Syntax.of(sentences, layer)
-        if is_bracketed(sentences[0].layout):
+        if sentences and is_bracketed(sentences[0].layout):
             syntax.require_words(sentences[0].place)
         return syntax
 

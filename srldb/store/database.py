@@ -4,6 +4,7 @@ import re
 import shlex
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -115,16 +116,31 @@ class Database:
             built_ins.refresh(session, force=True)
             session.checkpoint()
 
+    @contextmanager
+    def creating_meanwhile(self) -> Iterator[None]:
+        """If there is no store, build one on another thread while the block runs. It appears only if that succeeds."""
+        if self.exists():
+            yield
+            return
+        with self.draft(self.path) as draft, ThreadPoolExecutor(1) as thread:
+            migrated = thread.submit(self.migrate, draft)
+            yield
+            migrated.result()
+            self._publish(draft)
+
     def _create(self) -> None:
         with self.draft(self.path) as draft:
             self.migrate(draft)
-            # Check the log first: if another process is creating the store, its file exists before its log does.
-            if log_of(self.file).exists() and not self.exists():
-                raise StoreError(
-                    f"Cannot create {self.path}: {log_of(self.file)} is left from a store that was moved or deleted, "
-                    "and may hold its last writes. Move it beside that store, or delete it."
-                )
-            move_unless_taken(draft, self.file)
+            self._publish(draft)
+
+    def _publish(self, draft: Path) -> None:
+        # Check the log first: if another process is creating the store, its file exists before its log does.
+        if log_of(self.file).exists() and not self.exists():
+            raise StoreError(
+                f"Cannot create {self.path}: {log_of(self.file)} is left from a store that was moved or deleted, "
+                "and may hold its last writes. Move it beside that store, or delete it."
+            )
+        move_unless_taken(draft, self.file)
 
     @contextmanager
     def session(self, file: Path, *, read_only: bool, shared: bool = False) -> Iterator[Session]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from .._util.errors import FormatError, SrldbError
 from .._util.spool import Spool
@@ -49,6 +50,52 @@ _ARGUMENTS = pa.schema(
 NOT_FROM_SOURCE = ["contents.digest", "predicates.probability", *(f"arguments.{name}" for name in _ARGUMENTS.names[5:])]
 
 
+class Form(NamedTuple):
+    """What all the sentences of a corpus have in common with its first, and the layout that they are stored in."""
+
+    first: Sentence
+    layout: Layout
+
+    def check(self, sentences: Sequence[Sentence]) -> None:
+        for sentence in sentences:
+            if (needed := layout_for(sentence)).name not in (self.layout.name, self.first.layout):
+                raise SrldbError(
+                    f"{sentence.place}: this is {needed.name}, and the corpus is {self.layout.name}. "
+                    "A corpus must have a single format: import them separately, or convert one with `srldb "
+                    "export --format`."
+                )
+        if len(parsers := {each.parser for each in (self.first, *sentences)}) > 1:
+            names = " and ".join(sorted(str(each or "a file") for each in parsers))
+            raise SrldbError(
+                f"A corpus must have a single source of syntax, but this one would mix {names}. "
+                "Join the corpora first, and then annotate the result."
+            )
+        has_trees = self.first.written_layer.has_tree
+        for sentence in sentences:
+            if sentence.written_layer.has_tree != has_trees and not sentence.fault:
+                raise SrldbError(
+                    f"{sentence.place}: this sentence has {'no' if has_trees else 'a'} dependency tree, unlike those "
+                    "before it. Either all sentences of a corpus have trees or none has, so store them separately."
+                )
+
+
+class StagedBatch(NamedTuple):
+    """Consecutive sentences as rows, which any process can make."""
+
+    form: Form
+    tables: dict[str, pa.Table]  # for each of tables.ENTRY_PARTS; their first column, `sentence`, counts from 1
+    losses: Losses
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence], form: Form) -> "StagedBatch":
+        """The sentences must have been through `checked`, or come straight from a file."""
+        form.check(sentences)
+        losses = Losses()
+        stored = [_as_stored(each, form.layout, losses) for each in sentences]
+        tables = _tables(sentences, stored, [content_of(each, form.layout) for each in stored])
+        return cls(form, dict(zip(ENTRY_PARTS, tables, strict=True)), losses)
+
+
 @dataclass(frozen=True)
 class Staged:
     """Sentences converted to table rows, ready to be stored. The rows wait in temporary files, not in memory."""
@@ -67,35 +114,27 @@ class Staged:
         batches = in_batches(map(checked, sentences))
         seen = list(batches if isinstance(sentences, Sequence) else islice(batches, 1))
         if not seen:
-            raise SrldbError("The corpus would have no sentence, so it was not stored.")
+            return cls.joining([])
         first = like or seen[0][0]
-        layout, narrow = common_layout(chain([first], *seen)), LAYOUTS[first.layout]
-        digest, parts, size = hashlib.sha256(), {name: Spool() for name in ENTRY_PARTS}, 0
-        losses, parsers, has_trees = Losses(), {first.parser}, first.written_layer.has_tree
-        for given in chain(seen, batches):
-            for sentence in given:
-                if (needed := layout_for(sentence)) not in (layout, narrow):
-                    raise SrldbError(
-                        f"{sentence.place}: this is {needed.name}, and the corpus is {layout.name}. "
-                        "A corpus must have a single format: import them separately, or convert one with `srldb "
-                        "export --format`."
-                    )
-            batch = [_as_stored(sentence, layout, losses) for sentence in given]
-            contents = [content_of(sentence, layout) for sentence in batch]
-            digest.update("".join(contents).encode())
-            parsers.update(sentence.parser for sentence in batch)
-            if len(parsers) > 1:
-                names = " and ".join(sorted(str(each or "a file") for each in parsers))
-                raise SrldbError(
-                    f"A corpus must have a single source of syntax, but this one would mix {names}. "
-                    "Join the corpora first, and then annotate the result."
-                )
-            _require_same_trees(given, has_trees)
-            for spool, table in zip(parts.values(), _tables(given, batch, contents, size + 1), strict=True):
-                spool.append(table)
-            size += len(batch)
-        losses.warn(layout)
-        return cls(layout, digest.hexdigest(), parsers.pop(), size, parts)
+        form = Form(first, common_layout(chain([first], *seen)))
+        return cls.joining(StagedBatch.of(each, form) for each in chain(seen, batches))
+
+    @classmethod
+    def joining(cls, batches: Iterable[StagedBatch]) -> "Staged":
+        digest, parts, size, losses = hashlib.sha256(), {name: Spool() for name in ENTRY_PARTS}, 0, Losses()
+        form = None
+        for batch in batches:
+            form = form or batch.form
+            form.check([batch.form.first])
+            digest.update("".join(batch.tables["contents"]["content"].to_pylist()).encode())
+            for name, table in batch.tables.items():
+                parts[name].append(table.set_column(0, "sentence", pc.add(table["sentence"], pa.scalar(size, _INT))))
+            size += len(batch.tables["sentences"])
+            losses.update(batch.losses)
+        if not form:
+            raise SrldbError("The corpus would have no sentence, so it was not stored.")
+        losses.warn(form.layout)
+        return cls(form.layout, digest.hexdigest(), form.first.parser, size, parts)
 
     def column(self, part: str, name: str) -> list[Any]:
         return [value for table in self.parts[part] for value in table[name].to_pylist()]
@@ -104,15 +143,6 @@ class Staged:
         for sentences, tokens, predicates, arguments, _ in zip(*self.parts.values(), strict=True):
             parsed = tokens.filter(tokens["phead"].is_valid())
             yield from restored(sentences, self.layout.name, predicates, arguments, parsed, self.parser)
-
-
-def _require_same_trees(sentences: Sequence[Sentence], has_trees: bool) -> None:
-    for sentence in sentences:
-        if sentence.written_layer.has_tree != has_trees:
-            raise SrldbError(
-                f"{sentence.place}: this sentence has {'no' if has_trees else 'a'} dependency tree, unlike those "
-                "before it. Either all sentences of a corpus have trees or none has, so store them separately."
-            )
 
 
 class _Beside(NamedTuple):
@@ -262,12 +292,10 @@ def content_of(sentence: Sentence, layout: Layout) -> str:
     return json.dumps(content, check_circular=False)
 
 
-def _tables(
-    originals: Sequence[Sentence], batch: Sequence[Sentence], contents: Sequence[str], first: int
-) -> tuple[pa.Table, ...]:
+def _tables(originals: Sequence[Sentence], batch: Sequence[Sentence], contents: Sequence[str]) -> tuple[pa.Table, ...]:
     """Return the rows of each part. `batch` has the `originals` as they will be stored."""
     sentences, predicates, arguments, digests = [], [], [], []
-    for number, (original, sentence, content) in enumerate(zip(originals, batch, contents, strict=True), first):
+    for number, (original, sentence, content) in enumerate(zip(originals, batch, contents, strict=True), 1):
         assert sentence.as_read
         document, counts = sentence.document, (len(sentence), len(sentence.predicates))
         place = (document, sentence.start) if document else (None, None)
@@ -289,7 +317,7 @@ def _tables(
     gold = Syntax(layer_columns(batch, "gold"), np.array([len(sentence) for sentence in batch]))
     predicted = layer_columns(batch, "predicted").drop_columns("form")
     tokens = pa.table(
-        [gold.sentence + first, gold.token, *gold.words.columns, *predicted.columns],
+        [gold.sentence + 1, gold.token, *gold.words.columns, *predicted.columns],
         ["sentence", "token", *WORD_SCHEMA.names, *(f"p{name}" for name in predicted.column_names)],
     )
     return (

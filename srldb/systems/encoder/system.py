@@ -173,9 +173,8 @@ def parts_of(batch: Batch) -> Iterator[tuple[int, Batch]]:
 
 def label_in_parts(batch: Batch, label: Callable[[Batch], Labelling]) -> Labelling:
     parts = [(start, label(part)) for start, part in parts_of(batch)]
-    words = pa.concat_tables([each.syntax.words for _, each in parts if each.syntax])
     semantics = Semantics.concatenate([each.semantics.shifted(start) for start, each in parts])
-    return Labelling(semantics, syntax=Syntax(words, batch.syntax.lengths))
+    return Labelling(semantics, syntax=Syntax.concatenate([each.syntax for _, each in parts if each.syntax]))
 
 
 def _on_threads(function: Callable[..., T], items: Sequence[object], threads: int | None) -> list[T]:

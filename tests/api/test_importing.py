@@ -1,0 +1,46 @@
+"""An import in several processes gives the same corpus and the same messages as reading sentence by sentence."""
+
+import pytest
+from strategies import TEXTS, saved
+
+import srldb
+from srldb.sample import SAMPLE
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr("srldb.store.file_staging.BATCH_ROWS", 100)
+
+
+def with_faults():
+    texts = [each.source for each in srldb.read(SAMPLE)]
+    for at in (0, 100):
+        texts[at] = texts[at].replace("\t0\troot", "\t99\troot")
+    texts[120] = texts[120].replace("\t.\t.\t", '\t","\t.\t')
+    return "\n\n".join(texts)
+
+
+def test_the_corpus_and_the_warnings_are_those_of_one_process(store, caplog):
+    paths = [saved(with_faults()), SAMPLE]
+    corpus = store.import_corpus(paths, "a", skip_invalid=True, jobs=2)
+    warnings = [each for each in caplog.messages if "'a'" not in each]
+    caplog.clear()
+    expected = store.add_corpus([each for path in paths for each in srldb.read(path, skip_invalid=True)], "b")
+    assert len(warnings) == 4 and warnings == [each for each in caplog.messages if "'b'" not in each]
+    assert corpus.fingerprint == expected.fingerprint and store.check().ok
+    for view in ("sentences", "tokens", "phrases"):
+        query = f"SELECT * EXCLUDE (corpus) FROM {view} WHERE corpus = ? ORDER BY ALL"
+        assert store.sql(query, ["a"]) == store.sql(query, ["b"])
+
+
+def test_the_first_fault_is_reported_and_no_store_is_left(store, tmp_path):
+    clean = SAMPLE.read_bytes()
+    path = saved(clean + b"1\tcut\n\n1\tcut\n\n1\t\xff\n")
+    with pytest.raises(srldb.FormatError, match="cut off") as caught:
+        store.import_corpus(path, jobs=2)
+    assert caught.value.line == clean.count(b"\n") + 1 and list(tmp_path.iterdir()) == [tmp_path / path]
+
+
+def test_files_of_two_formats_are_refused(store):
+    with pytest.raises(srldb.SrldbError, match="this is conll09, and the corpus is up1-english"):
+        store.import_corpus([SAMPLE, saved(TEXTS["conll09"])], "c", jobs=1)
