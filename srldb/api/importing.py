@@ -57,7 +57,10 @@ def staged_files(
     first = list(islice(tasks, _FEW_TASKS + 1))
     is_large = len(first) > _FEW_TASKS
     jobs = min(job_count(jobs), _MAX_JOBS if is_large else 1)
-    with workspace.database.creating_meanwhile() if jobs > 1 else nullcontext(), executor_for(jobs) as executor:
+    with (
+        workspace.database.creating_meanwhile() if jobs > 1 else nullcontext(),
+        executor_for(jobs, short_calls=True) as executor,
+    ):
         return Staged.joining(_reported(executor.map(chain(first, tasks)), workspace.progress))
 
 

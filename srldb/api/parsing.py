@@ -164,7 +164,7 @@ def parse(
     note = destination.note.or_else(f"Label with {model.reference}")
     announce = request.predicates == "auto"
     job = Job(model, openers, sink, workspace.progress, announce, destination.submission, save_as is not None)
-    with executor_for(jobs, scheduler) as executor:
+    with executor_for(jobs, scheduler, short_calls=True) as executor:
         labelled = job.run(executor)
         if save_as is None:
             deque(labelled, maxlen=0)

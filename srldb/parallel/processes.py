@@ -14,7 +14,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import count
 from multiprocessing import resource_tracker
 from pathlib import Path
@@ -38,13 +38,13 @@ class Processes(WorkerPool):
     """A pool of local worker processes, which start with the first call and end with `close`."""
 
     def __init__(self, size: int) -> None:
-        self.size, self._names = size, count()
+        self.size, self._workers, self._names = size, size, count()
 
     @cached_property
     def _pool(self) -> Any:
         # Where psutil is installed, loky replaces a worker that has grown by 300 MB. No work is lost by that.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given to the executor")
-        return loky.ProcessPoolExecutor(self.size, initializer=_start, initargs=(os.getpid(),), env=_ENVIRONMENT)
+        return loky.ProcessPoolExecutor(self._workers, initializer=_start, initargs=(os.getpid(),), env=_ENVIRONMENT)
 
     @cached_property
     def _folder(self) -> TemporaryDirectory[str]:
@@ -79,6 +79,48 @@ class Processes(WorkerPool):
     def _result(self, future: Future[Path]) -> Any:
         with _reporting_kills():
             return _load_and_delete(future.result())
+
+
+class ProcessesAndCaller(Processes):
+    """A pool in which this process takes the place of one worker, and runs a call whenever the others have enough.
+
+    It has imported everything already, so it gets on with the work while they start. Use it for calls that are short,
+    since they delay Ctrl-C. A shared value must be an argument of the call's `partial`.
+    """
+
+    def __init__(self, size: int) -> None:
+        super().__init__(size)
+        self._workers, self._running, self._values = size - 1, list[Future[Path]](), dict[int, object]()
+
+    @contextmanager
+    def sharing(self, value: T) -> Iterator[T]:
+        with super().sharing(value) as stand_in:
+            self._values[id(stand_in)] = value
+            try:
+                yield stand_in
+            finally:
+                del self._values[id(stand_in)]
+
+    def _submit(self, call: Callable[[], Any]) -> Any:
+        self._running = [each for each in self._running if not each.done()]
+        if len(self._running) < 2 * self._workers:
+            self._running.append(super()._submit(call))
+            return self._running[-1]
+        if isinstance(call, partial):
+            call = partial(call.func, *(self._values.get(id(each), each) for each in call.args), **call.keywords)
+        future = _RunHere()
+        try:
+            future.set_result(on_one_thread(call))
+        except Exception as error:  # raised in its turn, after the results of earlier calls
+            future.set_exception(error)
+        return future
+
+    def _result(self, future: Future[Any]) -> Any:
+        return future.result() if isinstance(future, _RunHere) else super()._result(future)
+
+
+class _RunHere(Future[Any]):
+    """The outcome of a call that this process ran itself."""
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from .._util.errors import SrldbError
 from .._util.progress import Progress, silent
 from .cluster import connected
 from .executor import Executor, InProcess
-from .processes import Processes
+from .processes import Processes, ProcessesAndCaller
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ def job_count(jobs: int | None) -> int:
 
 
 @contextmanager
-def executor_for(jobs: int | None, scheduler: str | None = None) -> Iterator[Executor]:
+def executor_for(jobs: int | None, scheduler: str | None = None, *, short_calls: bool = False) -> Iterator[Executor]:
     """Yield an executor for the Dask cluster at the address `scheduler`, or else for the local cores."""
     if scheduler is not None:
         with connected(scheduler) as cluster:
@@ -32,7 +32,7 @@ def executor_for(jobs: int | None, scheduler: str | None = None) -> Iterator[Exe
     elif job_count(jobs) == 1:
         yield InProcess()
     else:
-        with closing(Processes(job_count(jobs))) as processes:
+        with closing((ProcessesAndCaller if short_calls else Processes)(job_count(jobs))) as processes:
             yield processes
 
 

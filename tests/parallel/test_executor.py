@@ -1,3 +1,4 @@
+import os
 from functools import partial
 from time import sleep
 
@@ -18,6 +19,16 @@ def test_only_a_few_calls_are_taken_ahead_and_they_get_the_shared_value():
     with executor_for(2) as executor, executor.sharing("abc") as text:
         assert next(executor.map(taken.append(number) or partial(len, text) for number in range(1000))) == 3
     assert len(taken) < 10
+
+
+def test_with_short_calls_this_process_takes_a_share_and_errors_wait_their_turn():
+    with executor_for(2, short_calls=True) as executor, executor.sharing("abc") as text:
+        calls = [os.getpid, partial(len, text), os.getpid, partial(len, text), partial(int, "x")]
+        results = executor.map(calls)
+        worker, first, caller, second = (next(results) for _ in range(4))
+        assert worker != caller == os.getpid() and first == second == 3
+        with pytest.raises(ValueError, match="'x'"):
+            next(results)
 
 
 def test_no_result_is_lost_when_a_worker_that_has_grown_is_replaced():

@@ -50,15 +50,14 @@ class Design:
     membership: sparse.csr_matrix  # propositions by labelled arguments
     arguments: sparse.csr_matrix
     wholes: sparse.csr_matrix
-    local: Floats
+    local: sparse.csr_matrix  # not dense, because BLAS would round its products differently on each processor
 
     @classmethod
     def of_choices(cls, owner: Ints, predicates: Ints, is_right: Mask, matrix: sparse.csr_matrix) -> "Design":
         """Return the design of a plain softmax over the rows of each owner."""
         size, empty = len(owner), sparse.csr_matrix((0, 0), dtype=np.float32)
-        membership, local = sparse.csr_matrix((size, 0), dtype=np.float32), np.zeros((size, 0), np.float32)
-        wholes = matrix.astype(np.float32)
-        return cls("softmax", owner, predicates, is_right * 1.0, np.zeros(size), membership, empty, wholes, local)
+        no_columns, wholes = sparse.csr_matrix((size, 0), dtype=np.float32), matrix.astype(np.float32)
+        return cls("softmax", owner, predicates, is_right * 1.0, np.zeros(size), no_columns, empty, wholes, no_columns)
 
     def scores(self, weights: Floats) -> Floats:
         w, v, u = np.split(weights.astype(np.float32), np.cumsum([self.arguments.shape[1], self.wholes.shape[1]]))
@@ -80,7 +79,7 @@ class Design:
         # Preconditioning with an approximate diagonal of the Hessian greatly reduces the number of steps.
         spread = 0.05 * used
         diagonal = np.abs(self.transposed(spread))
-        diagonal[len(diagonal) - self.local.shape[1] :] = (self.local**2 * spread[:, None]).sum(axis=0)
+        diagonal[len(diagonal) - self.local.shape[1] :] = self.local.power(2).T @ spread
         scale = 1 / np.sqrt(1 + 0.1 * diagonal)
 
         def objective(x: Floats) -> tuple[float, Floats]:
@@ -170,7 +169,7 @@ class RerankerExamples:
             membership,
             arguments,
             wholes.astype(np.float32),
-            local.astype(np.float32),
+            sparse.csr_matrix(local.astype(np.float32)),
         )
         return cls(design, core_labels, len(pool.labels), (ai_space, ac_space, whole_space), copies)
 

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -92,3 +93,55 @@ def test_a_conjunction_is_offered_once_and_has_no_part_twice():
 
 def test_pd_is_offered_neither_argument_templates_nor_the_sense():
     assert offered("pd", "ArgPOS,Sense,PredPOS,CoreOrder") == {"singles": ["PredPOS"], "pairs": []}
+
+
+PLANTED = ["ArgWord", "ArgPOS", "PredWord", "ArgDeprel+PredPOS", "ArgDeprel+PredPOS+Position"]
+
+
+@pytest.fixture
+def eliminate(select, store, monkeypatch):
+    monkeypatch.setattr(folds, "ENOUGH_PREDICATES", 100)
+    default = store.feature_set("default").union("ac")
+    store.derive_feature_set(
+        "default", "wide", add=[f"ac:{each}" for each in PLANTED], drop=[f"ac:{each}" for each in default]
+    )
+    return partial(select, corpus="planted", start="wide", pool="all", backward=True, template_cost=0.5)
+
+
+def test_going_backward_drops_noise_and_one_of_two_templates_that_say_the_same(eliminate, store):
+    exact, screened = (eliminate(method, method=method) for method in ("exact", "screened"))
+    for selected in (exact, screened):
+        assert selected.feature_set.union("ac") in (["ArgPOS", each] for each in PLANTED[3:])
+        assert selected.feature_set.union("ai") == store.feature_set("default").union("ai")
+        assert all(step.gain < 0.5 for step in selected.chosen)
+    assert len(screened.steps) < len(exact.steps) == 5 + 4 + 3 + 2
+    assert [*map(tuple, store.sql("SELECT DISTINCT phase FROM selection_steps"))] == [("removal",)]
+
+
+def test_the_last_template_stays_at_any_cost(eliminate):
+    assert len(eliminate(template_cost=100).feature_set.union("ac")) == 1
+
+
+def test_a_template_that_one_of_several_corpora_needs_stays(eliminate):
+    alone, both = eliminate("alone"), eliminate("both", corpus=["planted", "sample-train"])
+    assert "ArgWord" in set(both.feature_set.union("ac")) - set(alone.feature_set.union("ac"))
+
+
+def test_a_backward_search_resumes_with_the_same_trials(eliminate):
+    def stop(task, *_):
+        if "round 3" in task:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        eliminate("stopped", progress=stop)
+    assert eliminate("stopped").steps == eliminate("whole").steps
+
+
+@pytest.mark.parametrize("stage", ["pi", "pd", "ai", "reranker"])
+def test_every_stage_can_go_backward(select, store, stage, monkeypatch):
+    monkeypatch.setattr(folds, "ENOUGH_PREDICATES", 1)
+    names = store.feature_set("default").union(stage)
+    store.derive_feature_set("default", "three", drop=[f"{stage}:{each}" for each in names[3:]])
+    selected = select(stages=stage, start="three", pool="all", backward=True, template_cost=100)
+    assert len(selected.feature_set.union(stage)) == 1
+    assert all(50 < step.score < 100 for step in selected.steps)
