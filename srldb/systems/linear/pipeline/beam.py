@@ -30,12 +30,12 @@ class Limits(NamedTuple):
 
     ai: int = 1
     ac: int = 1
-    floor: float = 0.0  # a hypothesis must be at least this many times as probable as its predicate's best
+    floor: float = 0.0  # a hypothesis must be at least this many times as probable as its predicate's first
 
     def allow(self, owners: Ints, log_probabilities: Floats) -> Mask:
-        """`owners` has the predicate of each hypothesis, and each predicate's best one comes first."""
-        best = log_probabilities[offsets_of(np.bincount(owners))[owners]]
-        allowed: Mask = np.exp(log_probabilities - best) >= self.floor
+        """`owners` has the predicate of each hypothesis, in order."""
+        first = log_probabilities[offsets_of(np.bincount(owners))[owners]]
+        allowed: Mask = np.exp(log_probabilities - first) >= self.floor
         return allowed
 
 

@@ -63,7 +63,7 @@ def test_a_floor_leaves_out_exactly_the_improbable_propositions(lengths, seed):
     odds, labels = draw.normal(0, 3, len(owners)), np.log(draw.dirichlet([0.5] * 3, len(owners)))
     generate = partial(Pool.generate, [*"abc"], np.arange(len(lengths)), Rows(owners, np.arange(len(owners))), odds)
     whole, tight = (generate(lambda rows: labels[rows.argument], Limits(4, 4, floor)) for floor in (0, 0.1))
-    joint = np.exp(whole.log_ai + whole.log_ac)
-    expected = whole.take(np.flatnonzero(joint >= 0.1 * joint[np.searchsorted(whole.owner, whole.owner)]))
+    both = np.exp([whole.log_ai, whole.log_ai + whole.log_ac])
+    expected = whole.take(np.flatnonzero((both >= 0.1 * both[:, np.searchsorted(whole.owner, whole.owner)]).all(0)))
     for name in ("owner", "sizes", "argument", "label", "log_ac", "log_entry"):
         assert getattr(tight, name).tolist() == getattr(expected, name).tolist()
