@@ -1,4 +1,4 @@
-"""Whole commands with their default options, beside the same commands of an earlier release in the same run."""
+"""Whole commands with their default options, beside the same commands of release 0.1 in the same run."""
 
 import argparse
 import json
@@ -13,6 +13,7 @@ from common import ENGLISH, corpus_file, option_parser, say, show_conditions, sh
 from measure import Measured, measure
 
 ROOT = Path(__file__).parent.parent
+RELEASE = "cad2bdb"  # 0.1
 PACKAGES = {"srldb": "srldb", "srldb_cli": "cli", "srldb_migrations": "migrations"}
 ONE_SENTENCE = """
 import itertools, statistics, sys, time, srldb
@@ -33,6 +34,13 @@ class Version:
             shutil.copytree(source / name, folder / package)
         subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
         self.folder, self.store, self.model = folder, folder / "srl.duckdb", folder / "m.srlmodel"
+
+    @classmethod
+    def at(cls, commit: str, folder: Path) -> "Version":
+        with TemporaryDirectory() as scratch:
+            subprocess.run(["git", "-C", ROOT, "archive", commit, "-o", Path(scratch, "source.tar")], check=True)
+            shutil.unpack_archive(Path(scratch, "source.tar"), scratch)
+            return cls(Path(scratch), folder)
 
     def python(self, *arguments: object) -> Measured:
         return measure("env", f"PYTHONPATH={self.folder}", sys.executable, "-P", *arguments)
@@ -72,9 +80,7 @@ def compared(job: str, versions: list[Version], run, times: int) -> list[object]
 
 def main(options: argparse.Namespace, folder: Path) -> None:
     train, dev = (corpus_file(name, options.sentences, folder) for name in ENGLISH.values())
-    subprocess.run(["git", "-C", ROOT, "archive", options.release, "-o", folder / "release.tar"], check=True)
-    shutil.unpack_archive(folder / "release.tar", folder / "source")
-    versions = [Version(folder / "source", folder / "release"), Version(ROOT, folder / "now")]
+    versions = [Version.at(RELEASE, folder / "release"), Version(ROOT, folder / "now")]
     rows = [
         compared("`import`", versions, lambda each: each.import_anew(train), 3),
         compared("`train`", versions, lambda each: each.train("--jobs", options.jobs), 1),
@@ -93,9 +99,7 @@ def main(options: argparse.Namespace, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parser = option_parser(__doc__)
-    parser.add_argument("--release", default="cad2bdb", help="The commit to compare with. Default: release 0.1.")
-    chosen = parser.parse_args()
+    chosen = option_parser(__doc__).parse_args()
     show_conditions(chosen)
     with TemporaryDirectory() as scratch:
         main(chosen, Path(scratch))

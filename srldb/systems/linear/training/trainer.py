@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from ...._util.errors import SrldbError, UnknownNameError
 from ....features.instances import Instances
-from ....features.sets import FeatureSet, parse_entry
+from ....features.sets import FeatureSet, built_in_sets, parse_entry
 from ....features.templates import SENSE
 from ....parallel.workers import Workers
 from ...training import Resources, TrainingData, parse_options
@@ -31,6 +31,8 @@ class LinearTrainer(ABC):
                 raise SrldbError(f"--{name.replace('_', '-')} applies only to --system encoder.")
         chosen = replace(_options(options), system=self.name)
         default = self.features_for_parsed if library.is_parsed else self.default_features
+        if library.feature_set(default) != built_in_sets()[default]:
+            default = "default"  # the user gave that name to a set of their own before it was built in
         base, catalogue = library.feature_set(options.get("features") or default), library.templates()
         self._library, self.options, additions = library, self.resolve(base, chosen), options.get("add", ())
         for addition in additions:
