@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from ..formats.reader import LeftOut, Paths, Reader, listed
 from ..formats.span_files import with_spans
 from ..parallel.workers import executor_for, job_count
 from ..store import file_staging
-from ..store.file_staging import Read, as_imported
+from ..store.file_staging import Findings, as_imported
 from ..store.staging import Staged, StagedBatch
 from .workspace import Workspace
 
@@ -53,7 +54,7 @@ def staged_files(
     workspace: Workspace, paths: Sequence[PathLike], reader: Reader, format: str | None, jobs: int | None
 ) -> Staged:
     """Stage files as one corpus, in several processes if they are large."""
-    tasks = file_staging.tasks(paths, reader, format)
+    tasks = (partial(file_staging.stage, each) for each in file_staging.parts(paths, reader, format))
     first = list(islice(tasks, _FEW_TASKS + 1))
     is_large = len(first) > _FEW_TASKS
     jobs = min(job_count(jobs), _MAX_JOBS if is_large else 1)
@@ -64,19 +65,18 @@ def staged_files(
         return Staged.joining(_reported(executor.map(chain(first, tasks)), workspace.progress))
 
 
-def _reported(results: Iterable[tuple[PathLike, Read | None]], progress: Progress) -> Iterator[StagedBatch]:
+def _reported(results: Iterable[tuple[list[StagedBatch], list[Findings]]], progress: Progress) -> Iterator[StagedBatch]:
     left_out, oddities, done = LeftOut(), Oddities(), 0
-    for path, read in results:
-        if not read:
-            oddities.warn()
-            left_out.warn(path)
-            left_out, oddities = LeftOut(), Oddities()
-            continue
-        for fault in read.faults:
-            left_out.add(fault)
-        oddities.update(read.oddities)
-        done += read.faults.count(None)
+    for batches, findings in results:
+        for part in findings:
+            for fault in part.faults:
+                left_out.add(fault)
+            oddities.update(part.oddities)
+            done += part.faults.count(None)
+            if part.is_end:
+                oddities.warn()
+                left_out.warn(part.path)
+                left_out, oddities = LeftOut(), Oddities()
         progress(_READING, done, None)
-        if read.batch:
-            yield read.batch
+        yield from batches
     progress(_READING, done, done)

@@ -136,7 +136,10 @@ def corpus_file(file: File, reader: Reader, format: str | None, request: Request
     batches = in_batches(chain(seen, blocks), PART_TOKENS, Block.size)
     with_tree = (layer or "gold") if needs_trees else None
     pieces = (
-        Piece(Blocks(batch, layout, True, reader.skip_invalid, with_tree), sum(map(Block.size, batch)))
+        Piece(
+            Blocks(batch, layout, lenient=reader.skip_invalid, marks_only=True, layer=with_tree),
+            sum(map(Block.size, batch)),
+        )
         for batch in batches
     )
     return Input(layout.name, request.resolved(marks, layer or "gold"), pieces)

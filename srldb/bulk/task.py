@@ -98,7 +98,8 @@ class Task:
 
     def _read(self, part: Part, model: Model) -> _Read:
         given, request = part.piece.sentences, part.request
-        needs_sentences = self.keep_sentences or self.submission or request.verbs_only or "tags" in model.system.gives
+        adds_syntax = not {"tags", "trees"}.isdisjoint(model.system.gives)
+        needs_sentences = self.keep_sentences or self.submission or request.verbs_only or adds_syntax
         if needs_sentences or not (part.target and isinstance(given, Blocks)):
             return _Read(part, None, list(given))
         if sheet := Sheet.of(given, part.target.name, find=request.predicates == "find"):
@@ -140,7 +141,7 @@ def _label_together(
     labeller: Labeller, sheets: list[Sheet], sentences: list[Sentence], request: Request, threads: int
 ) -> tuple[list[Semantics], list[Sentence], Tags]:
     """Label sheets and sentences in one call, since each call has a fixed cost."""
-    syntax, marked = labeller.columns(sentences, request)
+    syntax, marked = labeller.syntax_and_marks(sentences, request)
     parts = [*((each.syntax, each.marked) for each in sheets), (syntax, marked)]
     whole, starts = Syntax.concatenate([each for each, _ in parts]), [0, *accumulate(len(each) for each, _ in parts)]
     all_marked = np.concatenate([marks + start for (_, marks), start in zip(parts, starts, strict=False)])

@@ -100,16 +100,12 @@ def _paired(was: Predicate, now: Predicate) -> tuple[list[tuple[Argument, Argume
     return sorted(pairs, key=lambda pair: pair[1].head), removed, added
 
 
-def _edges(argument: Argument) -> tuple[int, int]:
-    return argument.span or (argument.head, argument.head)
-
-
 def _overlap(one: Argument, other: Argument) -> bool:
-    return _edges(one)[0] <= _edges(other)[1] and _edges(other)[0] <= _edges(one)[1]
+    return one.span_or_head[0] <= other.span_or_head[1] and other.span_or_head[0] <= one.span_or_head[1]
 
 
 def _words(sentence: Sentence, argument: Argument) -> str:
-    first, last = _edges(argument)
+    first, last = argument.span_or_head
     return " ".join(sentence.forms[first - 1 : last])
 
 

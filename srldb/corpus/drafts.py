@@ -84,7 +84,7 @@ def propositions_of(sentence: Sentence) -> list[Proposition]:
             each.token,
             each.sense,
             sentence.extent(each),
-            [Phrase(a.label, a.span or (a.head, a.head), a.head, a.probability) for a in each.arguments],
+            [Phrase(a.label, a.span_or_head, a.head, a.probability) for a in each.arguments],
             each.probability,
         )
         for each in with_phrases(sentence).predicates

@@ -113,6 +113,10 @@ class Argument(NamedTuple):
         """Whether it has a span that does not come from a model."""
         return self.span is not None and self.probability is None
 
+    @property
+    def span_or_head(self) -> tuple[int, int]:
+        return self.span or (self.head, self.head)
+
 
 class Predicate(NamedTuple):
     """A predicate at a token position, counted from 1. Its sense is None if the token is only marked as a predicate."""
@@ -277,7 +281,7 @@ class Sentence:
         """Return a BIO tag for each token: B-V for the predicate, and B-ARG0, I-ARG0 and so on for its arguments."""
         tags, labels = ["O"] * len(self), predicate.labels_by_head()
         for argument in predicate.arguments:
-            first, last = argument.span or (argument.head, argument.head)
+            first, last = argument.span_or_head
             label = "|".join(labels[argument.head])
             tags[first - 1 : last] = [f"B-{label}", *[f"I-{label}"] * (last - first)]
         first, last = self.extent(predicate)

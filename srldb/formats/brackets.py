@@ -112,7 +112,7 @@ def bracket_columns(sentence: Sentence) -> list[Column]:
     for predicate in sentence.predicates:
         labels = {sentence.extent(predicate): ["V"]}
         for argument in predicate.arguments:
-            labels.setdefault(_span_of(argument), []).append(argument.label)
+            labels.setdefault(argument.span_or_head, []).append(argument.label)
         column = ["*"] * len(sentence)
         for (first, last), names in labels.items():
             column[first - 1] = f"({'|'.join(dict.fromkeys(names))}*"
@@ -121,22 +121,18 @@ def bracket_columns(sentence: Sentence) -> list[Column]:
     return columns
 
 
-def _span_of(argument: Argument) -> Span:
-    return argument.span or (argument.head, argument.head)
-
-
 def without_overlaps(predicate: Predicate, extent: Span) -> Predicate:
     """Return the predicate with its spans cut so that they overlap neither its extent nor each other.
 
     Shorter spans are placed first. A span that meets one keeps its free stretch nearest to the head, if it has any.
     """
     taken, placed = set(range(extent[0], extent[1] + 1)), dict[Span, Span | None]()
-    for argument in sorted(predicate.arguments, key=lambda each: _span_of(each)[1] - _span_of(each)[0]):
-        span = _span_of(argument)
+    for argument in sorted(predicate.arguments, key=lambda each: each.span_or_head[1] - each.span_or_head[0]):
+        span = argument.span_or_head
         if span not in placed:
             placed[span] = stretch = _free_stretch(set(range(span[0], span[1] + 1)) - taken, argument.head)
             taken.update(range(stretch[0], stretch[1] + 1) if stretch else ())
-    arguments = [each._replace(span=free) for each in predicate.arguments if (free := placed[_span_of(each)])]
+    arguments = [each._replace(span=free) for each in predicate.arguments if (free := placed[each.span_or_head])]
     return predicate._replace(arguments=arguments)
 
 

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import chain, islice
 
 from .._util.errors import FormatError, SrldbError
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 # The published English corpus marks the sentences that PropBank lacks, or whose tokens it could not match.
 _NOT_IN_PROPBANK = re.compile(r"#\s*propbank\s*=\s*(no-up|diff-number-tokens)")
-_LOOKAHEAD = 500  # the number of sentences that may be examined to learn a file's conventions
+_SAMPLED = 500  # the number of sentences that may be examined to learn a file's conventions
 
 Paths = PathLike | Sequence[PathLike]
 
@@ -61,8 +61,9 @@ class Blocks:
 
     blocks: list[Block]
     layout: Layout
-    marks_only: bool
+    _: KW_ONLY
     lenient: bool
+    marks_only: bool = False
     layer: LayerName | None = None
     needs_tree: bool = False
     editable: bool = True
@@ -114,7 +115,7 @@ class Reader:
         layout, blocks = self.blocks(path, format)
         has_trees, blocks = _has_trees(blocks, layout)
         for batch in in_batches(blocks, rows, Block.size, before_error=True):
-            yield Blocks(batch, layout, False, self.skip_invalid, needs_tree=has_trees, editable=False)
+            yield Blocks(batch, layout, lenient=self.skip_invalid, needs_tree=has_trees, editable=False)
 
     def in_place(
         self, path: PathLike, format: str | None = None, *, marks_only: bool = False, allow_cycles: bool = False
@@ -185,7 +186,7 @@ def _has_trees(blocks: Iterator[Block], layout: Layout) -> tuple[bool, Iterator[
     A file may have no trees at all, but in a file that has some, a sentence without one is faulty.
     """
     seen = []
-    for block in islice(blocks, 0 if layout.name in LABELS_ONLY else _LOOKAHEAD):
+    for block in islice(blocks, 0 if layout.name in LABELS_ONLY else _SAMPLED):
         seen.append(block)
         trial = replace(block, remarks=[], allows_cycles=True)
         if sentence_of(trial, layout, marks_only=True, lenient=True).written_layer.has_tree:
@@ -199,7 +200,7 @@ def _with_stars(blocks: Iterator[Block]) -> Iterator[Block]:
     def shows_stars(block: Block) -> bool:
         return any("*" in line for line in block.row_lines) and has_stars(block)
 
-    first = list(islice(blocks, _LOOKAHEAD))
+    first = list(islice(blocks, _SAMPLED))
     uses_stars = any(map(shows_stars, first))
     for block in chain(first, blocks):
         block.uses_stars = uses_stars = uses_stars or shows_stars(block)

@@ -26,7 +26,8 @@ from .table import IDS
 from .up1 import UP1_ENGLISH, UP1_OTHER
 
 # An empty cell, a space at the edge of a cell, a word that a spreadsheet may have quoted, or Finnish PropBank's labels.
-_UNUSUAL = r'''^[\t ]|[\t ]\t|\t | $|""""|","|PBSENSE=|:PBArg'''
+_NOT_PLAIN = r'''^[\t ]|[\t ]\t|\t | $|""""|","|PBSENSE=|:PBArg'''
+_MARKS = ("_", "Y", "V")  # a cell holds the first unless it is given another value
 _POSITIONS = pa.array(["0", *IDS])
 
 
@@ -71,11 +72,11 @@ class Sheet:
             return None
         if layout is CONLLU and not find:  # its sentences would stay unannotated
             return None
-        is_plain = np.array([_is_ordinary(each) for each in blocks.blocks], dtype=bool)
+        is_plain = np.array([_may_be_plain(each) for each in blocks.blocks], dtype=bool)
         if not is_plain.any():
             return None
         every = _Rows(list(compress(blocks.blocks, is_plain)), grid)
-        are_plain = every.are_plain(layer, has_nodes=bool(layout.node_cells), is_bare=layout is CONLLU)
+        are_plain = every.are_plain(layer, has_nodes=bool(layout.node_cells), is_syntax_only=layout is CONLLU)
         is_plain[is_plain] = are_plain
         if not is_plain.any():
             return None
@@ -98,21 +99,22 @@ class Sheet:
         offsets = offsets_of(columns.repeat(self._row_counts))
         first_cell, column = offsets[:-1][self._is_token], fillpred + 1 + ranks_within(sentence)
         senses = [each or ("_" if fillpred else "Y") for each in semantics.sense]
-        values = pa.array(["_", "Y", "V", *senses, *semantics.label], pa.string())
-        codes, own = np.zeros(offsets[-1], dtype=np.int32), first_cell[semantics.predicate]
+        values = pa.array([*_MARKS, *senses, *semantics.label], pa.string())
+        codes, predicate_cell = np.zeros(offsets[-1], dtype=np.int32), first_cell[semantics.predicate]
         if fillpred:
-            codes[own] = 1
+            codes[predicate_cell] = _MARKS.index("Y")
         else:
-            codes[own + column] = 2
-        codes[own + fillpred] = 3 + np.arange(len(senses))
-        codes[first_cell[semantics.argument] + column[semantics.owner]] = np.arange(3 + len(senses), len(values))
+            codes[predicate_cell + column] = _MARKS.index("V")
+        first_label = len(_MARKS) + len(senses)
+        codes[predicate_cell + fillpred] = np.arange(len(_MARKS), first_label)
+        codes[first_cell[semantics.argument] + column[semantics.owner]] = np.arange(first_label, len(values))
         syntax = pc.binary_join(pc.list_slice(self._rows, 0, self._grid.width), "\t")
         lines = pc.binary_join_element_wise(syntax, _joined(values.take(codes), offsets, "\t"), "\t")
         bodies = _joined(lines, offsets_of(self._row_counts), "\n").to_pylist()
         return ["\n".join([*comments, body]) for comments, body in zip(self._comments, bodies, strict=True)]
 
 
-def _is_ordinary(block: Block) -> bool:
+def _may_be_plain(block: Block) -> bool:
     return not (block.error or block.spaced or block.declaration or is_not_in_propbank(block.comments))
 
 
@@ -166,14 +168,14 @@ class _Rows:
         words |= {"form": self._column(1), "pos": pc.coalesce(words["xpos"], upos), "head": _positions(columns["head"])}
         return pa.table([words[name] for name in WORD_SCHEMA.names], schema=WORD_SCHEMA)
 
-    def are_plain(self, layer: LayerName, *, has_nodes: bool, is_bare: bool) -> Mask:
-        """Return whether each sentence is plain. In a bare layout, the rows end with their syntax."""
-        is_usual = ~_mask(pc.match_substring_regex(self._lines, _UNUSUAL))
+    def are_plain(self, layer: LayerName, *, has_nodes: bool, is_syntax_only: bool) -> Mask:
+        """Return whether each sentence is plain."""
+        is_plain_row = ~_mask(pc.match_substring_regex(self._lines, _NOT_PLAIN))
         node = rf"^[0-9]+[-.][0-9]+(\t[^\t]+){{{self._grid.width - 1}}}(\t_)*$"
-        is_usual[~self.is_token] &= (
+        is_plain_row[~self.is_token] &= (
             _mask(pc.match_substring_regex(self._lines.filter(~self.is_token), node)) & has_nodes
         )
-        plain = (np.bincount(self.sentence, ~is_usual) == 0) & (self.lengths > 0)
+        plain = (np.bincount(self.sentence, ~is_plain_row) == 0) & (self.lengths > 0)
         plain &= self._all(
             (self._ids == ranks_within(self.owner) + 1) & (self._widths == self._widths[self._first_token])
         )
@@ -182,7 +184,7 @@ class _Rows:
         for name, places in self._grid.layers.items():
             heads = self._column(places["head"])
             plain &= self._are_trees(_positions(heads)) | (self._all(_among(heads, {"_"})) & (name != layer))
-        if is_bare:
+        if is_syntax_only:
             return plain & self._all((self._widths == self._grid.width) & ~_among(self._column(8), {"Y"}))
         return plain & self._have_whole_semantics()
 

@@ -101,12 +101,11 @@ class Labeller:
         """
         if all(each.fault for each in given):
             return list(given), {}
-        syntax, marked = self.columns(given, request)
-        return self.with_labels(given, syntax, self.label_columns(syntax, marked, request, threads), request), tags_of(
-            syntax
-        )
+        syntax, marked = self.syntax_and_marks(given, request)
+        labelling = self.label_columns(syntax, marked, request, threads)
+        return self.with_labels(given, syntax, labelling, request), tags_of(syntax)
 
-    def columns(self, given: Sequence[Sentence], request: Request) -> tuple[Syntax, Ints]:
+    def syntax_and_marks(self, given: Sequence[Sentence], request: Request) -> tuple[Syntax, Ints]:
         """Return the syntax of the sentences that are not faulty, and the words that they mark as predicates."""
         assert request.layer
         sentences = [each for each in given if not each.fault]
@@ -116,6 +115,7 @@ class Labeller:
         return syntax, np.array(marked, dtype=np.int64)
 
     def label_columns(self, syntax: Syntax, marked: Ints, request: Request, threads: int | None) -> Labelling:
+        """Label words that are given as columns. Of `request`, `with_labels` applies `verbs_only` and `phrases`."""
         if request.verbs_only:
             self._require_tags(syntax)
         found, completions, start = [], [], 0
@@ -129,7 +129,7 @@ class Labeller:
     def with_labels(
         self, given: Sequence[Sentence], syntax: Syntax, labelling: Labelling, request: Request
     ) -> list[Sentence]:
-        """Return the sentences with the labelling of their `columns`."""
+        """Return the sentences with the labelling of their `syntax_and_marks`."""
         assert request.layer
         sentences, find = [each for each in given if not each.fault], request.predicates == "find"
         results, learnt_spans = labelling.semantics.by_sentence(syntax), labelling.semantics.span is not None

@@ -1,5 +1,6 @@
 """Choosing an executor, and running a known number of calls on it with a progress report."""
 
+import multiprocessing
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -20,6 +21,10 @@ def job_count(jobs: int | None) -> int:
     """Return the number of jobs to run, where None means one per core."""
     if jobs is not None and jobs < 1:
         raise SrldbError(f"There must be at least 1 job, not {jobs}.")
+    if (
+        multiprocessing.current_process().daemon
+    ):  # such as a worker of `multiprocessing.Pool`, which may start no others
+        return 1
     return jobs or int(joblib.cpu_count())
 
 

@@ -5,7 +5,7 @@ import shlex
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import duckdb
@@ -122,9 +122,15 @@ class Database:
         if self.exists():
             yield
             return
-        with self.draft(self.path) as draft, ThreadPoolExecutor(1) as thread:
-            migrated = thread.submit(self.migrate, draft)
-            yield
+        with ExitStack() as drafting:
+            draft = drafting.enter_context(self.draft(self.path))
+            try:
+                with ThreadPoolExecutor(1) as thread:
+                    migrated = thread.submit(self.migrate, draft)
+                    yield
+            except OSError:
+                drafting.close()  # `draft` would take the block's error for one of its own
+                raise
             migrated.result()
             self._publish(draft)
 

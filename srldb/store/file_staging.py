@@ -1,7 +1,8 @@
 """Staging the sentences of files. Any process can read a batch and turn it into rows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from .._util.errors import FormatError, SrldbError
@@ -9,6 +10,7 @@ from .._util.files import PathLike
 from ..corpus.edits import checked
 from ..corpus.rules import LABELS_ONLY
 from ..corpus.sentence import Sentence
+from ..formats.detection import LAYOUTS
 from ..formats.oddities import Oddities
 from ..formats.reader import Blocks, Reader
 from .staging import Form, StagedBatch
@@ -21,40 +23,60 @@ def as_imported(sentence: Sentence) -> Sentence:
     return replace(sentence, provenance=None) if sentence.provenance else sentence
 
 
-class Read(NamedTuple):
-    batch: StagedBatch | None  # None if every sentence is faulty
-    faults: list[FormatError | None]  # of each sentence
-    oddities: Oddities
-
-
-@dataclass(frozen=True)
-class Task:
+class Part(NamedTuple):
     """A batch of a file, or else the end of the file, which may be an error."""
 
     path: PathLike
     blocks: Blocks | None = None
     error: SrldbError | None = None
 
-    def __call__(self) -> tuple[PathLike, Read | None]:
-        if self.error:
-            raise self.error
-        if not self.blocks:
-            return self.path, None
-        sentences, oddities = list(self.blocks), Oddities()
-        valid = [each for each in sentences if not each.fault]
-        for each in valid:
-            oddities.add(each)
-        if self.blocks.layout.name in LABELS_ONLY:
-            valid = [checked(as_imported(each)) for each in valid]
-        batch = StagedBatch.of(valid, Form(valid[0], self.blocks.layout)) if valid else None
-        return self.path, Read(batch, [each.fault for each in sentences], oddities)
+    def size(self) -> int:
+        return sum(each.size() for each in self.blocks.blocks) if self.blocks else 0
 
 
-def tasks(paths: Sequence[PathLike], reader: Reader, format: str | None) -> Iterator[Task]:
+class Findings(NamedTuple):
+    """What there is to report of a part."""
+
+    path: PathLike
+    is_end: bool
+    faults: list[FormatError | None]  # of each sentence
+    oddities: Oddities
+
+
+def parts(paths: Sequence[PathLike], reader: Reader, format: str | None) -> Iterator[list[Part]]:
+    """Yield the parts of files in groups of about one batch. Small files share a group, as staging has a fixed cost."""
+    group: list[Part] = []
+    rows = 0
+    for part in _parts(paths, reader, format):
+        group.append(part)
+        if (rows := rows + part.size()) > BATCH_ROWS // 2:
+            yield group
+            group, rows = [], 0
+    yield group
+
+
+def _parts(paths: Sequence[PathLike], reader: Reader, format: str | None) -> Iterator[Part]:
     for path in paths:
         try:
-            yield from (Task(path, blocks) for blocks in reader.batches(path, format, BATCH_ROWS))
+            yield from (Part(path, blocks) for blocks in reader.batches(path, format, BATCH_ROWS))
         except SrldbError as error:  # raised in its turn, so that the first fault of a file is the one reported
-            yield Task(path, error=error)
+            yield Part(path, error=error)
             return
-        yield Task(path)
+        yield Part(path)
+
+
+def stage(group: Sequence[Part]) -> tuple[list[StagedBatch], list[Findings]]:
+    valid: list[Sentence] = []
+    findings = []
+    for path, blocks, error in group:
+        if error:
+            raise error
+        sentences, oddities = list(blocks or ()), Oddities()
+        for each in sentences:
+            if not each.fault:
+                oddities.add(each)
+                valid.append(checked(as_imported(each)) if each.layout in LABELS_ONLY else each)
+        findings.append(Findings(path, not blocks, [each.fault for each in sentences], oddities))
+    # Sentences that cannot share a corpus go into separate batches, so that the one unlike the corpus's first is named.
+    runs = [list(run) for _, run in groupby(valid, lambda each: (each.layout, each.written_layer.has_tree))]
+    return [StagedBatch.of(run, Form(run[0], LAYOUTS[run[0].layout])) for run in runs], findings

@@ -1,10 +1,16 @@
 """An import in several processes gives the same corpus and the same messages as reading sentence by sentence."""
 
+import multiprocessing
+
 import pytest
 from strategies import TEXTS, saved
 
 import srldb
+from srldb.formats.reader import Reader
+from srldb.parallel.workers import job_count
 from srldb.sample import SAMPLE
+from srldb.store import file_staging
+from srldb.store.database import Database
 
 
 @pytest.fixture(autouse=True)
@@ -44,3 +50,25 @@ def test_the_first_fault_is_reported_and_no_store_is_left(store, tmp_path):
 def test_files_of_two_formats_are_refused(store):
     with pytest.raises(srldb.SrldbError, match="this is conll09, and the corpus is up1-english"):
         store.import_corpus([SAMPLE, saved(TEXTS["conll09"])], "c", jobs=1)
+
+
+def test_small_files_are_staged_together_and_reported_apart(store, tmp_path, caplog):
+    texts = [each.source + "\n\n" for each in srldb.read(SAMPLE)][:6]
+    texts[3] += texts[3].replace("\t0\troot", "\t99\troot")
+    paths = [tmp_path / f"{number}.conllu" for number in range(6)]
+    for path, text in zip(paths, texts, strict=True):
+        path.write_text(text)
+    assert len(list(file_staging.parts(paths[:2], Reader(), None))) == 1
+    assert store.import_corpus(paths, "a", skip_invalid=True).sentences == 6
+    assert any(each.endswith("3.conllu: left out 1 of 2 sentences.") for each in caplog.messages)
+
+
+def test_a_daemonic_process_starts_no_workers():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(job_count, [None]) == 1
+
+
+def test_an_error_beside_the_new_store_is_not_blamed_on_it(tmp_path):
+    with pytest.raises(PermissionError), Database(tmp_path / "new.duckdb").creating_meanwhile():
+        raise PermissionError
+    assert not list(tmp_path.iterdir())

@@ -24,7 +24,10 @@ PIECES += ["\n2-3\tab" + "\t_" * 8 + "\n", "\n1.1\tab" + "\t_" * 7 + "\tx\n", "\
 def plain_sentences(path, layer="gold"):
     """Check that the sheet of a file reads and writes its sentences as their layout does, and return which it has."""
     layout, blocks = Reader(skip_invalid=True).blocks(path)
-    blocks, target = Blocks(list(blocks), layout, True, True, layer), Target(with_semantics(layout).name)
+    blocks, target = (
+        Blocks(list(blocks), layout, lenient=True, marks_only=True, layer=layer),
+        Target(with_semantics(layout).name),
+    )
     if not (sheet := Sheet.of(blocks, target.name, find=True)):
         return [False] * len(blocks.blocks)
     sentences, oddities = list(compress(blocks, sheet.is_plain)), Oddities()

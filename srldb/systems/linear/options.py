@@ -95,5 +95,9 @@ class Options:
                 flag = "tune" if name == "tuned" else name.replace("_", "-")
                 raise SrldbError(f"--{flag} does not apply to --system {self.system}.")
 
+    @property
+    def prunes(self) -> bool:
+        return self.pruning != "none"
+
     def cost(self, stage: str) -> float:
         return float(getattr(self, f"c_{stage}"))

@@ -72,7 +72,7 @@ class Pruner:
 
 
 def templates_read(options: Options) -> set[str]:
-    return {SHAPE, RELATION} if options.pruning != "none" else set()
+    return {SHAPE, RELATION} if options.prunes else set()
 
 
 def candidates(pruner: Pruner | None, instances: Instances, predicates: Ints) -> Rows:

@@ -61,7 +61,7 @@ def _fit(data: TrainingSet, features: FeatureSet, options: Options, workers: Wor
         workers.report("Training the CRF", iteration, options.iterations and options.iterations + 1)
 
     report(0)
-    pruner = Pruner.learn(data) if options.pruning != "none" else None
+    pruner = Pruner.learn(data) if options.prunes else None
     rows = candidates(pruner, data.instances, data.gold.predicate)
     # Keep only the labels that some candidate has. A label with no weights would score as well as any other.
     gold = np.append(data.gold.label, NO_ARGUMENT)[Index(data.arguments.keys()).find(rows.keys())]

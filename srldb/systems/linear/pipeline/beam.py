@@ -32,7 +32,7 @@ class Limits(NamedTuple):
     ac: int = 1
     floor: float = 0.0  # a hypothesis must be at least this many times as probable as its predicate's first
 
-    def allow(self, owners: Ints, log_probabilities: Floats) -> Mask:
+    def kept(self, owners: Ints, log_probabilities: Floats) -> Mask:
         """`owners` has the predicate of each hypothesis, in order."""
         first = log_probabilities[offsets_of(np.bincount(owners))[owners]]
         allowed: Mask = np.exp(log_probabilities - first) >= self.floor

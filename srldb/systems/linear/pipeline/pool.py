@@ -45,12 +45,12 @@ class Pool:
     ) -> "Pool":
         owners = np.searchsorted(predicates, candidates.predicate)
         sets = best_argument_sets(owners, log_odds, len(predicates), limits.ai)
-        sets = sets.only(limits.allow(sets.owner, sets.log_probability))
+        sets = sets.only(limits.kept(sets.owner, sets.log_probability))
         needed, row = np.unique(sets.members, return_inverse=True)
         log_labels = classify(candidates[needed])
         labellings = best_labellings(sets.sizes, row, log_labels, limits.ac)
         joint = sets.log_probability[labellings.owner] + labellings.log_probability
-        labellings = labellings.only(limits.allow(sets.owner[labellings.owner], joint))
+        labellings = labellings.only(limits.kept(sets.owner[labellings.owner], joint))
         entry = ranges(offsets_of(sets.sizes)[labellings.owner], labellings.sizes)
         return cls(
             labels,

@@ -56,7 +56,7 @@ class PipelineTrainer(LinearTrainer):
 
 
 def _fit(data: TrainingSet, features: FeatureSet, options: Options, workers: Workers) -> Pipeline:
-    pruner = Pruner.learn(data) if options.pruning != "none" else None
+    pruner = Pruner.learn(data) if options.prunes else None
     parts = folds.split(data, options.folds)
     options = _feasible_options(options, has_folds=bool(parts))
     if options.tuned:

@@ -15,8 +15,8 @@ _SCREENED_BATCH = 2  # not the number of jobs, on which the result must not depe
 def soft_score(templates: list[str], splits: Sequence[Split]) -> float:
     error, gold = 0.0, 0.0
     for problem, fold, weight in splits:
-        soft = problem.soft(templates, fold)
-        error, gold = error + weight * soft.error, gold + weight * soft.gold
+        brier = problem.brier(templates, fold)
+        error, gold = error + weight * brier.error, gold + weight * brier.gold
     return round(100 * (1 - error / max(2 * gold, 1)), 6)
 
 

@@ -24,7 +24,7 @@ from ..training.folds import Fold
 from ..training.training_set import TrainingSet
 from .problems import Classification, Disambiguation, Problem, Reranking
 
-SPLIT = 5  # without --folds, the corpus is cut into this many parts: the thesis's 80/20
+PARTS = 5  # without --folds, the corpus is cut into this many parts: the thesis's 80/20
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Preparation:
 
     @cached_property
     def _parts(self) -> list[Fold]:
-        count = self.folds or SPLIT
+        count = self.folds or PARTS
         if parts := folds.split(self.data, count):
             return parts if self.folds else folds.enough_to_score(parts) if self.is_backward else parts[:1]
         raise SrldbError(
@@ -59,7 +59,7 @@ class Preparation:
 
     def problem(self, stage: str, pos: str, features: FeatureSet) -> tuple[Problem, list[Fold]]:
         data, parts, words = self.data, self._parts, self._words(stage, pos)
-        pruner = Pruner.learn(data) if self.options.pruning != "none" and stage in ("ai", "reranker") else None
+        pruner = Pruner.learn(data) if self.options.prunes and stage in ("ai", "reranker") else None
         if stage == "reranker":
             return self._reranking(pruner, features), parts
         if stage == "pd":
@@ -100,7 +100,7 @@ class Preparation:
 
     def _reranking(self, pruner: Pruner | None, features: FeatureSet) -> Reranking:
         data, options = self.data, Options(seed=self.options.seed).resolved(features)
-        crossed = folds.split(data, options.folds) or folds.split(data, self.folds or SPLIT)
+        crossed = folds.split(data, options.folds) or folds.split(data, self.folds or PARTS)
         _, cross = local_stages(data, crossed, pruner, features, options, self.workers)
         assert cross
         pool = cross.pool(limits_of(options))

@@ -39,7 +39,7 @@ class Fitted(NamedTuple):
     residuals: Residuals
 
 
-class Soft(NamedTuple):
+class Brier(NamedTuple):
     """The result of one fit, judged by its probabilities. It varies much less by chance than an F1.
 
     If all probabilities are 0 or 1, `1 - error / (2 * gold)` is close to the F1.
@@ -49,7 +49,7 @@ class Soft(NamedTuple):
     gold: int
 
     @classmethod
-    def of(cls, probabilities: Floats, answers: Mask, gold: int) -> "Soft":
+    def of(cls, probabilities: Floats, answers: Mask, gold: int) -> "Brier":
         """A gold answer that is not among the `answers` has the probability 0."""
         return cls(float(np.square(probabilities - answers).sum() + gold - answers.sum()), gold)
 
@@ -57,7 +57,7 @@ class Soft(NamedTuple):
 class Problem(Protocol):
     def fit(self, templates: list[str], fold: Fold) -> Fitted: ...
 
-    def soft(self, templates: list[str], fold: Fold) -> Soft: ...
+    def brier(self, templates: list[str], fold: Fold) -> Brier: ...
 
     def source(self, fold: Fold) -> Source:
         """Return the rows that `Residuals.row` refers to."""
@@ -94,14 +94,14 @@ class Classification:
         (stage,) = self.examples.fits({ANY_POS: templates}, [(fold.training, replace(self.options, **cost))]).run()
         return stage
 
-    def soft(self, templates: list[str], fold: Fold) -> Soft:
+    def brier(self, templates: list[str], fold: Fold) -> Brier:
         stage, held_out = self._stage(templates, fold), fold.held_out.words[self.examples.rows.predicate]
         targets = self.examples.targets[held_out]
         scores = stage.scores(fold.training.instances, self.examples.rows[held_out])
         probabilities = softmax(stage.fitted_scale(scores, targets) * scores.astype(np.float64), axis=1)
         first = 1 if stage.labels == YES_OR_NO else 0
         answers = targets[:, None] == np.arange(first, len(stage.labels))
-        return Soft.of(probabilities[:, first:], answers, int(answers.sum()))
+        return Brier.of(probabilities[:, first:], answers, int(answers.sum()))
 
     def fit(self, templates: list[str], fold: Fold) -> Fitted:
         stage, rows, targets = self._stage(templates, fold), self.examples.rows, self.examples.targets
@@ -132,14 +132,14 @@ class Disambiguation:
     def _disambiguator(self, templates: list[str], fold: Fold) -> Disambiguator:
         return disambiguation.fits(fold.training, {ANY_POS: templates}, [(fold.training, self.options)]).run()[0]
 
-    def soft(self, templates: list[str], fold: Fold) -> Soft:
+    def brier(self, templates: list[str], fold: Fold) -> Brier:
         pd, gold = self._disambiguator(templates, fold), fold.held_out.gold
         found = next(pd.candidates(fold.training.instances, gold.predicate), None)
         if not found:
-            return Soft(len(gold.predicate), len(gold.predicate))
+            return Brier(len(gold.predicate), len(gold.predicate))
         answers = np.array(pd.senses, dtype=object)[found.sense] == gold.sense[found.predicates[found.owner]]
         scale = fit_scale(lambda each: log_softmax_within(found.owner, each * found.score)[answers].sum(), pd.scale)
-        return Soft.of(np.exp(log_softmax_within(found.owner, scale * found.score)), answers, len(gold.predicate))
+        return Brier.of(np.exp(log_softmax_within(found.owner, scale * found.score)), answers, len(gold.predicate))
 
     def fit(self, templates: list[str], fold: Fold) -> Fitted:
         pd = self._disambiguator(templates, fold)
@@ -179,7 +179,7 @@ class Reranking:
         examples = RerankerExamples.of(pool, self.instances, gold, features, options.reranker, str(options.core_labels))
         return examples.reranker(examples.design.fit(fold.training.words, options.cost("reranker")))
 
-    def soft(self, templates: list[str], fold: Fold) -> Soft:
+    def brier(self, templates: list[str], fold: Fold) -> Brier:
         reranker, pool, gold = (
             self._reranker(templates, fold),
             self.pool.of_words(fold.held_out.words),
@@ -187,7 +187,7 @@ class Reranking:
         )
         final = log_final(pool, reranker.kind, reranker.scores(pool, self.instances), self.options.alpha)
         (labels, correct), distinct = pool.matches(gold), pool.distinct_entries[0]
-        return Soft.of(pool.marginals(final)[distinct], (labels == correct)[distinct], len(gold.label))
+        return Brier.of(pool.marginals(final)[distinct], (labels == correct)[distinct], len(gold.label))
 
     def fit(self, templates: list[str], fold: Fold) -> Fitted:
         reranker, pool, options, gold = (

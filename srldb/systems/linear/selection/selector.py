@@ -50,16 +50,9 @@ class Selector:
                 continue
             features = with_chosen(self.start, steps)
             first = 1 + max((step.step for step in steps if step.stage == stage), default=0)
+            report = self._reporter(search_name(stage, pos), began)
             with executor.sharing(self._splits(stage, pos, features)) as splits:
-                shared = (
-                    stage,
-                    pos,
-                    self.method,
-                    splits,
-                    executor,
-                    deadline,
-                    self._reporter(search_name(stage, pos), began),
-                )
+                shared = stage, pos, self.method, splits, executor, deadline, report
                 cost = self.template_cost
                 search = Forward(*shared, self.pools[stage]) if cost is None else Backward(*shared, cost)
                 for trials in search.rounds(features.templates[stage][pos], done, first):

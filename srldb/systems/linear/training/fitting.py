@@ -105,5 +105,6 @@ class Examples:
 def _fit(
     matrix: liblinear.Matrix, targets: Ints, used: Mask, stage: str, options: Options, seed: int
 ) -> tuple[Ints, sparse.csr_matrix]:
-    is_fold = not used.all()  # a fold's classifier is never part of a model
+    # A fit that leaves rows out is for a fold, in training, tuning or selection. It never becomes part of a model.
+    is_fold = not used.all()
     return liblinear.fit(matrix.only(used), targets[used], options.solver, options.cost(stage), seed, rough=is_fold)
