@@ -1,4 +1,4 @@
-"""Accuracy of the default feature set and the thesis's: on English dev, and by cross-validation in other languages."""
+"""Accuracy of `lean`, `default` and the thesis's sets: on English dev, and by cross-validation in other languages."""
 
 import argparse
 from pathlib import Path
@@ -10,6 +10,7 @@ from common import ENGLISH, command, corpus_file, option_parser, say, show_condi
 import srldb
 
 LANGUAGES = {"de": "German", "es": "Spanish", "fi": "Finnish", "fr": "French", "it": "Italian", "zh": "Chinese"}
+OURS = ("default", "lean")
 DECODINGS = {"pipeline": {"reranker": False}, "reranker": {}, "oracle": {"oracle": True}}
 
 # Expected calibration error, in points, over ten bins of equal width.
@@ -27,7 +28,7 @@ CALIBRATION_ERROR = """
 def english(options: argparse.Namespace, folder: Path) -> None:
     files = {part: corpus_file(name, options.sentences, folder) for part, name in ENGLISH.items()}
     given, found, costs = [], [], []
-    for features in ("thesis-en", "default"):
+    for features in ("thesis-en", *OURS):
         say(f"English: {features}")
         store = srldb.open(folder / f"{features}.duckdb")  # a new one, so that no training finds stored instances
         for part, file in files.items():
@@ -52,10 +53,10 @@ def languages(options: argparse.Namespace, folder: Path) -> None:
         name, store = LANGUAGES[code], srldb.open(folder / f"{code}.duckdb")
         store.import_corpus(corpus_file(f"up1/{code}-up-dev.conllu", options.sentences, folder), name)
         thesis = [each for each in store.feature_sets() if each.startswith("thesis-")]
-        local[name] = {each: cross_validate(store, each, False, options) for each in ["default", *thesis]}
+        local[name] = {each: cross_validate(store, each, False, options) for each in [*OURS, *thesis]}
         # A reranker trains every classifier again on each of its own folds, so only the leading sets get one.
         finalists = sorted(thesis, key=local[name].get, reverse=True)[: options.finalists]
-        reranked[name] = {each: cross_validate(store, each, True, options) for each in ["default", *finalists]}
+        reranked[name] = {each: cross_validate(store, each, True, options) for each in [*OURS, *finalists]}
     show_gains(f"ArgF1, {options.folds} folds, no reranker", local)
     show_gains(f"ArgF1, {options.folds} folds, with reranker (tried on the best {options.finalists})", reranked)
 
@@ -69,10 +70,10 @@ def cross_validate(store: srldb.Store, features: str, reranker: bool, options: a
 def show_gains(title: str, results: dict[str, dict[str, float]]) -> None:
     rows = []
     for language, scores in results.items():
-        best = max((name for name in scores if name != "default"), key=scores.get)
-        rows.append((language, f"`{best}`", scores[best], scores["default"], scores["default"] - scores[best]))
+        best = max((name for name in scores if name not in OURS), key=scores.get)
+        rows.append((language, f"`{best}`", *(scores[each] for each in (best, *OURS))))
     average = ("Average", "", *(mean(row[column] for row in rows) for column in (2, 3, 4)))
-    show_table([title, "Best thesis set", "Its score", "`default`", "Gain"], [*rows, average])
+    show_table([title, "Best thesis set", "Its score", *(f"`{each}`" for each in OURS)], [*rows, average])
 
 
 PARTS = {"english": english, "languages": languages}
