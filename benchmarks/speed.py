@@ -87,11 +87,11 @@ def once(corpus: Corpus, dev: Path, folder: Path) -> dict[str, Measured]:
         row("Extract and store `thesis-en`", ours["extract"], "The script's dicts", steps["features"]),
         row("Train `thesis-en`, no reranker", ours["thesis"], "The script", training.seconds),
         row("The same", ours["thesis"], "The floor", floor),
-        row("Train `default`, no reranker", ours["local"], "The script", training.seconds),
-        row("Train `default`", ours["default"], "The script", training.seconds),
+        row("Train `lean`, no reranker", ours["local"], "The script", training.seconds),
+        row("Train `lean`", ours["default"], "The script", training.seconds),
         row("Label, `thesis-en`, no reranker", ours["label thesis"], "The script", labelling),
-        row("Label, `default`, no reranker", ours["label local"], "The script", labelling),
-        row("Label, `default`", ours["label default"], "The script", labelling),
+        row("Label, `lean`, no reranker", ours["label local"], "The script", labelling),
+        row("Label, `lean`", ours["label default"], "The script", labelling),
         row("Select", ours["select"], "`--method exact`", exact),
     ]
     show_table([f"{corpus.sentences:,} sentences", *HEADER], rows)
@@ -103,10 +103,10 @@ def repeated(corpus: Corpus, small: dict[str, Measured], folder: Path) -> None:
     jobs = {
         "Import": ("import", lambda: corpus.imported),
         "Label, `thesis-en`, no reranker": ("label thesis", lambda: corpus.label(folder / "thesis.srlmodel")),
-        "Label, `default`, no reranker": ("label local", lambda: corpus.label(folder / "local.srlmodel")),
-        "Label, `default`": ("label default", lambda: corpus.label(folder / "default.srlmodel")),
+        "Label, `lean`, no reranker": ("label local", lambda: corpus.label(folder / "local.srlmodel")),
+        "Label, `lean`": ("label default", lambda: corpus.label(folder / "default.srlmodel")),
         "Extract and store `thesis-en`": ("extract", corpus.extract),
-        "Train `default`, no reranker": ("local", lambda: corpus.train("local")),
+        "Train `lean`, no reranker": ("local", lambda: corpus.train("local")),
         "Select": ("select", lambda: corpus.select("screened")),
     }
     rows = []

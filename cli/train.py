@@ -45,7 +45,7 @@ def train(
     features: Annotated[
         str | None,
         Option(
-            help="The feature set to train with. Default: the system's standard set, or spacy-default on a spaCy "
+            help="The feature set to train with. Default: lean, crf-default for a CRF, or spacy-default on a spaCy "
             "pipeline's trees."
         ),
     ] = None,

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 class PipelineTrainer(LinearTrainer):
-    name, default_features, features_for_parsed = "pipeline", "default", "spacy-default"
+    name, default_features, features_for_parsed = "pipeline", "lean", "spacy-default"
 
     @staticmethod
     def resolve(feature_set: FeatureSet, options: Options) -> Options:
