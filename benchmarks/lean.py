@@ -11,7 +11,7 @@ import srldb
 
 FILES = {"en": ENGLISH["train"]} | {code: f"up1/{code}-up-dev.conllu" for code in LANGUAGES}
 # What a template must add to stay, in points of its stage's score. These were chosen on English dev, where a cost of
-# 0.02 loses about 0.1 ArgF1 more. Elimination for the reranker loses 0.25, so it keeps its templates.
+# 0.02 loses about 0.1 ArgF1 more. Elimination for the reranker loses as much, so it keeps its templates.
 COSTS = {"ac": 0.015, "ai": 0.01, "pd": 0.01, "pi": 0.005}
 
 

@@ -100,7 +100,7 @@ def select(
     options = Options(seed=search.seed).resolved(first)
     parts = templates_read(PipelineTrainer.complete(first, options), options) | (used - GLOBAL_FEATURES.keys())
     # Everything that affects the result. A search is resumed only if none of it has changed.
-    settings = {
+    settings: dict[str, object] = {
         "corpus": [value for each in libraries for value in (each.corpus.fingerprint, each.layer)],
         "method": search.method,
         "folds": search.folds,

@@ -175,7 +175,7 @@ class _Rows:
         is_plain_row[~self.is_token] &= (
             _mask(pc.match_substring_regex(self._lines.filter(~self.is_token), node)) & has_nodes
         )
-        plain = (np.bincount(self.sentence, ~is_plain_row) == 0) & (self.lengths > 0)
+        plain: Mask = (np.bincount(self.sentence, ~is_plain_row) == 0) & (self.lengths > 0)
         plain &= self._all(
             (self._ids == ranks_within(self.owner) + 1) & (self._widths == self._widths[self._first_token])
         )

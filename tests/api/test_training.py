@@ -3,6 +3,8 @@ from small_corpora import NO_PREDICATE, SLEEPS, conll09, czech_like, proposition
 
 import srldb
 from srldb.sample import SAMPLE
+from srldb.store import tables
+from srldb.store.database import Database
 from srldb.systems.linear.training import liblinear
 
 
@@ -10,6 +12,16 @@ def test_one_seed_gives_one_blob_on_one_core_and_on_two(trained):
     first = trained.model("m:1").blob
     assert trained.train("sample-train", name="other", jobs=2).model.blob == first
     assert trained.train("sample-train", seed=1, jobs=1).model.blob != first
+
+
+def test_training_uses_lean_unless_a_set_of_the_users_had_that_name_first(trained):
+    assert trained.sql("SELECT feature_set FROM models") == [("lean",)]
+    with Database(trained.path).writing() as session:
+        session.duckdb.execute(
+            f"UPDATE {tables.feature_sets.name} SET built_in = false, pruning = 'none' WHERE name = 'lean'"
+        )
+    trained.train("sample-dev", name="later", reranker=False)
+    assert trained.sql("SELECT feature_set FROM models WHERE model = 'later'") == [("default",)]
 
 
 def test_the_thesis_model_is_the_same_on_one_core_and_on_two(trained):
