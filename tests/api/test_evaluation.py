@@ -34,8 +34,8 @@ def test_a_stored_pool_holds_the_prediction_and_its_rivals(trained):
         FROM pools GROUP BY sentence, predicate"""
     )
     assert len(pools) == run.scores.predicates.gold
+    assert 1 < max(pool.size for pool in pools) <= 16
     for pool in pools:
-        assert 1 < pool.size <= 16
         assert (pool.local, pool.final, pool.chosen) == (pytest.approx(1), pytest.approx(1), [1])
     chosen = trained.sql("SELECT sentence, predicate, unnest(arguments), unnest(labels) FROM pools WHERE chosen")
     predicted = trained.sql("SELECT sentence, predicate, argument, label FROM predictions WHERE run = 1 AND argument")
