@@ -138,6 +138,7 @@ class Store:
         based_on: int | None = None,
         message: str | None = None,
         author: str | None = None,
+        jobs: int | None = None,
     ) -> Corpus:
         """Import one or more files as one corpus, and return its record.
 
@@ -146,10 +147,12 @@ class Store:
         whose spans are added to the head labels of `files`. `skip_invalid` skips invalid sentences with a warning. If
         a corpus of that name has different content, pass `replace` to replace it, `append` to add to it, or `update`
         to correct it as `update_corpus` does, with `checked` and `based_on`. `message` and `author` are recorded with
-        the revision.
+        the revision. Large files are read in `jobs` processes, except with `spans`, `append` or `update`.
         """
         from ..formats.reader import Reader, listed
-        from .corpora import describe_files, name_of, read_files
+        from ..store.revisions import Note
+        from .corpora import check_can_store, put
+        from .importing import describe_files, name_of, read_files, staged_files
 
         if replace + append + update > 1:
             raise SrldbError("Choose one of --replace, --append and --update.")
@@ -160,8 +163,13 @@ class Store:
         paths = listed(files)
         source = describe_files(paths)
         name = name_of(paths[0]) if name is None else name
-        sentences = read_files(self._workspace, paths, Reader(encoding, syntax, skip_invalid), format, spans)
+        reader = Reader(encoding, syntax, skip_invalid)
         message = message or f"{'Update from' if update else 'Append' if append else 'Import'} {source}"
+        if not (spans or append or update):
+            check_can_store(self._workspace, name)
+            staged = staged_files(self._workspace, paths, reader, format, jobs)
+            return put(self._workspace, staged, name, Note(message, author), language=language, replace=replace)
+        sentences = read_files(self._workspace, paths, reader, format, spans)
         shared: dict[str, Any] = {"language": language, "message": message, "author": author}
         if update:
             return self.update_corpus(name, sentences, checked=checked, based_on=based_on, **shared)
@@ -600,7 +608,7 @@ class Store:
 
     def select_features(
         self,
-        corpus: str | None,
+        corpus: str | Sequence[str] | None,
         name: str,
         *,
         stages: Sequence[str] = ("pd", "ai", "ac"),
@@ -610,15 +618,20 @@ class Store:
         pool: str | Sequence[str] = "all",
         pos: Sequence[str] = (),
         budget: float | None = None,
+        backward: bool = False,
+        template_cost: float | None = None,
         seed: int = 0,
         layer: str | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> Selected:
-        """Select templates for `stages` by greedy forward search, and store them as the feature set `name`.
+        """Select templates for `stages` by greedy search on one or more corpora, and store them as the set `name`.
 
         With `start`, the search adds to that feature set. Otherwise it starts with no templates, and takes the other
         stages, the pruning, the reranker and the core labels from the `default` set.
+
+        With `backward`, it drops from `start`, or else from `default`, each template that adds less than
+        `template_cost` points.
 
         `pool` gives the candidate templates, `pos` lists POS tag prefixes to search separately, and `budget` is a time
         limit in seconds. With `scheduler`, the trials run on that Dask cluster. To resume an interrupted search, repeat
@@ -626,8 +639,9 @@ class Store:
         """
         from .selection import SearchOptions, select
 
-        options = SearchOptions(stages, method, folds, start, pool, pos, budget, seed)
-        return select(self._workspace, corpus, name, options, layer, jobs, scheduler)
+        options = SearchOptions(stages, method, folds, start, pool, pos, budget, seed, backward, template_cost)
+        corpora: Sequence[str | None] = [corpus] if isinstance(corpus, str) else corpus or [None]
+        return select(self._workspace, corpora, name, options, layer, jobs, scheduler)
 
     # Training and models
 

@@ -1,5 +1,6 @@
 """Choosing an executor, and running a known number of calls on it with a progress report."""
 
+import multiprocessing
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from .._util.errors import SrldbError
 from .._util.progress import Progress, silent
 from .cluster import connected
 from .executor import Executor, InProcess
-from .processes import Processes
+from .processes import Processes, ProcessesAndCaller
 
 T = TypeVar("T")
 
@@ -20,11 +21,15 @@ def job_count(jobs: int | None) -> int:
     """Return the number of jobs to run, where None means one per core."""
     if jobs is not None and jobs < 1:
         raise SrldbError(f"There must be at least 1 job, not {jobs}.")
+    if (
+        multiprocessing.current_process().daemon
+    ):  # such as a worker of `multiprocessing.Pool`, which may start no others
+        return 1
     return jobs or int(joblib.cpu_count())
 
 
 @contextmanager
-def executor_for(jobs: int | None, scheduler: str | None = None) -> Iterator[Executor]:
+def executor_for(jobs: int | None, scheduler: str | None = None, *, short_calls: bool = False) -> Iterator[Executor]:
     """Yield an executor for the Dask cluster at the address `scheduler`, or else for the local cores."""
     if scheduler is not None:
         with connected(scheduler) as cluster:
@@ -32,7 +37,7 @@ def executor_for(jobs: int | None, scheduler: str | None = None) -> Iterator[Exe
     elif job_count(jobs) == 1:
         yield InProcess()
     else:
-        with closing(Processes(job_count(jobs))) as processes:
+        with closing((ProcessesAndCaller if short_calls else Processes)(job_count(jobs))) as processes:
             yield processes
 
 
