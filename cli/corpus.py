@@ -14,7 +14,6 @@ from .common import (
     CorpusName,
     Db,
     Encoding,
-    Jobs,
     Json,
     Message,
     OnlyCorpus,
@@ -106,7 +105,12 @@ def import_(
     ] = None,
     message: Message = None,
     author: Author = None,
-    jobs: Jobs = None,
+    jobs: Annotated[
+        int | None,
+        Option(
+            min=1, help="Processes that read large files. --append, --update and --spans use one. Default: all cores."
+        ),
+    ] = None,
     json: Json = False,
     db: Db = None,
 ) -> None:

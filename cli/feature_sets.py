@@ -164,7 +164,7 @@ def select(
     If the search is interrupted, run the same command again to resume from the last finished round.
     """
     selected = open_store(db).select_features(
-        corpus,
+        corpus or None,
         name,
         stages=[each for entry in stage or ["pd,ai,ac"] for each in entry.split(",")],
         method=method,

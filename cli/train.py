@@ -87,7 +87,11 @@ def train(
         ),
     ] = None,
     pruning: Annotated[
-        Pruning | None, Option(help="How to prune candidate arguments. Default: from the feature set.")
+        Pruning | None,
+        Option(
+            help="learnt drops unlikely candidate arguments, and tight also drops unlikely propositions from the "
+            "reranker's pool. Default: from the feature set."
+        ),
     ] = None,
     core_labels: CoreLabels = None,
     solver: Annotated[

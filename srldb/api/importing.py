@@ -17,7 +17,7 @@ from ..formats.reader import LeftOut, Paths, Reader, listed
 from ..formats.span_files import with_spans
 from ..parallel.workers import executor_for, job_count
 from ..store import file_staging
-from ..store.file_staging import Findings, as_imported
+from ..store.file_staging import ReadReport
 from ..store.staging import Staged, StagedBatch
 from .workspace import Workspace
 
@@ -40,7 +40,7 @@ def read_files(
     sentences: Iterable[Sentence] = chain.from_iterable(reader.valid(path, format) for path in paths)
     if span_paths := listed(spans):
         sentences = with_spans(sentences, span_paths, reader)
-    return iter(counted(map(as_imported, sentences), _READING, workspace.progress))
+    return iter(counted(sentences, _READING, workspace.progress))
 
 
 def describe_files(paths: Sequence[PathLike]) -> str:
@@ -56,19 +56,22 @@ def staged_files(
     """Stage files as one corpus, in several processes if they are large."""
     tasks = (partial(file_staging.stage, each) for each in file_staging.parts(paths, reader, format))
     first = list(islice(tasks, _FEW_TASKS + 1))
-    is_large = len(first) > _FEW_TASKS
-    jobs = min(job_count(jobs), _MAX_JOBS if is_large else 1)
+    jobs = min(job_count(jobs), _MAX_JOBS if len(first) > _FEW_TASKS else 1)
+    calls = chain(iter(first), tasks)
+    del first  # so that these batches are freed once they are staged
     with (
         workspace.database.creating_meanwhile() if jobs > 1 else nullcontext(),
         executor_for(jobs, short_calls=True) as executor,
     ):
-        return Staged.joining(_reported(executor.map(chain(first, tasks)), workspace.progress))
+        return Staged.joining(_reported(executor.map(calls), workspace.progress))
 
 
-def _reported(results: Iterable[tuple[list[StagedBatch], list[Findings]]], progress: Progress) -> Iterator[StagedBatch]:
+def _reported(
+    results: Iterable[tuple[list[StagedBatch], list[ReadReport]]], progress: Progress
+) -> Iterator[StagedBatch]:
     left_out, oddities, done = LeftOut(), Oddities(), 0
-    for batches, findings in results:
-        for part in findings:
+    for batches, reports in results:
+        for part in reports:
             for fault in part.faults:
                 left_out.add(fault)
             oddities.update(part.oddities)

@@ -89,6 +89,8 @@ def select(
     scheduler: str | None,
 ) -> Selected:
     feature_sets.check_name(name)
+    if not corpora:
+        raise SrldbError("There is no corpus to select on.")
     records = [workspace.corpus(each) for each in corpora]
     for record in records:
         check_training_corpus(record)
@@ -115,7 +117,7 @@ def select(
         settings["template_cost"] = search.template_cost
     with workspace.database.reading() as session:
         steps = selections.steps(session, name, settings)
-        if finished := feature_sets.all_sets(session).get(name):
+        if finished := feature_sets.reserved_sets(session).get(name):
             log.info("This selection has already finished.")
             return Selected(finished, steps)
     if steps:

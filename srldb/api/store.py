@@ -640,7 +640,7 @@ class Store:
         from .selection import SearchOptions, select
 
         options = SearchOptions(stages, method, folds, start, pool, pos, budget, seed, backward, template_cost)
-        corpora: Sequence[str | None] = [corpus] if isinstance(corpus, str) else corpus or [None]
+        corpora: Sequence[str | None] = [corpus] if corpus is None or isinstance(corpus, str) else corpus
         return select(self._workspace, corpora, name, options, layer, jobs, scheduler)
 
     # Training and models

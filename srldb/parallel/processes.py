@@ -107,7 +107,8 @@ class ProcessesAndCaller(Processes):
             self._running.append(super()._submit(call))
             return self._running[-1]
         if isinstance(call, partial):
-            call = partial(call.func, *(self._values.get(id(each), each) for each in call.args), **call.keywords)
+            keywords = {name: self._values.get(id(each), each) for name, each in call.keywords.items()}
+            call = partial(call.func, *(self._values.get(id(each), each) for each in call.args), **keywords)
         future = _RunHere()
         try:
             future.set_result(on_one_thread(call))

@@ -21,9 +21,8 @@ def job_count(jobs: int | None) -> int:
     """Return the number of jobs to run, where None means one per core."""
     if jobs is not None and jobs < 1:
         raise SrldbError(f"There must be at least 1 job, not {jobs}.")
-    if (
-        multiprocessing.current_process().daemon
-    ):  # such as a worker of `multiprocessing.Pool`, which may start no others
+    # A daemonic process, such as a worker of `multiprocessing.Pool`, may start no others.
+    if multiprocessing.current_process().daemon:
         return 1
     return jobs or int(joblib.cpu_count())
 

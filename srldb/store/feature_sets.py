@@ -1,6 +1,7 @@
 """Storing feature templates and feature sets. The built-in ones are copied into the store so the views show them."""
 
 import json
+import logging
 from collections.abc import Iterable
 from dataclasses import asdict
 
@@ -12,6 +13,11 @@ from ..features.sets import FeatureSet, built_in_sets, checked_name
 from ..features.templates import Template, built_in_templates, parts_of
 from . import instances, tables
 from .session import Session
+
+log = logging.getLogger(__name__)
+
+# These were not built into release 0.1, so a program may give their names to sets of its own.
+_NOT_RESERVED = ("lean",)
 
 
 def replace_built_ins(session: Session) -> None:
@@ -61,6 +67,12 @@ def all_sets(session: Session) -> dict[str, FeatureSet]:
     return built_in_sets() | _user_defined_sets(session)
 
 
+def reserved_sets(session: Session) -> dict[str, FeatureSet]:
+    """Return the sets whose names a new set cannot take."""
+    built_in = {name: each for name, each in built_in_sets().items() if name not in _NOT_RESERVED}
+    return built_in | _user_defined_sets(session)
+
+
 def check_name(name: str) -> None:
     if not name.strip() or "+" in name:
         raise SrldbError(
@@ -70,17 +82,21 @@ def check_name(name: str) -> None:
 
 
 def taken(name: str) -> SrldbError:
+    is_built_in = name in built_in_sets() and name not in _NOT_RESERVED
     return SrldbError(
         f"The feature set '{name}' exists, and feature sets cannot be modified. Choose another name"
-        + ("." if name in built_in_sets() else ", or remove it with `srldb features remove`.")
+        + ("." if is_built_in else ", or remove it with `srldb features remove`.")
     )
 
 
 def put(session: Session, feature_set: FeatureSet) -> None:
     """Store a set under a name that the user chose."""
-    check_name(feature_set.name)
-    if all_sets(session).get(feature_set.name, feature_set) != feature_set:
-        raise taken(feature_set.name)
+    check_name(name := feature_set.name)
+    if all_sets(session).get(name, feature_set) != feature_set:
+        if name in reserved_sets(session):
+            raise taken(name)
+        log.warning("In this store, your set takes the place of the built-in %s, so `train` uses default.", name)
+        instances.forget(session, tables.materializations.c.feature_set == name)
     ensure(session, feature_set)
 
 
@@ -102,6 +118,8 @@ def remove(session: Session, name: str) -> str:
         for table in (tables.set_entries, tables.selections, tables.selection_steps):
             session.delete(table, table.c.feature_set == name)
         instances.forget(session, tables.materializations.c.feature_set == name)
+        if name in built_in_sets():
+            replace_built_ins(session)
         return "feature set"
     if name not in templates:
         raise UnknownNameError.among("user-defined template or feature set", name, [*removable, *templates])

@@ -1,7 +1,6 @@
 """Staging the sentences of files. Any process can read a batch and turn it into rows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,17 +12,12 @@ from ..corpus.sentence import Sentence
 from ..formats.detection import LAYOUTS
 from ..formats.oddities import Oddities
 from ..formats.reader import Blocks, Reader
-from .staging import Form, StagedBatch
+from .staging import CorpusFormat, StagedBatch
 
 BATCH_ROWS = 10_000
 
 
-def as_imported(sentence: Sentence) -> Sentence:
-    """Imported labels count as checked, whatever their file says."""
-    return replace(sentence, provenance=None) if sentence.provenance else sentence
-
-
-class Part(NamedTuple):
+class FilePart(NamedTuple):
     """A batch of a file, or else the end of the file, which may be an error."""
 
     path: PathLike
@@ -34,7 +28,7 @@ class Part(NamedTuple):
         return sum(each.size() for each in self.blocks.blocks) if self.blocks else 0
 
 
-class Findings(NamedTuple):
+class ReadReport(NamedTuple):
     """What there is to report of a part."""
 
     path: PathLike
@@ -43,9 +37,9 @@ class Findings(NamedTuple):
     oddities: Oddities
 
 
-def parts(paths: Sequence[PathLike], reader: Reader, format: str | None) -> Iterator[list[Part]]:
+def parts(paths: Sequence[PathLike], reader: Reader, format: str | None) -> Iterator[list[FilePart]]:
     """Yield the parts of files in groups of about one batch. Small files share a group, as staging has a fixed cost."""
-    group: list[Part] = []
+    group: list[FilePart] = []
     rows = 0
     for part in _parts(paths, reader, format):
         group.append(part)
@@ -55,19 +49,19 @@ def parts(paths: Sequence[PathLike], reader: Reader, format: str | None) -> Iter
     yield group
 
 
-def _parts(paths: Sequence[PathLike], reader: Reader, format: str | None) -> Iterator[Part]:
+def _parts(paths: Sequence[PathLike], reader: Reader, format: str | None) -> Iterator[FilePart]:
     for path in paths:
         try:
-            yield from (Part(path, blocks) for blocks in reader.batches(path, format, BATCH_ROWS))
+            yield from (FilePart(path, blocks) for blocks in reader.batches(path, format, BATCH_ROWS))
         except SrldbError as error:  # raised in its turn, so that the first fault of a file is the one reported
-            yield Part(path, error=error)
+            yield FilePart(path, error=error)
             return
-        yield Part(path)
+        yield FilePart(path)
 
 
-def stage(group: Sequence[Part]) -> tuple[list[StagedBatch], list[Findings]]:
+def stage(group: Sequence[FilePart]) -> tuple[list[StagedBatch], list[ReadReport]]:
     valid: list[Sentence] = []
-    findings = []
+    reports = []
     for path, blocks, error in group:
         if error:
             raise error
@@ -75,8 +69,8 @@ def stage(group: Sequence[Part]) -> tuple[list[StagedBatch], list[Findings]]:
         for each in sentences:
             if not each.fault:
                 oddities.add(each)
-                valid.append(checked(as_imported(each)) if each.layout in LABELS_ONLY else each)
-        findings.append(Findings(path, not blocks, [each.fault for each in sentences], oddities))
+                valid.append(checked(each) if each.layout in LABELS_ONLY else each)
+        reports.append(ReadReport(path, not blocks, [each.fault for each in sentences], oddities))
     # Sentences that cannot share a corpus go into separate batches, so that the one unlike the corpus's first is named.
     runs = [list(run) for _, run in groupby(valid, lambda each: (each.layout, each.written_layer.has_tree))]
-    return [StagedBatch.of(run, Form(run[0], LAYOUTS[run[0].layout])) for run in runs], findings
+    return [StagedBatch.of(run, CorpusFormat(run[0], LAYOUTS[run[0].layout])) for run in runs], reports

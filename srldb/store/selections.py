@@ -19,7 +19,7 @@ def steps(session: Session, name: str, settings: dict[str, Any]) -> list[Step]:
     """Return the trials made so far by the selection with this name and these settings."""
     stored = session.column(sa.select(tables.selections.c.settings).where(tables.selections.c.feature_set == name))
     same = stored == [json.dumps(settings)]
-    if not same and name in feature_sets.all_sets(session):
+    if not same and name in feature_sets.reserved_sets(session):
         raise feature_sets.taken(name)
     if stored and not same:
         changed = [key for key, value in json.loads(stored[0]).items() if value != settings.get(key)]
@@ -36,7 +36,7 @@ def steps(session: Session, name: str, settings: dict[str, Any]) -> list[Step]:
 def require_none_unfinished(session: Session, name: str) -> None:
     """Raise an error if an unfinished selection has this name. A set stored under it would look like its result."""
     begun = session.column(sa.select(tables.selections.c.feature_set))
-    if name in begun and name not in feature_sets.all_sets(session):
+    if name in begun and name not in feature_sets.reserved_sets(session):
         raise SrldbError(
             f"An unfinished selection is called '{name}'. "
             "Choose another name, or remove it with `srldb features remove`."

@@ -50,7 +50,7 @@ _ARGUMENTS = pa.schema(
 NOT_FROM_SOURCE = ["contents.digest", "predicates.probability", *(f"arguments.{name}" for name in _ARGUMENTS.names[5:])]
 
 
-class Form(NamedTuple):
+class CorpusFormat(NamedTuple):
     """What all the sentences of a corpus have in common with its first, and the layout that they are stored in."""
 
     first: Sentence
@@ -82,18 +82,18 @@ class Form(NamedTuple):
 class StagedBatch(NamedTuple):
     """Consecutive sentences as rows, which any process can make."""
 
-    form: Form
+    format: CorpusFormat
     tables: dict[str, pa.Table]  # for each of tables.ENTRY_PARTS; their first column, `sentence`, counts from 1
     losses: Losses
 
     @classmethod
-    def of(cls, sentences: Sequence[Sentence], form: Form) -> "StagedBatch":
+    def of(cls, sentences: Sequence[Sentence], format: CorpusFormat) -> "StagedBatch":
         """The sentences must have been through `checked`, or come straight from a file."""
-        form.check(sentences)
+        format.check(sentences)
         losses = Losses()
-        stored = [_as_stored(each, form.layout, losses) for each in sentences]
-        tables = _tables(sentences, stored, [content_of(each, form.layout) for each in stored])
-        return cls(form, dict(zip(ENTRY_PARTS, tables, strict=True)), losses)
+        stored = [_as_stored(each, format.layout, losses) for each in sentences]
+        tables = _tables(sentences, stored, [content_of(each, format.layout) for each in stored])
+        return cls(format, dict(zip(ENTRY_PARTS, tables, strict=True)), losses)
 
 
 @dataclass(frozen=True)
@@ -116,25 +116,25 @@ class Staged:
         if not seen:
             return cls.joining([])
         first = like or seen[0][0]
-        form = Form(first, common_layout(chain([first], *seen)))
-        return cls.joining(StagedBatch.of(each, form) for each in chain(seen, batches))
+        format = CorpusFormat(first, common_layout(chain([first], *seen)))
+        return cls.joining(StagedBatch.of(each, format) for each in chain(seen, batches))
 
     @classmethod
     def joining(cls, batches: Iterable[StagedBatch]) -> "Staged":
         digest, parts, size, losses = hashlib.sha256(), {name: Spool() for name in ENTRY_PARTS}, 0, Losses()
-        form = None
+        format = None
         for batch in batches:
-            form = form or batch.form
-            form.check([batch.form.first])
+            format = format or batch.format
+            format.check([batch.format.first])
             digest.update("".join(batch.tables["contents"]["content"].to_pylist()).encode())
             for name, table in batch.tables.items():
                 parts[name].append(table.set_column(0, "sentence", pc.add(table["sentence"], pa.scalar(size, _INT))))
             size += len(batch.tables["sentences"])
             losses.update(batch.losses)
-        if not form:
+        if not format:
             raise SrldbError("The corpus would have no sentence, so it was not stored.")
-        losses.warn(form.layout)
-        return cls(form.layout, digest.hexdigest(), form.first.parser, size, parts)
+        losses.warn(format.layout)
+        return cls(format.layout, digest.hexdigest(), format.first.parser, size, parts)
 
     def column(self, part: str, name: str) -> list[Any]:
         return [value for table in self.parts[part] for value in table[name].to_pylist()]

@@ -3,8 +3,6 @@ from small_corpora import NO_PREDICATE, SLEEPS, conll09, czech_like, proposition
 
 import srldb
 from srldb.sample import SAMPLE
-from srldb.store import tables
-from srldb.store.database import Database
 from srldb.systems.linear.training import liblinear
 
 
@@ -14,14 +12,30 @@ def test_one_seed_gives_one_blob_on_one_core_and_on_two(trained):
     assert trained.train("sample-train", seed=1, jobs=1).model.blob != first
 
 
-def test_training_uses_lean_unless_a_set_of_the_users_had_that_name_first(trained):
-    assert trained.sql("SELECT feature_set FROM models") == [("lean",)]
-    with Database(trained.path).writing() as session:
-        session.duckdb.execute(
-            f"UPDATE {tables.feature_sets.name} SET built_in = false, pruning = 'none' WHERE name = 'lean'"
-        )
-    trained.train("sample-dev", name="later", reranker=False)
-    assert trained.sql("SELECT feature_set FROM models WHERE model = 'later'") == [("default",)]
+def test_training_uses_lean_unless_a_set_of_the_users_has_that_name(trained, caplog):
+    def used():
+        return trained.train("sample-dev", reranker=False).model.features.feature_set.name
+
+    entries = "SELECT count(*) FROM feature_sets WHERE feature_set = 'lean'"
+    built_in = len(trained.feature_set("lean").entries())
+    assert used() == "lean"
+    mine = trained.derive_feature_set("thesis-en", "lean")
+    assert "takes the place of the built-in lean" in caplog.text
+    assert trained.feature_set("lean") == mine
+    assert not trained.sql("FROM feature_instances WHERE feature_set = 'lean' LIMIT 1")
+    assert used() == "default"
+    with pytest.raises(srldb.SrldbError, match="remove it"):
+        trained.derive_feature_set("thesis-de", "lean")
+    trained.remove_features("lean")
+    assert trained.sql(entries) == [(built_in,)]
+    assert used() == "lean"
+
+
+@pytest.mark.parametrize(
+    ("options", "threshold"), [({}, 0.01), ({"pruning": "learnt"}, 0), ({"reranker": "thesis"}, 0)]
+)
+def test_a_model_records_the_threshold_of_its_beam(trained, options, threshold):
+    assert trained.train("sample-dev", **options).model.parameters["beam_threshold"] == threshold
 
 
 def test_the_thesis_model_is_the_same_on_one_core_and_on_two(trained):

@@ -20,6 +20,7 @@ _COSTS = {
 }
 _RERANKER_COSTS = {"none": None, "thesis": 0.1, "softmax": 0.07}
 _MANY_TEMPLATES = 25
+_TIGHT_THRESHOLD = 0.01
 
 
 def default_cost(solver: Solver, stage: str, templates: int) -> float:
@@ -47,6 +48,7 @@ class Options:
     c_reranker: float | None = None
     ai_beam: int = 4
     ac_beam: int = 4
+    beam_threshold: float = 0.0  # follows from the pruning; see `BeamLimits.threshold`
     alpha: float = 1.0
     folds: int = 5
     tuned: list[str] = field(default_factory=list)  # the names in TUNABLE whose values are chosen by tuning
@@ -76,12 +78,15 @@ class Options:
             raise SrldbError(f"There must be at least 2 folds, not {self.folds}.")
 
     def resolved(self, feature_set: FeatureSet) -> "Options":
-        reranker = self.reranker or feature_set.reranker
+        reranker, pruning = self.reranker or feature_set.reranker, self.pruning or feature_set.pruning
+        # The thesis's reranker takes a root of each proposition's probability, so it can choose an improbable one.
+        is_tight = pruning == "tight" and reranker != "thesis"
         sizes = {stage: set().union(*feature_set.templates_or_default(stage).values()) for stage in LOCAL_STAGES}
         costs = {f"c_{stage}": default_cost(self.solver, stage, len(sizes[stage])) for stage in LOCAL_STAGES}
         return replace(
             self,
-            pruning=self.pruning or feature_set.pruning,
+            pruning=pruning,
+            beam_threshold=_TIGHT_THRESHOLD if is_tight else 0.0,
             reranker=reranker,
             core_labels=self.core_labels or feature_set.core_labels,
             c_reranker=self.c_reranker or _RERANKER_COSTS[reranker],

@@ -25,17 +25,17 @@ class Beam(NamedTuple):
         )
 
 
-class Limits(NamedTuple):
+class BeamLimits(NamedTuple):
     """How many hypotheses the two searches keep."""
 
     ai: int = 1
     ac: int = 1
-    floor: float = 0.0  # a hypothesis must be at least this many times as probable as its predicate's first
+    threshold: float = 0.0  # a hypothesis must be at least this many times as probable as its predicate's first
 
     def kept(self, owners: Ints, log_probabilities: Floats) -> Mask:
         """`owners` has the predicate of each hypothesis, in order."""
         first = log_probabilities[offsets_of(np.bincount(owners))[owners]]
-        allowed: Mask = np.exp(log_probabilities - first) >= self.floor
+        allowed: Mask = np.exp(log_probabilities - first) >= self.threshold
         return allowed
 
 

@@ -16,7 +16,7 @@ from ..options import Options
 from ..pruning import Pruner, candidates
 from ..stage import Stage
 from ..training.training_set import TrainingSet
-from .beam import Limits
+from .beam import BeamLimits
 from .pool import Pool
 from .reranker import Reranker
 from .reranker_training import Design, RerankerExamples
@@ -48,7 +48,7 @@ class HeldOut:
         labels = np.searchsorted(np.array(self.ac.labels, dtype=object), self.data.gold.label)
         return self.ac.scores(self.instances, self.data.arguments), labels
 
-    def pool(self, ai_scale: float, ac_scale: float, limits: Limits) -> Pool:
+    def pool(self, ai_scale: float, ac_scale: float, limits: BeamLimits) -> Pool:
         log_odds = ai_scale * (self.ai_scores[:, 1].astype(np.float64) - self.ai_scores[:, 0])
         classify = partial(replace(self.ac, scale=ac_scale).log_probabilities, self.instances)
         return Pool.generate(self.ac.labels, self.data.gold.predicate, self.candidates, log_odds, classify, limits)
@@ -75,7 +75,7 @@ class CrossTrained:
         senses = np.concatenate([each.choice.senses for each in self.held_out])
         return self.data.instances.with_senses(predicates, senses)
 
-    def pool(self, limits: Limits) -> Pool:
+    def pool(self, limits: BeamLimits) -> Pool:
         return Pool.merge([each.pool(self.ai_scale, self.ac_scale, limits) for each in self.held_out])
 
     def rerankers(

@@ -12,7 +12,7 @@ from ...._util.arrays import Floats, Ints, Mask, Strings, best_of_each, offsets_
 from ...._util.index import Index
 from ....corpus.columns import Rows, Semantics
 from ....formats.labels import spelt
-from .beam import Limits, best_argument_sets, best_labellings
+from .beam import BeamLimits, best_argument_sets, best_labellings
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Pool:
         candidates: Rows,
         log_odds: Floats,
         classify: Callable[[Rows], Floats],
-        limits: Limits,
+        limits: BeamLimits,
     ) -> "Pool":
         owners = np.searchsorted(predicates, candidates.predicate)
         sets = best_argument_sets(owners, log_odds, len(predicates), limits.ai)

@@ -17,16 +17,14 @@ from ..options import Options
 from ..pruning import candidates
 from ..stage import Stage
 from ..system import LinearSystem
-from .beam import Limits
+from .beam import BeamLimits
 from .boundaries import Boundaries
 from .pool import Pool
 from .reranker import Reranker, choose, log_final, log_local
 
-_TIGHT_FLOOR = 0.01
 
-
-def limits_of(options: Options) -> Limits:
-    return Limits(options.ai_beam, options.ac_beam, _TIGHT_FLOOR if options.pruning == "tight" else 0.0)
+def limits_of(options: Options) -> BeamLimits:
+    return BeamLimits(options.ai_beam, options.ac_beam, options.beam_threshold)
 
 
 def local_evidence(pool: Pool) -> list[Floats]:
@@ -94,7 +92,7 @@ class Pipeline(LinearSystem):
             rows,
             self.ai.scale * self.ai.margins(instances, rows),
             partial(self.ac.log_probabilities, instances),
-            limits_of(self.options) if wide else Limits(),
+            limits_of(self.options) if wide else BeamLimits(),
         )
 
     def explain_arguments(

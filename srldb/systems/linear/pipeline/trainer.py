@@ -22,7 +22,7 @@ from ..training.folds import Fold
 from ..training.trainer import LinearTrainer
 from ..training.training_set import TrainingSet
 from . import argument_classification, argument_identification, boundary_training, tuning
-from .beam import Limits
+from .beam import BeamLimits
 from .cross_training import CrossTrained, HeldOut, with_fitted_scale
 from .global_features import default_core_labels
 from .pool import Pool
@@ -57,7 +57,7 @@ class PipelineTrainer(LinearTrainer):
 
 def _fit(data: TrainingSet, features: FeatureSet, options: Options, workers: Workers) -> Pipeline:
     pruner = Pruner.learn(data) if options.prunes else None
-    parts = folds.split(data, options.folds)
+    parts = folds.with_rough_fits(folds.split(data, options.folds))
     options = _feasible_options(options, has_folds=bool(parts))
     if options.tuned:
         options = tuning.local_costs(data, parts, pruner, features, options, workers)
@@ -70,7 +70,7 @@ def _fit(data: TrainingSet, features: FeatureSet, options: Options, workers: Wor
         options = replace(options, core_labels=options.core_labels or default_core_labels(pipeline.ac.labels))
         if options.tuned:
             options = tuning.global_options(cross, parts, features, options, workers)
-    pool = cross.pool(Limits() if options.reranker == "none" else limits_of(options))
+    pool = cross.pool(BeamLimits() if options.reranker == "none" else limits_of(options))
     firsts = offsets_of(np.bincount(pool.owner))[:-1]
     calibration = _calibration(pool, firsts, local_evidence(pool), data.gold)
     pipeline = replace(pipeline, options=options, local_calibration=calibration)

@@ -45,12 +45,14 @@ class Preparation:
     @cached_property
     def _parts(self) -> list[Fold]:
         count = self.folds or PARTS
-        if parts := folds.split(self.data, count):
-            return parts if self.folds else folds.enough_to_score(parts) if self.is_backward else parts[:1]
-        raise SrldbError(
-            f"The corpus is too small to select on: {count} parts need "
-            f"{count * folds.MIN_SENTENCES_PER_FOLD} different sentences with arguments."
-        )
+        if not (parts := folds.split(self.data, count)):
+            raise SrldbError(
+                f"The corpus is too small to select on: {count} parts need "
+                f"{count * folds.MIN_SENTENCES_PER_FOLD} different sentences with arguments."
+            )
+        if self.is_backward:  # it judges by probabilities, which a rough fit hardly changes
+            return folds.with_rough_fits(parts if self.folds else folds.enough_to_score(parts))
+        return parts if self.folds else parts[:1]
 
     def _words(self, stage: str, pos: str) -> Mask:
         """Return a mask of the words whose POS tag is in this group. The ANY_POS fallback includes all words."""

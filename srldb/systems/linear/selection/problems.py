@@ -40,13 +40,10 @@ class Fitted(NamedTuple):
 
 
 class Brier(NamedTuple):
-    """The result of one fit, judged by its probabilities. It varies much less by chance than an F1.
-
-    If all probabilities are 0 or 1, `1 - error / (2 * gold)` is close to the F1.
-    """
+    """The result of one fit, judged by its probabilities. It varies much less by chance than an F1."""
 
     error: float  # the sum of the squared differences between the probabilities and the answers: the Brier score
-    gold: int
+    gold: float  # the number of gold answers
 
     @classmethod
     def of(cls, probabilities: Floats, answers: Mask, gold: int) -> "Brier":

@@ -13,7 +13,7 @@ from .backward import Backward
 from .forward import PHASES, Forward
 from .preparation import Preparation
 from .problems import Split
-from .search import REMOVAL, Method, Step, ended_phases, search_name
+from .search import REMOVAL, Method, Search, Step, ended_phases, search_name
 
 log = logging.getLogger(__name__)
 
@@ -51,10 +51,14 @@ class Selector:
             features = with_chosen(self.start, steps)
             first = 1 + max((step.step for step in steps if step.stage == stage), default=0)
             report = self._reporter(search_name(stage, pos), began)
-            with executor.sharing(self._splits(stage, pos, features)) as splits:
-                shared = stage, pos, self.method, splits, executor, deadline, report
-                cost = self.template_cost
-                search = Forward(*shared, self.pools[stage]) if cost is None else Backward(*shared, cost)
+            splits = self._splits(stage, pos, features)
+            with executor.sharing(splits) as shared:
+                common = stage, pos, self.method, shared, executor, deadline, report
+                search: Search
+                if self.template_cost is None:
+                    search = Forward(*common, self.pools[stage])
+                else:
+                    search = Backward(*common, self.template_cost, len(splits))
                 for trials in search.rounds(features.templates[stage][pos], done, first):
                     steps += trials
                     yield trials

@@ -84,7 +84,8 @@ class Examples:
                 matrix, targets = share(liblinear.Matrix.of(matrix)), self.targets[indexes]
                 for number, (data, options) in enumerate(variants):
                     seed = liblinear.seed_of(options.seed, self.stage, group, number)
-                    yield partial(_fit, matrix, targets, data.words[rows.predicate], self.stage, options, seed)
+                    used = data.words[rows.predicate]
+                    yield partial(_fit, matrix, targets, used, self.stage, options, seed, rough=data.rough)
 
         def assemble(results: list[tuple[Ints, sparse.csr_matrix]]) -> list[Stage]:
             stages = []
@@ -103,8 +104,6 @@ class Examples:
 
 
 def _fit(
-    matrix: liblinear.Matrix, targets: Ints, used: Mask, stage: str, options: Options, seed: int
+    matrix: liblinear.Matrix, targets: Ints, used: Mask, stage: str, options: Options, seed: int, *, rough: bool
 ) -> tuple[Ints, sparse.csr_matrix]:
-    # A fit that leaves rows out is for a fold, in training, tuning or selection. It never becomes part of a model.
-    is_fold = not used.all()
-    return liblinear.fit(matrix.only(used), targets[used], options.solver, options.cost(stage), seed, rough=is_fold)
+    return liblinear.fit(matrix.only(used), targets[used], options.solver, options.cost(stage), seed, rough=rough)

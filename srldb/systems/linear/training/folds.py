@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from .training_set import TrainingSet
@@ -24,6 +25,10 @@ def split(data: TrainingSet, count: int) -> list[Fold]:
         return []
     fold = data.folds(count)
     return [Fold(data.only(fold != number), data.only(fold == number)) for number in range(count)]
+
+
+def with_rough_fits(folds: Sequence[Fold]) -> list[Fold]:
+    return [Fold(replace(fold.training, rough=True), fold.held_out) for fold in folds]
 
 
 def for_calibration(fold: Fold) -> Fold:

@@ -32,7 +32,7 @@ class LinearTrainer(ABC):
         chosen = replace(_options(options), system=self.name)
         default = self.features_for_parsed if library.is_parsed else self.default_features
         if library.feature_set(default) != built_in_sets()[default]:
-            default = "default"  # the user gave that name to a set of their own before it was built in
+            default = "default"  # the user gave that name to a set of their own
         base, catalogue = library.feature_set(options.get("features") or default), library.templates()
         self._library, self.options, additions = library, self.resolve(base, chosen), options.get("add", ())
         for addition in additions:
@@ -71,8 +71,9 @@ def templates_read(feature_set: FeatureSet, options: Options) -> set[str]:
 
 def _options(options: Mapping[str, Any]) -> Options:
     given = dict(options)
-    if "tuned" in given:  # a model records it, and `tune` sets it
-        raise UnknownNameError.among("training option", "tuned", ["tune"])
+    for recorded, option in (("tuned", "tune"), ("beam_threshold", "pruning")):  # the second sets the first
+        if recorded in given:
+            raise UnknownNameError.among("training option", recorded, [option])
     if isinstance(reranker := given.get("reranker"), bool):
         given["reranker"] = None if reranker else "none"
     given["tuned"] = [name for name in TUNABLE if name not in given] if given.get("tune") else []

@@ -12,6 +12,7 @@ from ...training import TrainingData
 @dataclass(frozen=True)
 class TrainingSet(TrainingData):
     instances: Instances  # with the gold senses
+    rough: bool = False  # stop the solver early, for classifiers that will not be part of a model
 
     @classmethod
     def combining(cls, data: TrainingData, instances: Instances) -> "TrainingSet":

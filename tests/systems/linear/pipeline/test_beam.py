@@ -9,7 +9,7 @@ from scipy.special import log_expit, log_softmax
 
 from srldb._util.arrays import offsets_of, owners_of
 from srldb.corpus.columns import Rows
-from srldb.systems.linear.pipeline.beam import Limits, best_argument_sets, best_labellings
+from srldb.systems.linear.pipeline.beam import BeamLimits, best_argument_sets, best_labellings
 from srldb.systems.linear.pipeline.pool import Pool
 
 SEEDS, WIDTHS = st.integers(0, 10_000), st.integers(1, 9)
@@ -58,11 +58,11 @@ def test_the_best_labellings_equal_brute_force(sets, labels, width, seed):
 
 
 @given(lengths=st.lists(st.integers(0, 5), min_size=1, max_size=4), seed=st.integers(0, 999))
-def test_a_floor_leaves_out_exactly_the_improbable_propositions(lengths, seed):
+def test_a_threshold_leaves_out_exactly_the_improbable_propositions(lengths, seed):
     draw, owners = np.random.default_rng(seed), np.arange(len(lengths)).repeat(lengths)
     odds, labels = draw.normal(0, 3, len(owners)), np.log(draw.dirichlet([0.5] * 3, len(owners)))
     generate = partial(Pool.generate, [*"abc"], np.arange(len(lengths)), Rows(owners, np.arange(len(owners))), odds)
-    whole, tight = (generate(lambda rows: labels[rows.argument], Limits(4, 4, floor)) for floor in (0, 0.1))
+    whole, tight = (generate(lambda rows: labels[rows.argument], BeamLimits(4, 4, each)) for each in (0, 0.1))
     both = np.exp([whole.log_ai, whole.log_ai + whole.log_ac])
     expected = whole.take(np.flatnonzero((both >= 0.1 * both[:, np.searchsorted(whole.owner, whole.owner)]).all(0)))
     for name in ("owner", "sizes", "argument", "label", "log_ac", "log_entry"):

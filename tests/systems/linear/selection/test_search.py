@@ -145,3 +145,14 @@ def test_every_stage_can_go_backward(select, store, stage, monkeypatch):
     selected = select(stages=stage, start="three", pool="all", backward=True, template_cost=100)
     assert len(selected.feature_set.union(stage)) == 1
     assert all(50 < step.score < 100 for step in selected.steps)
+
+
+def test_a_backward_search_without_time_keeps_the_trials_of_its_first_batch(eliminate):
+    selected = eliminate(budget=0)
+    assert len(selected.steps) == len(PLANTED)
+    assert len(selected.feature_set.union("ac")) == len(PLANTED) - 1
+
+
+def test_a_selection_may_be_called_lean(eliminate, store):
+    assert eliminate("lean").feature_set == store.feature_set("lean")
+    assert set(store.feature_set("lean").union("ac")) < set(PLANTED)
