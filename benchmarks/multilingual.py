@@ -37,7 +37,7 @@ def train(store: srldb.Store, options: argparse.Namespace) -> None:
         store.train(corpora, name="encoder", system="encoder", dev="dev", epochs=options.epochs, jobs=options.jobs)
     for code in [each for each in LANGUAGES if f"combined-{each}" not in known]:
         say(f"Training and combining the pipeline for {LANGUAGES[code]}")
-        store.train(f"{code}-train", name=f"pipeline-{code}", jobs=options.jobs)
+        store.train(f"{code}-train", name=f"pipeline-{code}", features="default", jobs=options.jobs)
         store.combine_models("encoder", f"pipeline-{code}", f"combined-{code}", dev=f"{code}-dev")
 
 

@@ -15,7 +15,7 @@ Row = tuple[str, float, object]
 
 TOKENS, PREDICATES = 2_000, 200
 FLAT_PREDICATES = (300, TOKENS)
-SETS = ("default", "thesis-en")
+SETS = ("lean", "thesis-en")
 
 
 def chain(path: Path, tokens: int, noun: str = "dog") -> Path:

@@ -107,6 +107,7 @@ def repeated(corpus: Corpus, small: dict[str, Measured], folder: Path) -> None:
         "Label, `lean`": ("label default", lambda: corpus.label(folder / "default.srlmodel")),
         "Extract and store `thesis-en`": ("extract", corpus.extract),
         "Train `lean`, no reranker": ("local", lambda: corpus.train("local")),
+        "Train `lean`": ("default", lambda: corpus.train("default")),
         "Select": ("select", lambda: corpus.select("screened")),
     }
     rows = []

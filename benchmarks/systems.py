@@ -10,9 +10,10 @@ import srldb
 # Each model's name in the store, and the command that makes it.
 MODELS = {
     "pipeline": "train train --name pipeline",
+    "pipeline-default": "train train --name pipeline-default --features default",
     "pipeline-spacy": "train train-spacy --name pipeline-spacy",
     "encoder": "train train --name encoder --system encoder --dev dev",
-    "combined": "model combine encoder pipeline --name combined --dev dev",
+    "combined": "model combine encoder pipeline-default --name combined --dev dev",
 }
 
 
@@ -30,7 +31,7 @@ def prepare(store: srldb.Store, options: argparse.Namespace) -> None:
 
 def train(store: srldb.Store, options: argparse.Namespace) -> None:
     rows, known = [], {each["model"] for each in store.models()}
-    for name in [each for each in MODELS if each not in known]:
+    for name in [each for each in options.models if each not in known]:
         say(f"Making {name}")
         jobs = [] if name == "combined" else ["--jobs", options.jobs]
         measured = command(*MODELS[name].split(), *jobs, "--db", store.path)
@@ -55,14 +56,16 @@ def main(options: argparse.Namespace) -> None:
     prepare(store, options)
     train(store, options)
     size = {each["model"]: each["size_bytes"] / 1e6 for each in store.models()}
-    rows = [[name, *scores(store, name, "dev"), size[name]] for name in ("pipeline", "encoder", "combined")]
-    show_table(["Gold trees and predicates", *header], rows)
-    rows = [
-        ["pipeline-spacy", *scores(store, "pipeline-spacy", "dev-spacy", predicates="find"), size["pipeline-spacy"]]
-    ]
-    for name in ("encoder", "combined"):
-        rows.append([name, *scores(store, name, "dev", predicates="find", layer="none"), size[name]])
-    show_table(["Words alone, predicates found", *header], rows)
+    with_trees, from_words = [], []
+    for name in options.models:
+        if name == "pipeline-spacy":
+            from_words.append([name, *scores(store, name, "dev-spacy", predicates="find"), size[name]])
+        else:
+            with_trees.append([name, *scores(store, name, "dev"), size[name]])
+        if name in ("encoder", "combined"):
+            from_words.append([name, *scores(store, name, "dev", predicates="find", layer="none"), size[name]])
+    show_table(["Gold trees and predicates", *header], with_trees)
+    show_table(["Words alone, predicates found", *header], from_words)
 
 
 if __name__ == "__main__":
@@ -70,6 +73,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "db", type=Path, help="The store to work in. Corpora and models that it has are not made again."
     )
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS), help="Default: all.")
     chosen = parser.parse_args()
     show_conditions(chosen)
     main(chosen)
