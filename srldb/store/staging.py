@@ -56,7 +56,7 @@ class CorpusFormat(NamedTuple):
     first: Sentence
     layout: Layout
 
-    def check(self, sentences: Sequence[Sentence]) -> None:
+    def check_layout(self, sentences: Sequence[Sentence]) -> None:
         for sentence in sentences:
             if (needed := layout_for(sentence)).name not in (self.layout.name, self.first.layout):
                 raise SrldbError(
@@ -64,6 +64,8 @@ class CorpusFormat(NamedTuple):
                     "A corpus must have a single format: import them separately, or convert one with `srldb "
                     "export --format`."
                 )
+
+    def check_syntax(self, sentences: Sequence[Sentence]) -> None:
         if len(parsers := {each.parser for each in (self.first, *sentences)}) > 1:
             names = " and ".join(sorted(str(each or "a file") for each in parsers))
             raise SrldbError(
@@ -89,9 +91,10 @@ class StagedBatch(NamedTuple):
     @classmethod
     def of(cls, sentences: Sequence[Sentence], format: CorpusFormat) -> "StagedBatch":
         """The sentences must have been through `checked`, or come straight from a file."""
-        format.check(sentences)
+        format.check_layout(sentences)
         losses = Losses()
         stored = [_as_stored(each, format.layout, losses) for each in sentences]
+        format.check_syntax(sentences)
         tables = _tables(sentences, stored, [content_of(each, format.layout) for each in stored])
         return cls(format, dict(zip(ENTRY_PARTS, tables, strict=True)), losses)
 
@@ -125,7 +128,8 @@ class Staged:
         format = None
         for batch in batches:
             format = format or batch.format
-            format.check([batch.format.first])
+            format.check_layout([batch.format.first])
+            format.check_syntax([batch.format.first])
             digest.update("".join(batch.tables["contents"]["content"].to_pylist()).encode())
             for name, table in batch.tables.items():
                 parts[name].append(table.set_column(0, "sentence", pc.add(table["sentence"], pa.scalar(size, _INT))))

@@ -80,7 +80,7 @@ def test_feature_instances_shows_the_matrices_of_training(store, corpus, feature
 
 
 def test_stored_instances_train_the_same_model_as_fresh_ones(trained):
-    assert trained.materialize("sample-train").extracted == 0
+    assert trained.materialize("sample-train", "lean").extracted == 0
     assert trained.train("sample-train", jobs=1).model.blob == trained.model("m:1").blob
 
 
@@ -259,11 +259,11 @@ def test_instances_that_no_corpus_needs_are_dropped(new_store, extracted):
     assert [sentences for sentences, _ in extracted] == [4]
 
 
-def test_a_released_store_keeps_its_instances(store, new_store, extracted):
+def test_instances_from_the_sql_of_a_release_are_not_trained_on(store, new_store, extracted):
     store.path.write_bytes(gzip.decompress((Path(__file__).parents[1] / "fixtures/0.1/store.duckdb.gz").read_bytes()))
     store.upgrade()
     warm = store.train("train", reranker=False, jobs=1).model.blob
-    assert extracted == []
+    assert [sentences for sentences, _ in extracted] == [store.corpus("train").sentences]
     cold = new_store("cold.duckdb")
     cold.add_corpus(store.sentences("train"), "train", language="en")
     assert cold.train("train", reranker=False, jobs=1).model.blob == warm

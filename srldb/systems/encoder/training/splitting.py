@@ -17,7 +17,7 @@ from ....text.boundaries import BoundaryRules, is_word
 from ....text.splitter import Splitter
 from ....text.unspaced import HASH_BITS, SCRIPTS, Segmenter, compiled, gap_features, letter_of
 from ....text.words import PIECE, WordRules, joints, lowered, plain
-from ...linear.training.liblinear import fit
+from ...linear.training.liblinear import Matrix, fit
 
 MAX_SENTENCES = 20_000  # a larger corpus is sampled, to bound the memory
 MAX_ENTRIES = 5_000  # in each table, to bound the model's size
@@ -163,7 +163,7 @@ def _segmenter(examples: Sequence[Example]) -> Segmenter:
     rows = np.arange(0, features.size + 1, features.shape[1])
     matrix = sparse.csr_matrix((np.ones(features.size, bool), features.ravel(), rows), (len(labels), 2**HASH_BITS))
     matrix.sum_duplicates()
-    _, weights = fit(matrix, labels, "logistic", cost=3.0, seed=0)
+    _, weights = fit(Matrix.of(matrix), labels, "logistic", cost=3.0, seed=0)
     return Segmenter(scripts, weights[:, 1].toarray().ravel())
 
 
