@@ -56,7 +56,8 @@ class Version:
         return self.command("train", "train", "--name", "m", *flags)
 
     def label(self, file: Path, jobs: int) -> Measured:
-        return self.command("parse", file, "--model", self.model, "-o", self.folder / "out", "--force", "--jobs", jobs)
+        (output := self.folder / "labelled.conllu").unlink(missing_ok=True)
+        return self.command("parse", file, "--model", self.model, "-o", output, "--jobs", jobs)
 
     def one_sentence(self, file: Path) -> Measured:
         run = self.python("-c", ONE_SENTENCE, self.model, file)
