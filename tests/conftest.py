@@ -41,6 +41,7 @@ def own_folder(tmp_path, monkeypatch):
     """Every test runs in an empty folder, where the default store is srl.duckdb."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SRLDB", raising=False)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("no_pandas")), prepend=os.pathsep)
 
 
 @pytest.fixture(scope="session")

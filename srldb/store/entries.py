@@ -7,10 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from .._util.arrays import Ints, Mask
+from ..corpus.columns import in_batches
 from . import corpora, members, tables
 from .corpora import Corpus
 from .session import Session
 from .staging import Staged
+
+_INSERT_BYTES = 32_000_000  # each INSERT has a fixed cost
 
 
 def add(session: Session, history: str, staged: Staged) -> Ints:
@@ -42,7 +45,7 @@ def add_missing_contents(session: Session, corpus: Corpus) -> None:
 def _load(session: Session, staged: Staged, parts: Iterable[str], entries: Ints, wanted: Mask) -> None:
     for part in parts:
         table = tables.ENTRY_PARTS[part]
-        for batch in staged.parts[part]:
+        for batch in map(pa.concat_tables, in_batches(staged.parts[part], _INSERT_BYTES, lambda each: each.nbytes)):
             at = batch["sentence"].to_numpy() - 1
             rows = batch.append_column("entry", pa.array(entries[at])).select(table.c.keys())
             session.load(table, rows.filter(wanted[at]))
