@@ -124,7 +124,8 @@ def select(
         Option(min=2, help="Score candidates by cross-validation with this many folds. Default: one 80/20 split."),
     ] = None,
     start: Annotated[
-        str | None, Option(help="Start from the templates of this feature set. Default: start with no templates.")
+        str | None,
+        Option(help="Start from the templates of this feature set. Default: none, or default with --backward."),
     ] = None,
     pool: Annotated[
         str, Option(help="The candidate templates: thesis, all, or a comma-separated list of template names.")
@@ -183,9 +184,15 @@ def select(
     if json:
         show_json(selected.as_dict())
         return
-    rows = [(s.stage, s.predicate_pos, s.step, s.template, s.score, s.gain) for s in selected.chosen]
-    outcome = "dropped" if backward else "chosen"
-    show_table(["stage", "POS", "round", "template", "score", "gain"], rows)
+    results: list[tuple[object, object]]
+    if backward:
+        outcome, header = "dropped", ["dropped", "soft F1 after", "change"]
+        results = [(f"{s.score:.3f}", f"{-s.gain:+.3f}") for s in selected.chosen]
+    else:
+        outcome, header = "chosen", ["template", "score", "gain"]
+        results = [(s.score, s.gain) for s in selected.chosen]
+    rows = [(s.stage, s.predicate_pos, s.step, s.template, *r) for s, r in zip(selected.chosen, results, strict=True)]
+    show_table(["stage", "POS", "round", *header], rows)
     show(
         f"\nStored the feature set '{name}': {count_of(len(rows), 'template')} {outcome} in "
         f"{count_of(len(selected.steps), 'trial')}.\n"

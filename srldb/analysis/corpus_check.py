@@ -13,7 +13,7 @@ FAR = 6  # steps through the tree
 
 ADVICE = {
     "repeated_core_role": "A predicate should have at most one argument of each core role. "
-    "Relabel one, or mark it with C- or R-.",
+    "Relabel one, or mark it with C- or R-, unless they are conjuncts and your corpus labels each.",
     "label_spelling": "These labels differ only in spelling, and are learnt and scored separately. Keep one.",
     "sense_spelling": "These senses differ only in spelling, and are learnt separately. Keep one.",
     "label_seen_once": "Check for a typing error. A model cannot learn a label from one example.",

@@ -118,8 +118,10 @@ def select(
     with workspace.database.reading() as session:
         steps = selections.steps(session, name, settings)
         if finished := feature_sets.reserved_sets(session).get(name):
-            log.info("This selection has already finished.")
+            log.info("This selection has already finished. If a budget cut it short, go on with --start %s.", name)
             return Selected(finished, steps)
+    if search.backward:
+        log.info("Dropping templates from the set %s.", base.name)
     if steps:
         log.info("Resuming after %s.", count_of(len({(step.stage, step.step) for step in steps}), "finished round"))
 

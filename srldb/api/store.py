@@ -426,12 +426,13 @@ class Store:
         sentences are also written to `output`, if it is given, with `format` and `force` as in `export_corpus`.
         """
         from ..formats.writer import write
-        from .suggesting import suggest
+        from .suggesting import suggest, warn_of_new_labels
 
         target = None if output is None else self.checked_output(output, force=force)
         suggestions = suggest(self._workspace, corpus, self._workspace.model(model), limit)
         if target is not None:
             write([each.labelled for each in suggestions], target, format, force=force)
+            warn_of_new_labels(self._workspace, corpus, suggestions)
         return suggestions
 
     def agree(self, corpus: str, other: str) -> Agreement:

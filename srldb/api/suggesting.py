@@ -1,12 +1,14 @@
 """Suggesting which sentences of a stored corpus to correct next."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from .._util.errors import SrldbError
+from .._util.plurals import count_of
 from .._util.progress import counted
 from ..analysis.suggestions import Doubts, Suggestion, labelled_again, ranked
+from ..corpus.changes import label_changes
 from ..corpus.provenance import CHECKED
 from ..corpus.sentence import Sentence
 from ..formats.labels import with_spelling
@@ -47,3 +49,15 @@ def suggest(workspace: Workspace, corpus: str, model: Model, limit: int | None) 
     if spelling:
         labelled = {number: with_spelling(each, spelling) for number, each in labelled.items()}
     return [Suggestion.of(number, score, labelled[number]) for number, score in scores.items()]
+
+
+def warn_of_new_labels(workspace: Workspace, corpus: str, suggestions: Sequence[Suggestion]) -> None:
+    """An update takes every difference from the stored labels for a correction, even one that the model made."""
+    written = {each.sentence: each.labelled for each in suggestions}
+    both = zip(workspace.sentences(corpus, written), sorted(written), strict=True)
+    if differing := sum(bool(label_changes(stored, written[number])) for stored, number in both):
+        log.warning(
+            "The model's labels differ from those stored in %s. `import --update` will count them as checked even if "
+            "you do not edit them, so delete from the file any sentence that you have not read.",
+            count_of(differing, "sentence"),
+        )

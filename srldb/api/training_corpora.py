@@ -49,7 +49,7 @@ class Usage:
     left_out: int  # labelled, but excluded by --checked-only, the protocol, or a copy in another corpus
 
     def report(self) -> None:
-        unused = {"unlabelled": self.unlabelled, "labelled": self.left_out}
+        unused = {"unlabelled": self.unlabelled, "with labels": self.left_out}
         counts = " and ".join(f"{count:,} {kind}" for kind, count in unused.items() if count)
         log.info(
             "Learning from %s of %s:%d: %s checked, %s labelled by a model.%s",

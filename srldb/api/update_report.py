@@ -119,9 +119,9 @@ class UpdateReport:
         if earlier:
             number, revision = min(earlier, key=lambda each: each[1])
             log.warning(
-                "This undid later changes to %s: sentence %d has the labels of %s:%d again. If the file was exported "
-                "before those changes, run `srldb corpus revert %s:%d`, and import it with --based-on and the revision "
-                "that was exported, which applies only its edits.",
+                "This undid later changes to %s: sentence %d has the labels of %s:%d again, now as checked. If the "
+                "file was exported before those changes, run `srldb corpus revert %s:%d`, and import it with "
+                "--based-on and the revision that was exported, which applies only its edits.",
                 *(count_of(len(earlier), "sentence"), number, corpus.history, revision),
                 *(corpus.history, corpus.revision - 1),
             )

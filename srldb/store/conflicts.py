@@ -56,7 +56,8 @@ def out_of_date(
         raise ConflictError(
             f"{count_of(len(conflicts), 'sentence')} of '{newest.name}' changed after revision {base.revision}, on "
             f"which these corrections are based, so none was stored. `srldb corpus diff {base.reference} "
-            f"{newest.name}` shows the changes.",
+            f"{newest.name}` shows the changes. To overrule them, import your corrections with --based-on "
+            f"{newest.revision}, which also undoes the other changes to the sentences that you give.",
             conflicts,
         )
     return unedited

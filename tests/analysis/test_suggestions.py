@@ -79,3 +79,10 @@ def test_an_encoder_ranks_saved_text(encoded, cli):
     suggestions = encoded.suggest("mine", "e")
     assert sorted(each.sentence for each in suggestions) == [1, 2, 3] and suggestions[0].score > 0
     assert suggestions[0].text in cli("corpus", "suggest", "mine", "--model", "e").out.splitlines()[2]
+
+
+def test_writing_suggestions_warns_of_labels_that_an_update_would_take_for_corrections(pool, cli):
+    warning = "The model's labels differ from those stored in 3 sentences."
+    assert warning in cli(*["corpus", "suggest", "pool", "--model", "m", "--limit", "3", "-o", "first.jsonl"]).err
+    cli(*["parse", "pool", "--model", "m", "--predicates", "find", "--save-as", "pool", "--update"])
+    assert "differ" not in cli(*["corpus", "suggest", "pool", "--model", "m", "--limit", "3", "-o", "second.jsonl"]).err

@@ -26,7 +26,7 @@ def test_checked_only_learns_and_scores_the_checked_sentences_alone(growing, cli
     growing.subset_corpus("mine", "ten", "provenance = 'checked'")
     flags = ["--no-reranker", "--features", "thesis-en", "--jobs", 1]
     finished = cli("train", "mine", "--checked-only", "--cv", 2, "--json", *flags)
-    assert "10 sentences of mine:2: 10 checked, 0 labelled by a model. Left out: 22 labelled." in finished.err
+    assert "10 sentences of mine:2: 10 checked, 0 labelled by a model. Left out: 22 with labels." in finished.err
     assert "its errors" not in finished.err
     assert finished.json["corpora"] == [
         {"corpus": "mine", "revision": 2, "checked": 10, "model_labelled": 0, "unlabelled": 0, "left_out": 22}

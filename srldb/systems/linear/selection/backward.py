@@ -35,10 +35,9 @@ class Backward(Search):
         (current,) = self._scores([templates])
         last_gains = {each.template: each.gain for each in earlier}
         while len(templates) > 1:
-            if last_gains and self.is_late(step):
-                return
             expected = last_gains if self.method == "screened" else {}
-            scores = self._trials(templates, current, expected, step)
+            if not (scores := self._trials(templates, current, expected, step, is_first=not last_gains)):
+                return
             gains = {name: round(current - score, 6) for name, score in scores.items()}
             weakest = min(gains, key=lambda name: (gains[name], name))
             dropped = weakest if gains[weakest] < self.cost else None
@@ -52,15 +51,19 @@ class Backward(Search):
             templates, current = [each for each in templates if each != dropped], scores[dropped]
             last_gains, step = last_gains | gains, step + 1
 
-    def _trials(self, templates: list[str], current: float, expected: dict[str, float], step: int) -> dict[str, float]:
-        """Return the score without each template that was tried. At least one batch is, even if time has run out.
+    def _trials(
+        self, templates: list[str], current: float, expected: dict[str, float], step: int, *, is_first: bool
+    ) -> dict[str, float]:
+        """Return the score without each template that was tried, or nothing if time ran out after the first round.
 
         A template seldom loses value when another is dropped. So one whose `expected` gain is above the cost, or above
         a gain of this round, is not tried again.
         """
         waiting = sorted(templates, key=lambda name: (expected.get(name, -math.inf), name))
         size, scores = _SCREENED_BATCH if expected else TRIALS_PER_BATCH, dict[str, float]()
-        while waiting and not (scores and self.is_late(step)):
+        while waiting:
+            if not is_first and self.is_late(step):
+                return {}
             self.report(step, current, len(scores), len(scores) + size if expected else len(templates))
             batch, waiting = waiting[:size], waiting[size:]
             others = [[each for each in templates if each != name] for name in batch]

@@ -8,6 +8,7 @@ from srldb.api.features import StoredFeatures
 from srldb.features.templates import built_in_templates
 from srldb.systems.linear.options import Options, default_cost
 from srldb.systems.linear.pipeline import argument_classification
+from srldb.systems.linear.selection import backward
 from srldb.systems.linear.selection.candidates import candidates, pool_names
 from srldb.systems.linear.training import folds
 from srldb.systems.linear.training.training_set import TrainingSet
@@ -147,7 +148,8 @@ def test_every_stage_can_go_backward(select, store, stage, monkeypatch):
     assert all(50 < step.score < 100 for step in selected.steps)
 
 
-def test_a_backward_search_without_time_keeps_the_trials_of_its_first_batch(eliminate):
+def test_a_backward_search_without_time_finishes_its_first_round(eliminate, monkeypatch):
+    monkeypatch.setattr(backward, "TRIALS_PER_BATCH", 2)
     selected = eliminate(budget=0)
     assert len(selected.steps) == len(PLANTED)
     assert len(selected.feature_set.union("ac")) == len(PLANTED) - 1
