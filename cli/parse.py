@@ -158,7 +158,10 @@ def parse(
     """Label predicates, senses and arguments with a trained model."""
     to_stdout = str(output) == "-" or (output is None and save_as is None)
     if json and to_stdout:
-        raise typer.BadParameter("--json prints a summary, so use -o FILE or --save-as for the labelled sentences.")
+        raise typer.BadParameter(
+            "--json prints a summary, so use -o FILE or --save-as for the labelled sentences. "
+            "To print them as JSON, use --format jsonl."
+        )
     on_terminal = to_stdout and sys.stdout.isatty()
     if on_terminal and not submission:
         format = format or "readable"

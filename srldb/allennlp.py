@@ -1,5 +1,6 @@
 """A stand-in for AllenNLP's predictor of semantic roles, with the same calls and the same shape of result."""
 
+import json
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,6 +20,10 @@ class Predictor:
 
     model: Model
     spacy: str | os.PathLike[str] | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.model, str | os.PathLike):
+            raise SrldbError("Predictor takes a loaded model. For a file, use `Predictor.from_path`.")
 
     @classmethod
     def from_path(
@@ -57,6 +62,15 @@ class Predictor:
         if isinstance(tokenized_sentence, str):
             raise SrldbError("Give a list of words. For a string, use `predict`.")
         return self._results([self.model.label_tokens([tokenized_sentence], spacy=self.spacy, verbs_only=True)])[0]
+
+    @staticmethod
+    def load_line(line: str) -> JsonDict:
+        inputs: JsonDict = json.loads(line)
+        return inputs
+
+    @staticmethod
+    def dump_line(outputs: Mapping[str, Any]) -> str:
+        return json.dumps(outputs) + "\n"
 
     @staticmethod
     def make_srl_string(words: Sequence[str], tags: Sequence[str]) -> str:

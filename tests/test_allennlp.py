@@ -116,3 +116,13 @@ def test_allennlps_archive_is_refused_with_the_next_step():
 def test_bad_input_is_named(predictor, call, given, message):
     with pytest.raises(srldb.SrldbError, match=message):
         getattr(predictor, call)(given)
+
+
+def test_json_lines_go_in_and_out(predictor):
+    line = predictor.dump_line(predictor.predict_json(predictor.load_line(f'{{"sentence": "{GAVE}"}}')))
+    assert line.endswith("}\n") and predictor.load_line(line) == RESULT
+
+
+def test_a_path_in_place_of_a_model_is_refused():
+    with pytest.raises(srldb.SrldbError, match="from_path"):
+        Predictor("en.srlmodel")
