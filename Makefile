@@ -8,7 +8,7 @@ QUICK ?= tests/_util tests/formats tests/features tests/models tests/scoring tes
 	tests/test_compatibility.py tests/test_toy_system.py
 PYTEST := pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo quick test lowest lint install
+.PHONY: demo quick test test-all lowest lint install
 
 demo: install
 	$(BIN)/srldb demo
@@ -18,6 +18,9 @@ quick: install
 	SRLDB_DATA= $(BIN)/$(PYTEST) --quiet $(QUICK)
 
 test: install
+	$(BIN)/$(PYTEST) -m "not slow"
+
+test-all: install
 	$(BIN)/$(PYTEST)
 
 lowest: $(LOWEST)/installed

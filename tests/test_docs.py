@@ -78,8 +78,9 @@ def compare(example, printed):
         pytest.fail(f"The page shows other output for:\n{example.code}\n{difference}", pytrace=False)
 
 
-def each(pages):
-    return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
+def each(pages, slow=()):
+    cases = [pytest.param(page, marks=[pytest.mark.slow] * (page.stem in slow)) for page in pages]
+    return pytest.mark.parametrize("page", cases, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 @pytest.fixture
@@ -124,7 +125,7 @@ def after_tutorial(tmp_path_factory):
     return tmp_path_factory.mktemp("manual") / "after-tutorial"
 
 
-@each([page for page in PAGES if examples(page.read_text("utf-8"))])
+@each([page for page in PAGES if examples(page.read_text("utf-8"))], slow=["reproduce-tosik", "reproduce-conll2009"])
 def test_examples_print_what_the_page_shows(page, run_page, after_tutorial):
     if page != README:
         if page == TUTORIAL or not after_tutorial.exists():

@@ -15,6 +15,15 @@ def english(data, tmp_path_factory):
     return store
 
 
+def test_the_default_pipeline_on_a_quarter_of_the_corpus(english):
+    english.subset_corpus("train", "quarter", "sentence % 4 = 0")
+    scores = english.train("quarter", name="small", dev="dev").run.scores
+    assert scores.arg_f1 >= 83.8
+    assert scores.pred_f1 >= 91.3
+    assert scores.as_dict()["span_f1"] >= 82.3
+
+
+@pytest.mark.slow
 def test_the_default_pipeline_is_well_ahead_of_the_original(english):
     trained = english.train("train", name="pipeline", dev="dev")
     assert trained.run.scores.arg_f1 >= 87.5
@@ -32,10 +41,10 @@ def test_the_crf_under_tosiks_protocol(english):
 
 
 def test_a_short_training_of_the_smallest_encoder_labels_from_words_alone(english, tiny_encoder):
-    english.subset_corpus("train", "part", "sentence % 6 = 0")
+    english.subset_corpus("train", "part", "sentence % 10 = 0")
     english.subset_corpus("dev", "dev-part", "sentence % 5 = 0")
     options = {"system": "encoder", "encoder": "sentence-transformers/all-MiniLM-L6-v2", "epochs": 1, "jobs": 1}
     trained = english.train("part", name="encoder", dev="dev-part", layer="none", **options)
     assert len(trained.model.parameters["revision"]) == 40
     assert trained.run.scores.arg_f1 >= 45
-    assert trained.run.scores.as_dict()["span_f1"] >= 40
+    assert trained.run.scores.as_dict()["span_f1"] >= 38

@@ -26,7 +26,6 @@ WRITES = {
     "eval": ["eval", "m", "c"],
     "compact": ["db", "compact"],
 }
-each_write = pytest.mark.parametrize("arguments", WRITES.values(), ids=WRITES)
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
@@ -58,7 +57,13 @@ def names():
     return {path.name for path in Path().iterdir()}
 
 
-@each_write
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        pytest.param(each, id=name, marks=[pytest.mark.slow] * (name in ("train", "eval")))
+        for name, each in WRITES.items()
+    ],
+)
 def test_a_killed_or_failed_write_leaves_the_whole_record_or_none(small, small_file, arguments):
     before = row_counts(small)
     with started(*arguments, prepare=partial(kill_at, 0)) as whole:

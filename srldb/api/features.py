@@ -110,11 +110,11 @@ class StoredFeatures:
 
     def read_or_extract(self, names: Iterable[str]) -> tuple[Instances, int]:
         """Return the instances of these templates, and the number of templates that had to be extracted."""
-        catalogue, (syntax, gold) = self.templates(), self.workspace.columns(self.corpus, self.layer)
-        wanted = {name: resolve(name, catalogue)[0] for name in sorted({*names, SENSE})}
-        empty, content = Instances(syntax, gold.predicate, wanted, {}), self._content
-        with self.workspace.database.reading() as session:
-            known = instances.read(session, content, empty)
+        with self.workspace.database.reading() as session:  # the reads inside share its connection
+            catalogue, (syntax, gold) = self.templates(), self.workspace.columns(self.corpus, self.layer)
+            wanted = {name: resolve(name, catalogue)[0] for name in sorted({*names, SENSE})}
+            empty = Instances(syntax, gold.predicate, wanted, {})
+            known = instances.read(session, self._content, empty)
         gaps = pieces.gaps(empty, known)
         if any(known.values()):
             self._log_reuse(gaps)

@@ -1,10 +1,12 @@
 """The executor that training, feature selection and labelling all run their work on."""
 
 import queue
+import sys
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -99,5 +101,11 @@ def on_one_thread(call: Callable[[], T]) -> T:
 
     With several threads, BLAS would add up floats in an order that depends on the machine.
     """
-    with ThreadpoolController().limit(limits=1):
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         return call()
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding the libraries takes longer than a small fit, so they are looked for again only after an import."""
+    return ThreadpoolController()

@@ -43,6 +43,7 @@ def assert_adds_up(store, run):
 
 @settings(max_examples=15)
 @given(corpora("conll09"), st.data())
+@pytest.mark.slow
 def test_the_errors_and_breakdowns_of_any_output_add_up_to_its_scores(gold, data):
     def relabelled(sentence):
         by_token = {each.token: each for each in (*sentence.predicates, *data.draw(predicates(len(sentence))))}

@@ -58,6 +58,7 @@ def test_a_run_counts_the_sentences_that_the_model_was_trained_on(trained, cli):
     assert rows == [(0, False), (20, False), (size, False)]
 
 
+@pytest.mark.slow
 def test_the_overlap_of_a_released_model_needs_its_corpus(store):
     store.path.write_bytes(lzma.decompress((RELEASE / "store.duckdb.xz").read_bytes()))
     store.upgrade()

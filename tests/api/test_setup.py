@@ -84,6 +84,7 @@ def test_a_stopped_setup_resumes(cli, store, tiny_encoder, mirror, monkeypatch, 
     assert "trained with --quick" in store.model_card("xx")
 
 
+@pytest.mark.slow
 def test_other_data_makes_a_new_version_whose_card_warns_and_leaves_the_users_names_alone(
     cli, finished, command, mirror
 ):
@@ -162,6 +163,7 @@ def test_credits_travel_with_the_file(cli, finished):
     assert "The trees (Licence of the trees)" in cli("model", "show", "copy.srlmodel").out
 
 
+@pytest.mark.slow
 def test_credits_are_inherited_and_say_when_there_was_other_data(finished):
     original = finished.model("xx").description.provenance
     finished.train("xx-train", name="linear", reranker=False, jobs=1)

@@ -79,6 +79,7 @@ def test_parse_answers_in_the_first_corpus_spelling_or_as_asked(trained, cli):
         trained.model("m").label([], labels="brief")
 
 
+@pytest.mark.slow
 def test_the_later_of_two_copies_of_a_sentence_is_learnt(store, caplog):
     caplog.set_level(logging.INFO, "srldb")
     store.import_corpus(conll09("old.txt", SLEEPS, SLEEPS, SLEEPS))
@@ -89,6 +90,7 @@ def test_the_later_of_two_copies_of_a_sentence_is_learnt(store, caplog):
     assert "Left out of 'old': 3 sentences that 'new' also has" in caplog.text
 
 
+@pytest.mark.slow
 def test_the_same_words_with_another_tree_are_learnt_too(annotated, caplog):
     model = annotated.train(["sample-dev", "parsed"], **QUICK).model
     assert model.description.corpora[0].sentences > annotated.corpus("sample-dev").sentences / 2
@@ -120,6 +122,7 @@ def test_what_cannot_be_trained_together_is_refused(trained, names, options, mes
     assert len(trained.models()) == 1
 
 
+@pytest.mark.slow
 def test_an_encoder_takes_several_corpora_and_combines_with_a_pipeline_in_another_spelling(encoded):
     respelt_copy(encoded, "sample-train", "short", labels="short")
     further = encoded.train(["short", "spans-dev"], from_model="e", epochs=1, jobs=1).model

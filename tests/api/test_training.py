@@ -59,6 +59,7 @@ def test_a_corpus_like_the_czech_one_trains_parses_and_scores(store, features):
 
 @pytest.mark.parametrize("solver", ["svm", "logistic"])
 @pytest.mark.parametrize("features", ["default", "thesis-en", "thesis-ja"])
+@pytest.mark.slow
 def test_one_sentence_with_one_label_trains_without_a_reranker(store, caplog, features, solver):
     store.import_corpus(conll09("one.txt", SLEEPS))
     trained = store.train(dev="one", features=features, solver=solver, jobs=1)

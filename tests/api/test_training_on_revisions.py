@@ -41,6 +41,7 @@ def test_checked_only_learns_and_scores_the_checked_sentences_alone(growing, cli
 
 
 @pytest.mark.parametrize(("checked_only", "model"), [(True, None), (False, "m:1")])
+@pytest.mark.slow
 def test_folds_are_flagged_as_scored_on_a_models_output_only_if_they_were(growing, checked_only, model):
     run = growing.train("mine", checked_only=checked_only, cv=2, **QUICK).cv[0].run
     assert run.labelled_by == model
@@ -94,6 +95,7 @@ def test_an_upgrade_links_the_released_models_to_their_corpora(store):
     assert linked and list(linked) == list(store.sql(f"{wanted} ORDER BY ALL"))
 
 
+@pytest.mark.slow
 def test_a_few_gold_spans_among_heads_teach_no_boundaries(trained, caplog, monkeypatch):
     caplog.set_level(logging.INFO, "srldb")
     trained.subset_corpus("sample-dev", "few", "sentence <= 10")

@@ -61,6 +61,7 @@ def cluster(started):
     return running
 
 
+@pytest.mark.slow
 def test_selection_equals_the_local_one(trained, cluster):
     options = {"stages": "ac", "pool": "ArgDeprel,Position,PredPOS"}
     with distributed.get_task_stream(cluster.client) as stream:

@@ -54,6 +54,7 @@ def on_a_terminal(*arguments):
     [["export", "odd"], ["export", "odd", "-o", "/dev/stdout"], [*PARSE, "conll09"]],
     ids=["export", "device", "parse"],
 )
+@pytest.mark.slow
 def test_a_corpus_is_escaped_on_a_terminal_and_exact_in_a_pipe(odd, arguments):
     piped = run([*SRLDB, *arguments], stdout=PIPE, check=True).stdout.decode()
     assert f"\t{WORD}\t" in piped
@@ -88,6 +89,7 @@ def test_readable_keeps_its_colours_and_not_those_of_the_corpus(odd, arguments):
 
 @pytest.mark.parametrize("options", [[], ["--json"]])
 @pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.slow
 def test_damage_is_a_failure_in_a_closed_pipe_too(trained, closed, options, unbuffered):
     with duckdb.connect(trained.path) as connection:
         connection.execute("DELETE FROM stored_model_chunks WHERE chunk = 3")

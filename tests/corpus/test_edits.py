@@ -126,6 +126,7 @@ def test_any_edits_reach_the_other_formats(format, sentences):
 
 
 @pytest.mark.parametrize("layout", EDITABLE)
+@pytest.mark.slow
 def test_stored_edits_agree_with_their_export(layout, store):
     @settings(max_examples=4)
     @given(edited(layout))

@@ -32,6 +32,7 @@ def lines(path):
 
 
 @pytest.mark.parametrize("file", COUNTS)
+@pytest.mark.slow
 def test_it_imports_with_its_counts_and_exports_cell_for_cell(data, store, file):
     corpus = store.import_corpus(data / file, "c", syntax=syntax_of(data / file))
     assert corpus.format == Path(file).parent.name
@@ -53,6 +54,7 @@ def test_rewriting_its_predicates_reproduces_the_published_file(data, file):
 
 
 @pytest.mark.parametrize("file", ["fipb/fipb-ud-dev.conllu", "up2/fr_sequoia-up-dev.conllup"])
+@pytest.mark.slow
 def test_a_model_learns_from_it_and_its_output_file_scores_as_its_run(data, store, file):
     syntax = syntax_of(data / file)
     store.import_corpus(data / file, "c", syntax=syntax)

@@ -31,6 +31,7 @@ def test_with_short_calls_this_process_takes_a_share_and_errors_wait_their_turn(
             next(results)
 
 
+@pytest.mark.slow
 def test_no_result_is_lost_when_a_worker_that_has_grown_is_replaced():
     pytest.importorskip("psutil")  # without which loky does not watch memory
     grow = "import os, time; os.kept = getattr(os, 'kept', b'') or b'x' * 400_000_000; time.sleep(1.1)"

@@ -53,6 +53,7 @@ def test_only_numbered_roles_are_kept_in_either_spelling():
 
 
 @pytest.mark.parametrize(("part", "count"), [("train", 2_381), ("dev", 442)])
+@pytest.mark.slow
 def test_the_english_sentences_that_are_kept(data, part, count):
     gold, sentences = restrict(*columns(data / f"up1/en_ewt-up-{part}.conllu"))
     assert sentences.sum() == len(gold.predicate) == count

@@ -139,6 +139,7 @@ def test_a_writer_that_locks_a_file_just_replaced_opens_the_new_one(trained, mon
 
 
 @pytest.mark.parametrize("name", ["a?b.duckdb", "a#b%20c*[d]/e?f=g&h.duckdb"])
+@pytest.mark.slow
 def test_upkeep_takes_a_name_that_looks_like_a_url_as_it_is(trained, next_release, name):
     Path(name).parent.mkdir(exist_ok=True)
     store = srldb.open(trained.path.rename(name))

@@ -162,6 +162,7 @@ def scored_phrases(sentences):
     return [[(p.token, each.extent(p), phrases_of(p)) for p in each.predicates] for each in sentences]
 
 
+@pytest.mark.slow
 def test_the_english_head_labels_gain_exactly_the_published_spans(data, store, caplog):
     heads, brackets = data / "up1/en_ewt-up-dev.conllu", data / "spans/en_ewt-dev.gold_conll.gz"
     corpus = store.import_corpus(heads, "c", spans=brackets)

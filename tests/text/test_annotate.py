@@ -69,6 +69,7 @@ def test_the_store_remembers_the_folder_of_a_pipeline(cli, annotated, own_pipeli
     assert propositions(srldb.read("second")) == propositions(srldb.read("first")) != [[]]
 
 
+@pytest.mark.slow
 def test_on_real_english_a_model_must_learn_the_parsers_scheme(store, data, pipeline):
     sentences = list(srldb.read(data / "up1/en_ewt-up-dev.conllu"))
     for name, part in {"train": sentences[300:1300], "dev": sentences[:300]}.items():

@@ -63,6 +63,7 @@ def test_in_the_component(nlp, text):
 
 @settings(max_examples=3)
 @given(documents=st.lists(texts(), min_size=8, max_size=8))
+@pytest.mark.slow
 def test_in_jsonl_parquet_and_the_store(annotated, documents):
     Path("in").mkdir(exist_ok=True)
     for number, text in enumerate(documents):

@@ -151,6 +151,7 @@ def test_spans_without_trees_are_edited_with_the_mouse(small, live, page):
     assert small.sql("SELECT span_first, span_last FROM predicates WHERE corpus = 'b' AND sentence = 1") == [(3, 4)]
 
 
+@pytest.mark.slow
 def test_edits_outlast_a_busy_store_a_reload_and_restarts(small, running, page):
     with running(small) as url:
         with page.expect_response("**/edit/2/state"):  # after that the server leaves the store alone

@@ -47,6 +47,7 @@ def test_the_default_encoder_follows_the_language(language, is_english):
     assert default_encoder(language) == (ENGLISH_ENCODER if is_english else MULTILINGUAL_ENCODER)
 
 
+@pytest.mark.slow
 def test_a_small_corpus_learns_more_from_its_trees_than_the_settings_for_a_large_one_would(train, monkeypatch):
     small = train(dev="spans-dev", epochs=6)
     monkeypatch.setattr("srldb.systems.encoder.training.fitting._SMALL_CORPUS", 0)
@@ -134,6 +135,7 @@ def test_the_exported_graphs_agree_with_the_torch_network(encoded, encoder):
     assert np.abs(exported.probability.mean() - direct.probability.mean()) < 0.01
 
 
+@pytest.mark.slow
 def test_spans_are_learnt_without_trees_or_lemmas(encoded, train):
     encoded.export_corpus("few", "few.txt", format="conll2012")
     encoded.import_corpus("few.txt", "brackets")
@@ -154,6 +156,7 @@ def test_heads_are_learnt_without_spans_and_cross_validated_from_words_alone(enc
     assert len(steps(encoded, "new")) == 1
 
 
+@pytest.mark.slow
 def test_a_sentence_past_the_window_is_learnt_from(encoded, train, monkeypatch):
     monkeypatch.setattr("srldb.systems.encoder.training.network._MAX_KEPT_SUBWORDS", 50)
     words = ["Ann", "saw", *["a", "zebrafish"] * 30]

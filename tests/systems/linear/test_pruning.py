@@ -42,6 +42,7 @@ def test_pruning_keeps_the_arguments_of_held_out_sentences(data, file):
     assert arguments >= 0.995 * len(corpus.arguments)
 
 
+@pytest.mark.slow
 def test_pruning_keeps_the_english_arguments_and_drops_most_candidates(data):
     train, dev = (training_set(data / f"up1/en_ewt-up-{part}.conllu") for part in ("train", "dev"))
     arguments, rows = kept(train, dev)

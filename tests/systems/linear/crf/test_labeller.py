@@ -90,6 +90,7 @@ def test_the_weights_view_gives_the_marginals_that_are_reported(store):
     [[SLEEPS], ["go go VB _ 0 ROOT go.01 A0"], [SLEEPS, NO_PREDICATE], czech_like(["Jan", "Eva"])],
     ids=["one sentence", "nothing but an argument", "a sentence with no predicate", "composite labels"],
 )
+@pytest.mark.slow
 def test_a_tiny_corpus_is_learnt(store, sentences):
     store.import_corpus(conll09("tiny.txt", *sentences))
     assert store.train(dev="tiny", system="crf", jobs=1).run.scores.sem_f1 == 100

@@ -54,6 +54,7 @@ def test_the_reranker_is_selected_from_global_features_and_their_pairs(select, s
     assert selected.feature_set.union("reranker") == first + [step.template for step in selected.chosen]
 
 
+@pytest.mark.slow
 def test_a_users_template_is_in_the_whole_pool_and_the_printed_set_trains(select, store, cli):
     cli("features", "define", "Agrees", "--sql", "right(arg.deprel, 1) = right(pred.pos, 1)")
     shown = cli("features", "select", "planted", "--name", "s", "--stage", "ac", "--budget", 0, "--jobs", 1).out

@@ -24,6 +24,7 @@ def interrupting(at):
     return progress
 
 
+@pytest.mark.slow
 def test_a_killed_and_interrupted_selection_goes_on_to_the_same_result(select, store):
     whole = select("whole", **OPTIONS)
     assert subprocess.run([sys.executable, "-c", KILLED]).returncode == -signal.SIGKILL

@@ -139,6 +139,7 @@ def test_a_backward_search_resumes_with_the_same_trials(eliminate):
 
 
 @pytest.mark.parametrize("stage", ["pi", "pd", "ai", "reranker"])
+@pytest.mark.slow
 def test_every_stage_can_go_backward(select, store, stage, monkeypatch):
     monkeypatch.setattr(folds, "ENOUGH_PREDICATES", 1)
     names = store.feature_set("default").union(stage)
