@@ -33,7 +33,7 @@ def main(options: argparse.Namespace, folder: Path) -> None:
 
 if __name__ == "__main__":
     parser = option_parser(__doc__)
-    parser.add_argument("--features", nargs="+", default=["lean", "thesis-cs"], help="Default: lean thesis-cs.")
+    parser.add_argument("--features", nargs="+", default=["default", "thesis-cs"], help="Default: default thesis-cs.")
     chosen = parser.parse_args()
     show_conditions(chosen)
     with TemporaryDirectory() as scratch:

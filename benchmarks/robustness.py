@@ -15,7 +15,7 @@ Row = tuple[str, float, object]
 
 TOKENS, PREDICATES = 2_000, 200
 FLAT_PREDICATES = (300, TOKENS)
-SETS = ("lean", "thesis-en")
+SETS = ("default", "thesis-en")
 
 
 def chain(path: Path, tokens: int, noun: str = "dog") -> Path:

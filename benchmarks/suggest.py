@@ -41,7 +41,7 @@ class Simulation(NamedTuple):
             left = [each for each in left if each not in taken]
             name = f"{'suggest' if suggest else 'random'}-{seed}-{tokens}"
             corpus = self.store.add_corpus([self.gold[each] for each in sorted(corrected)], name)
-            self.store.train(name, reranker=False, jobs=self.options.jobs)
+            self.store.train(name, features="default", reranker=False, jobs=self.options.jobs)
             model = self.store.model(name)
             results.append(Round(corpus.predicates, self.store.evaluate(model, "dev").scores.arg_f1))
             say(f"{name}: {corpus.sentences} sentences, {corpus.predicates} predicates, {results[-1].arg_f1:.2f}")

@@ -14,7 +14,7 @@ MANUAL = (Path(__file__).parents[1] / "docs/how-to/reproduce-tosik.md").read_tex
 TABLE_1, TABLE_2 = re.findall(r"```sql\n(-- Table .*?)```", MANUAL, re.DOTALL)
 
 MODELS = {f"tosik-{number}": ["--system", "crf", "--features", f"tosik-{number}"] for number in range(1, 6)}
-MODELS["pipeline"] = []
+MODELS["pipeline"] = ["--features", "default"]
 
 
 def english_store(options: argparse.Namespace, folder: Path) -> srldb.Store:

@@ -38,17 +38,20 @@ def upgrade_with_kills(original: Path, path: Path) -> None:
     for share in KILLED_AFTER:
         with suppress(subprocess.TimeoutExpired):  # raised after SIGKILL
             subprocess.run(
-                [sys.executable, "-m", "srldb_cli", "db", "upgrade", "--db", path], timeout=share * whole.seconds
+                [sys.executable, "-m", "srldb_cli", "db", "upgrade", "--db", path],
+                timeout=share * whole.seconds,
+                stdout=sys.stderr,
             )
         if filecmp.cmp(original, path, shallow=False):
             unchanged += 1
         elif srldb.open(path).info()["needs_upgrade"]:
             sys.exit("A killed upgrade changed the store.")
     command("db", "upgrade", "--db", path)
+    backups = len(list(path.parent.glob(f"{path.stem}.schema-*")))
     print(
         f"Upgrading {original.stat().st_size / 1e6:.0f} MB takes {whole.seconds:.1f} s and "
         f"{whole.peak_bytes / 1e9:.2f} GB. {unchanged} of {len(KILLED_AFTER)} kills came before the end, and left the "
-        "store byte for byte as it was.\n"
+        f"store byte for byte as it was. Backups left: {backups}.\n"
     )
 
 
@@ -60,8 +63,11 @@ def compare_views(original: Path, path: Path) -> None:
         views = connection.sql("SELECT view_name FROM duckdb_views WHERE database_name = 'old' ORDER BY 1").fetchall()
         for (view,) in views:
             columns = ", ".join(f'"{each}"' for each in connection.sql(f"FROM old.{view}").columns)
+            where = "WHERE sentence <= 100" if view == "feature_instances" else ""  # all of it does not fit in memory
             for side in ("old", "new"):
-                connection.execute(f"CREATE OR REPLACE TABLE {side}_rows AS SELECT {columns} FROM {side}.{view}")
+                connection.execute(
+                    f"CREATE OR REPLACE TABLE {side}_rows AS SELECT {columns} FROM {side}.{view} {where}"
+                )
             queries = (
                 "FROM old_rows",
                 "FROM old_rows EXCEPT ALL FROM new_rows",

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -51,9 +51,12 @@ def info(database: Database) -> dict[str, Any]:
 
 def free_name(store: Path, tag: str) -> Path:
     """Return an unused path such as srl.TAG.duckdb next to srl.duckdb, adding a number if necessary."""
+    return next(path for path in _names(store, tag) if not _taken(path))
+
+
+def _names(store: Path, tag: str) -> Iterator[Path]:
     tags = (tag if number == 1 else f"{tag}-{number}" for number in count(1))
-    paths = (store.with_name(f"{store.stem}.{each}{store.suffix}") for each in tags)
-    return next(path for path in paths if not _taken(path))
+    return (store.with_name(f"{store.stem}.{each}{store.suffix}") for each in tags)
 
 
 def back_up(database: Database, target: Path) -> None:
@@ -74,8 +77,7 @@ def upgrade(database: Database) -> Upgraded:
     with database.opened(read_only=False, older=True) as session:
         revision, backup = str(session.revision()), None
         if revision != tables.REVISION:
-            backup = free_name(database.path, f"schema-{revision}")
-            _back_up(database, session, backup)
+            backup = _backup_before_upgrade(database, session, f"schema-{revision}")
             with _replacement(database, session) as draft:
                 try:
                     database.migrate(draft)
@@ -88,6 +90,16 @@ def upgrade(database: Database) -> Upgraded:
         else:
             built_ins.refresh(session, force=True)
     return Upgraded(revision, tables.REVISION, backup)
+
+
+def _backup_before_upgrade(database: Database, session: Session, tag: str) -> Path:
+    """Make a backup, unless an upgrade that was stopped left one and the store has not changed since."""
+    for path in takewhile(_taken, _names(database.path, tag)):
+        with suppress(StoreError), Database(path).reading(older=True) as earlier:
+            if path.stat().st_mtime > database.file.stat().st_mtime and earlier.contents() == session.contents():
+                return path
+    _back_up(database, session, backup := free_name(database.path, tag))
+    return backup
 
 
 def _prepare_for_corrections(database: Database, draft: Path) -> None:

@@ -162,7 +162,7 @@ class Database:
         engine = sa.create_engine("duckdb://", poolclass=sa.NullPool)
 
         turns, sign = turns_at(file), WaitingSign(file)
-        if read_only:
+        if read_only and not turns.is_held_by_this_thread():
             sign.give_way(min(self.wait, _GIVE_WAY))
         deadline = time.monotonic() + self.wait
 

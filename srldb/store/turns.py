@@ -49,6 +49,9 @@ class Turns:
                     database, self._database = self._database, None
                     database.close()
 
+    def is_held_by_this_thread(self) -> bool:
+        return threading.get_ident() in self._holders
+
     def shared_connection(self, connect: Callable[[], duckdb.DuckDBPyConnection]) -> duckdb.DuckDBPyConnection:
         """Return a connection to the readers' database. The first reader opens it, and the last one closes it."""
         with self._opening:

@@ -70,6 +70,19 @@ def test_a_failed_upgrade_leaves_the_store_as_it_was(trained, next_release, fail
     assert len(names()) == 2
 
 
+def test_a_repeated_upgrade_makes_another_backup_only_if_the_store_has_changed(trained, next_release):
+    def backups_after_failure():
+        with pytest.raises(srldb.StoreError):
+            trained.upgrade()
+        return len(names()) - 1
+
+    next_release("raise KeyError")
+    assert [backups_after_failure(), backups_after_failure()] == [1, 1]
+    with duckdb.connect(trained.path) as connection:
+        connection.execute("CREATE VIEW mine AS SELECT 1")
+    assert backups_after_failure() == 2
+
+
 def test_an_upgrade_brings_back_the_views(trained):
     with duckdb.connect(trained.path) as connection:
         connection.execute("DROP VIEW runs")
