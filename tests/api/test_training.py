@@ -142,3 +142,9 @@ def test_a_training_past_liblinears_limit_is_refused_before_any_fit(trained, mon
     with pytest.raises(srldb.SrldbError, match=r"ac has [\d,]+ features and \d+ labels.*features derive --drop"):
         trained.train("sample-train", jobs=1, tune=tune)
     assert not fits
+
+
+def test_fitting_ai_by_itself_as_for_a_large_corpus_gives_the_same_model(trained, monkeypatch):
+    monkeypatch.setattr("srldb.systems.linear.pipeline.trainer._MANY_CANDIDATES", 0)
+    monkeypatch.setattr("srldb.systems.linear.training.fitting._MANY_ENTRIES", 0)
+    assert trained.train("sample-train", jobs=1).model.blob == trained.model("m:1").blob

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 import torch
 
 from ...._util.errors import SrldbError
+from ...._util.memory import release_freed
 from ....parallel.workers import Workers
 from ...training import Epoch
 from ..graphs import Graphs
@@ -57,7 +57,7 @@ class Loop:
                 self._report(state, epochs, size)
                 if state.step % size and time.monotonic() - saved > CHECKPOINT_SECONDS:
                     self.checkpoint.save(state)
-                    pa.system_memory_pool().release_unused()  # or the heap's gaps would add up over the hours
+                    release_freed()  # or the heap's gaps would add up over the hours
                     saved = time.monotonic()
             self._end_epoch(state, epoch + 1, epochs, state.loss / size)
             self.checkpoint.save(state)

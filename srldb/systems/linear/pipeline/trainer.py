@@ -31,6 +31,8 @@ from .system import Pipeline, limits_of, local_evidence, reranked_evidence
 
 log = logging.getLogger(__name__)
 
+_MANY_CANDIDATES = 2_000_000  # above this, the matrix of ai is too large to hold beside the others
+
 
 class PipelineTrainer(LinearTrainer):
     name, default_features, features_for_parsed = "pipeline", "lean", "spacy-default"
@@ -110,17 +112,17 @@ def local_stages(
 ) -> tuple[Pipeline, CrossTrained | None]:
     """Train the pipeline without a reranker. Return it with the folds' held-out predictions, if there are folds."""
     variants = [(data, options), *((fold.training, options) for fold in parts)]
-    # ac comes first because only it can exceed liblinear's size limit, so that error is raised before any fit starts.
-    ac, ai, pd, (pi,) = run_fits(
-        workers,
-        "Training classifiers",
-        [
-            argument_classification.examples(data).fits(features.groups("ac"), variants),
-            argument_identification.examples(data, pruner).fits(features.groups("ai"), variants),
-            disambiguation.fits(data, features.groups("pd"), variants),
-            predicate_identification.examples(data).fits(features.groups("pi"), variants[:1]),
-        ],
-    )
+    ai_examples = argument_identification.examples(data, pruner)
+    ac_fits = argument_classification.examples(data).fits(features.groups("ac"), variants)
+    ai_fits = ai_examples.fits(features.groups("ai"), variants)
+    pd_fits = disambiguation.fits(data, features.groups("pd"), variants)
+    pi_fits = predicate_identification.examples(data).fits(features.groups("pi"), variants[:1])
+    if len(ai_examples.rows) <= _MANY_CANDIDATES:
+        # Only ac can exceed liblinear's size limit. It comes first, so that error is raised before any fit starts.
+        ac, ai, pd, (pi,) = run_fits(workers, "Training classifiers", [ac_fits, ai_fits, pd_fits, pi_fits])
+    else:
+        (ai,) = run_fits(workers, "Training ai", [ai_fits])
+        ac, pd, (pi,) = run_fits(workers, "Training ac, pd and pi", [ac_fits, pd_fits, pi_fits])
     held_out = []
     for number, fold in enumerate(parts, 1):
         workers.report("Labelling folds", number - 1, len(parts))

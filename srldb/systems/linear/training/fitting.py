@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from ...._util.arrays import Ints, Mask
+from ...._util.memory import release_freed
 from ....corpus.columns import Rows
 from ....features.instances import Instances
 from ....features.sets import ANY_POS
@@ -20,6 +21,8 @@ from ..options import Options
 from ..stage import SVM_SCALE, Stage, pos_groups
 from . import liblinear
 from .training_set import TrainingSet
+
+_MANY_ENTRIES = 10_000_000  # building such a matrix leaves much freed memory behind
 
 T = TypeVar("T")
 # Replaces a large matrix with a handle that is cheap to send to the workers.
@@ -81,7 +84,12 @@ class Examples:
                 rows = self.rows[indexes]
                 spaces[group], matrix = FeatureSpace.fit([BIAS, *groups[group]], instances.source(rows), self.min_count)
                 liblinear.check_size(self.stage, len(spaces[group]), len(self.labels))
-                matrix, targets = share(liblinear.Matrix.of(matrix)), self.targets[indexes]
+                if is_large := matrix.nnz > _MANY_ENTRIES:
+                    release_freed()
+                matrix = liblinear.Matrix.of(matrix)
+                matrix, targets = share(matrix), self.targets[indexes]
+                if is_large:
+                    release_freed()
                 for number, (data, options) in enumerate(variants):
                     seed = liblinear.seed_of(options.seed, self.stage, group, number)
                     used = data.words[rows.predicate]
