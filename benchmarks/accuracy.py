@@ -11,6 +11,8 @@ import srldb
 
 LANGUAGES = {"de": "German", "es": "Spanish", "fi": "Finnish", "fr": "French", "it": "Italian", "zh": "Chinese"}
 OURS = ("default", "lean")
+# These had no part in making the set lean.
+UNSEEN = {"Finnish PropBank": "fipb/fipb-ud-dev.conllu", "Croatian": "conll09/hr-dev.conll"}
 DECODINGS = {"pipeline": {"reranker": False}, "reranker": {}, "oracle": {"oracle": True}}
 
 # Expected calibration error, in points, over ten bins of equal width.
@@ -53,10 +55,10 @@ def languages(options: argparse.Namespace, folder: Path) -> None:
         name, store = LANGUAGES[code], srldb.open(folder / f"{code}.duckdb")
         store.import_corpus(corpus_file(f"up1/{code}-up-dev.conllu", options.sentences, folder), name)
         thesis = [each for each in store.feature_sets() if each.startswith("thesis-")]
-        local[name] = {each: cross_validate(store, each, False, options) for each in [*OURS, *thesis]}
+        local[name] = {each: cross_validate(store, each, False, options) for each in ["default", *thesis]}
         # A reranker trains every classifier again on each of its own folds, so only the leading sets get one.
         finalists = sorted(thesis, key=local[name].get, reverse=True)[: options.finalists]
-        reranked[name] = {each: cross_validate(store, each, True, options) for each in [*OURS, *finalists]}
+        reranked[name] = {each: cross_validate(store, each, True, options) for each in ["default", *finalists]}
     show_gains(f"ArgF1, {options.folds} folds, no reranker", local)
     show_gains(f"ArgF1, {options.folds} folds, with reranker (tried on the best {options.finalists})", reranked)
 
@@ -70,13 +72,23 @@ def cross_validate(store: srldb.Store, features: str, reranker: bool, options: a
 def show_gains(title: str, results: dict[str, dict[str, float]]) -> None:
     rows = []
     for language, scores in results.items():
-        best = max((name for name in scores if name not in OURS), key=scores.get)
-        rows.append((language, f"`{best}`", *(scores[each] for each in (best, *OURS))))
+        best = max((name for name in scores if name != "default"), key=scores.get)
+        rows.append((language, f"`{best}`", scores[best], scores["default"], scores["default"] - scores[best]))
     average = ("Average", "", *(mean(row[column] for row in rows) for column in (2, 3, 4)))
-    show_table([title, "Best thesis set", "Its score", *(f"`{each}`" for each in OURS)], [*rows, average])
+    show_table([title, "Best thesis set", "Its score", "`default`", "Gain"], [*rows, average])
 
 
-PARTS = {"english": english, "languages": languages}
+def lean(options: argparse.Namespace, folder: Path) -> None:
+    files, rows = {LANGUAGES[code]: f"up1/{code}-up-dev.conllu" for code in options.languages} | UNSEEN, []
+    for name, file in files.items():
+        store = srldb.open(folder / f"{len(rows)}.duckdb")
+        store.import_corpus(corpus_file(file, options.sentences, folder), "corpus")
+        before, after = (cross_validate(store, each, True, options) for each in OURS)
+        rows.append((name, before, after, after - before))
+    show_table([f"ArgF1, {options.folds} folds, with reranker", "`default`", "`lean`", "Difference"], rows)
+
+
+PARTS = {"english": english, "languages": languages, "lean": lean}
 
 if __name__ == "__main__":
     parser = option_parser(__doc__)
