@@ -22,6 +22,7 @@ def draft(store, id, label="ARG4", corpus="c", number=1, span=(1, 1), sense="new
 
 
 @pytest.mark.parametrize("format", ["conllu", "up1", "up2", "conll09", "conll2012"])
+@pytest.mark.slow
 def test_a_commit_stores_the_changes_that_were_shown_in_any_format(small, format):
     small.export_corpus("c", "c.txt", format)
     small.import_corpus("c.txt", "other")

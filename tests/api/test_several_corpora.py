@@ -40,6 +40,7 @@ def test_a_corpus_has_the_commonest_spelling_of_its_propbank_labels():
 
 
 @pytest.mark.parametrize("options", [{}, {"system": "crf", "iterations": 10}], ids=["pipeline", "crf"])
+@pytest.mark.slow
 def test_two_corpora_in_two_spellings_teach_what_their_concatenation_does(trained, options):
     trained.split_corpus("sample-train", dev=0.5, test=0)
     respelt_copy(trained, "sample-train-dev", "short", labels="short")

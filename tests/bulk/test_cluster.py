@@ -95,6 +95,7 @@ def test_labels_equal_the_local_ones_though_a_worker_is_killed_midway(cli, train
     assert Path("out.jsonl").read_text("utf-8") == wanted * 3
 
 
+@pytest.mark.slow
 def test_an_encoder_labels_text_as_it_does_locally(cli, encoded, cluster):
     command = "parse", "-", "--text", "--model", "e", "--format", "jsonl"
     there = cli(*command, "--scheduler", cluster.address, stdin=b"The baker gave the children warm bread.").out

@@ -20,6 +20,7 @@ def test_a_file_a_pipe_and_a_folder_give_one_output_on_any_number_of_jobs(cli, t
     assert cli("parse", "-", "--model", "m", "--jobs", 1, stdin=SAMPLE.read_bytes()).out == wanted
 
 
+@pytest.mark.slow
 def test_text_gives_one_output_on_any_number_of_jobs(cli, annotated, small_parts):
     Path("a.txt").write_text("\n\n".join(each.text for each in srldb.read(SAMPLE)))
     options = "--text", "--model", "t", "--format", "jsonl", "--jobs"

@@ -25,6 +25,7 @@ def markdown_rows(document):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.slow
 def test_every_format_has_the_rows_of_the_terminal(saved, cli, command):
     terminal = [line.split() for line in cli(*command.split()).out.splitlines()]
     rows = markdown_rows(cli(*command.split(), "--format", "markdown").out)

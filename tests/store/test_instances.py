@@ -190,6 +190,7 @@ def test_retraining_extracts_only_new_sentences_and_predicates(new_store, extrac
     assert cold.train("c", **OPTIONS).model.blob == partly_warm
 
 
+@pytest.mark.slow
 def test_several_corpora_share_their_instances(new_store, extracted):
     store = new_store()
     cold = new_store("cold.duckdb")
@@ -238,6 +239,7 @@ def test_every_column_that_a_template_can_read_is_part_of_the_key(new_store, ext
     assert [sentences for sentences, _ in extracted] == [1, len(WORD_SCHEMA)]
 
 
+@pytest.mark.slow
 def test_instances_that_no_corpus_needs_are_dropped(new_store, extracted):
     store = new_store()
     fresh = new_store("fresh.duckdb")

@@ -8,6 +8,7 @@ from srldb.store import integrity, tables
 BLOCK, HEADERS = 256 * 1024, 3 * 4096
 
 
+@pytest.mark.slow
 def test_a_store_in_use_is_sound(trained):
     for name, text in TEXTS.items():
         trained.import_corpus(saved(text), name)

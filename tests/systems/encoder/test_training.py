@@ -73,6 +73,7 @@ def test_a_predicate_without_a_sense_is_still_learnt_as_a_predicate(encoded, tra
     assert sum(targets) == encoded.corpus("few").predicates > corpus.sentences
 
 
+@pytest.mark.slow
 def test_a_stopped_training_resumes_and_gives_the_same_model(encoded, train, monkeypatch, caplog):
     from srldb.systems.encoder.training import loop
 
@@ -147,6 +148,7 @@ def test_spans_are_learnt_without_trees_or_lemmas(encoded, train):
     assert encoded.evaluate("new", "few").scores.arg_f1 > 50  # the heads come from the spans and that corpus's trees
 
 
+@pytest.mark.slow
 def test_heads_are_learnt_without_spans_and_cross_validated_from_words_alone(encoded, train):
     encoded.subset_corpus("sample-train", "heads", "sentence <= 12")
     trained = train("heads", cv=2, epochs=1, layer="none")
