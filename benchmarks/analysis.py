@@ -26,7 +26,7 @@ def run(options: argparse.Namespace, folder: Path) -> None:
     store = srldb.open(folder / "srl.duckdb")
     for part, name in ENGLISH.items():
         store.import_corpus(corpus_file(name, options.sentences, folder), part)
-    for features in ("lean", "thesis-en"):
+    for features in ("default", "thesis-en"):
         say(f"Training {features}")
         store.train("train", name=features, features=features, dev="dev", reranker=False, jobs=options.jobs)
     page, seconds, sizes = folder / "report.html", {line: [] for line in TARGETS}, {}

@@ -1,4 +1,4 @@
-"""The longest sentences, input past a limit, and the size of a store after twenty trainings."""
+"""A corpus ten times the English training file, the longest sentences, input past a limit, and twenty trainings."""
 
 import argparse
 import subprocess
@@ -44,6 +44,19 @@ def flat(path: Path, predicates: int) -> Path:
             print(token, *word, "_", head, deprel, "_", "_", sense, *labels, sep="\t", file=stream)
         print(file=stream)
     return path
+
+
+def large_import(train: Path, folder: Path) -> list[Row]:
+    say("Importing once, and ten times as much")
+    large = folder / "large.conllu"
+    large.write_bytes((train.read_bytes().rstrip() + b"\n\n") * 10)
+    once, tenfold = (command("import", path, "--db", folder / f"{path.stem}.duckdb") for path in (train, large))
+    return [
+        ("Import, s", once.seconds, ""),
+        ("Import of ten times as much, s", tenfold.seconds, ""),
+        ("The ratio of the two", tenfold.seconds / once.seconds, 12),
+        ("Memory in the large import, GB", tenfold.peak_bytes / 1e9, 1.5),
+    ]
 
 
 def long_sentence(store: Path, folder: Path, jobs: int) -> list[Row]:
@@ -105,7 +118,7 @@ def main(options: argparse.Namespace, folder: Path) -> None:
     store = srldb.open(folder / "srl.duckdb")
     store.import_corpus(train, "train")
     show_conditions(options)
-    rows = refusals(folder)
+    rows = large_import(train, folder) + refusals(folder)
     rows += long_sentence(store.backup(folder / "chain.duckdb"), folder, options.jobs)
     show_table(["Measure", "srldb", "Target, at most"], rows + many_trainings(store, options, folder))
 

@@ -108,6 +108,7 @@ def repeated(corpus: Corpus, small: dict[str, Measured], folder: Path) -> None:
         "Extract and store `thesis-en`": ("extract", corpus.extract),
         "Train `lean`, no reranker": ("local", lambda: corpus.train("local")),
         "Train `lean`": ("default", lambda: corpus.train("default")),
+        "Select": ("select", lambda: corpus.select("screened")),
     }
     rows = []
     for job, (name, run) in jobs.items():

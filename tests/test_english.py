@@ -47,4 +47,4 @@ def test_a_short_training_of_the_smallest_encoder_labels_from_words_alone(englis
     trained = english.train("part", name="encoder", dev="dev-part", layer="none", **options)
     assert len(trained.model.parameters["revision"]) == 40
     assert trained.run.scores.arg_f1 >= 45
-    assert trained.run.scores.as_dict()["span_f1"] >= 38
+    assert trained.run.scores.as_dict()["span_f1"] >= 40

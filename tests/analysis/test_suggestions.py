@@ -83,6 +83,6 @@ def test_an_encoder_ranks_saved_text(encoded, cli):
 
 def test_writing_suggestions_warns_of_labels_that_an_update_would_take_for_corrections(pool, cli):
     warning = "The model's labels differ from those stored in 3 sentences."
-    assert warning in cli(*["corpus", "suggest", "pool", "--model", "m", "--limit", "3", "-o", "first.jsonl"]).err
-    cli(*["parse", "pool", "--model", "m", "--predicates", "find", "--save-as", "pool", "--update"])
-    assert "differ" not in cli(*["corpus", "suggest", "pool", "--model", "m", "--limit", "3", "-o", "second.jsonl"]).err
+    assert warning in cli("corpus", "suggest", "pool", "--model", "m", "--limit", "3", "-o", "first.jsonl").err
+    cli("parse", "pool", "--model", "m", "--predicates", "find", "--save-as", "pool", "--update")
+    assert "differ" not in cli("corpus", "suggest", "pool", "--model", "m", "--limit", "3", "-o", "second.jsonl").err
