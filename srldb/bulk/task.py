@@ -1,8 +1,8 @@
 """What a worker does: read, label and render some parts of the inputs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import accumulate, compress, groupby, islice, pairwise
+from dataclasses import dataclass, field
+from itertools import accumulate, groupby, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -103,7 +103,7 @@ class Task:
         if needs_sentences or not (part.target and isinstance(given, Blocks)):
             return _Read(part, None, list(given))
         if sheet := Sheet.of(given, part.target.name, find=request.predicates == "find"):
-            given = replace(given, blocks=list(compress(given.blocks, ~sheet.is_plain)))
+            given = given.only(~sheet.is_plain)
         return _Read(part, sheet, list(given))
 
     def _labelled(self, model: Model, request: Request, read: list[_Read], threads: int) -> Iterator[Done]:

@@ -33,11 +33,28 @@ def checked_layer(name: str) -> LayerName:
 
 
 def _comment(pattern: re.Pattern[str], comments: Sequence[str]) -> str | None:
-    return next((match[1] for match in map(pattern.match, comments) if match), None)
+    for comment in comments:
+        if match := pattern.match(comment):
+            return match[1]
+    return None
 
 
 def sent_id_in(comments: Sequence[str]) -> str | None:
     return _comment(_SENT_ID, comments)
+
+
+def text_in(comments: Sequence[str], forms: Sequence[str]) -> str:
+    if exact := _comment(_EXACT_TEXT, comments):
+        return str(json.loads(exact))
+    return _comment(_TEXT, comments) or " ".join(forms)
+
+
+def document_in(comments: Sequence[str]) -> str | None:
+    return _comment(_DOCUMENT, comments)
+
+
+def start_in(comments: Sequence[str]) -> int:
+    return int(_comment(_START, comments) or 0)
 
 
 def source_sent_id_in(comments: Sequence[str]) -> str | None:
@@ -236,18 +253,16 @@ class Sentence:
 
     @property
     def text(self) -> str:
-        if exact := _comment(_EXACT_TEXT, self.comments):
-            return str(json.loads(exact))
-        return _comment(_TEXT, self.comments) or " ".join(self.forms)
+        return text_in(self.comments, self.forms)
 
     @property
     def document(self) -> str | None:
-        return _comment(_DOCUMENT, self.comments)
+        return document_in(self.comments)
 
     @property
     def start(self) -> int:
         """The character offset of `text` in its document, or 0 for a sentence with no document."""
-        return int(_comment(_START, self.comments) or 0)
+        return start_in(self.comments)
 
     @property
     def default_layer(self) -> LayerName:

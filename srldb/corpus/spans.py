@@ -3,7 +3,7 @@
 The rules use the relation names of the common annotation schemes, never the words of a particular language.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -68,11 +68,15 @@ class Tree:
 
     def spans(self, predicate: Predicate) -> dict[int, tuple[int, int]]:
         """Map each argument's head to the first and last token of its span. The spans never overlap."""
-        token = predicate.token
+        return self.spans_of(predicate.token, [argument.head for argument in predicate.arguments])
+
+    def spans_of(self, predicate: int, heads: Iterable[int]) -> dict[int, tuple[int, int]]:
+        """Like `spans`, given the tokens of a predicate and of its arguments' heads."""
+        token = predicate
         below = {token: token}  # for each ancestor of the predicate, the next word on the way down to it
         while self._heads[token]:
             below[self._heads[token]], token = token, self._heads[token]
-        taken = {predicate.token, *(argument.head for argument in predicate.arguments)}
+        taken = {predicate, *heads}
         tops = {}
         for head in sorted(taken):
             climbs = head not in below and self._relations[head] in _STANDS_FOR_HEAD
@@ -80,10 +84,10 @@ class Tree:
         spans = {}
         for head, top in tops.items():
             is_support = head in below and self._relations[below[head]] in _COMPLEMENTS
-            if head == predicate.token or is_support or not self._children[top]:
+            if head == predicate or is_support or not self._children[top]:
                 spans[head] = head, head
             else:
-                members = self._members(top, taken - {head}, below.get(head), predicate.token)
+                members = self._members(top, taken - {head}, below.get(head), predicate)
                 spans[head] = self._contiguous_span(head, members, taken)
         return spans
 

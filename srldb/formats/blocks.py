@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import groupby, islice
 from typing import TextIO
 
 from .._util.errors import FormatError, SrldbError
@@ -23,6 +24,11 @@ _COMMENT_JOINED_TO_ROW = "a comment runs on from this row, as when files are joi
 
 _BEFORE_FIRST_TOKEN = re.compile(r"1-\d+|0\.\d+")
 _ANY_ID = re.compile(r"\d+([-.]\d+)?")
+# Comments that do not end in a tab, and then rows with tabs, whose IDs start at 1 only once.
+_ORDINARY = re.compile(
+    r"(?P<comments>(?:#.*(?<!\t)\n)*+)(?:1-[0-9]+\t.*\n)?1\t.*\n(?:(?:[2-9]|1[0-9.])[-.0-9]*\t.*\n)*+"
+)
+_RUN_LINES = 200  # lines that are held at once, each of which may take MAX_LINE bytes
 # Patterns for the start of a row which show that the real cause of a fault is how the file was saved.
 _SAVING_MISTAKES = {
     re.compile(
@@ -186,53 +192,86 @@ def split_blocks(
 
     block, comments, ended = Block(file), list[str](), False
     declaration, id_column, previous, error = "", 0, "", None
-    for number, raw in enumerate(lines, 1):
-        line = raw.rstrip("\n").lstrip("\ufeff")
-        if not line or line.isspace():
-            ended = True
+    for first, run in _runs(lines):
+        is_between_sentences = (ended or not block.numbers) and not (comments or error)
+        if is_between_sentences and not (bracketed or declaration) and (ordinary := _ordinary_block(run, first, file)):
+            if block.numbers:
+                yield block
+            block, ended, previous = ordinary, False, ordinary.row_lines[-1].partition("\t")[0]
             continue
-        if ("\x00" in line or not line.isascii()) and UNDECODED.search(line):
-            error = error or raise_unless_lenient(number, not_in(encoding, line))
-        if line[0] == "#" and _is_comment(line, id_column, bracketed):
-            line = line.rstrip("\t")  # spreadsheets pad comments like any other row
-            if columns := usual_names(declared_columns(line)):
-                declaration, id_column = line, columns.index("ID") if "ID" in columns else 0
-            elif bracketed and block.numbers and line.startswith(END_OF_DOCUMENT):
-                block.add_comments([line])
+        for number, raw in enumerate(run, first):
+            line = raw.rstrip("\n").lstrip("\ufeff")
+            if not line or line.isspace():
+                ended = True
+                continue
+            if ("\x00" in line or not line.isascii()) and UNDECODED.search(line):
+                error = error or raise_unless_lenient(number, not_in(encoding, line))
+            if line[0] == "#" and _is_comment(line, id_column, bracketed):
+                line = line.rstrip("\t")  # spreadsheets pad comments like any other row
+                if columns := usual_names(declared_columns(line)):
+                    declaration, id_column = line, columns.index("ID") if "ID" in columns else 0
+                elif bracketed and block.numbers and line.startswith(END_OF_DOCUMENT):
+                    block.add_comments([line])
+                else:
+                    comments.append(line)
+                continue
+            spaced = "\t" not in line
+            if bracketed:
+                identifier, restarts = "", starts_sentence(cells_in(line))
             else:
-                comments.append(line)
-            continue
-        spaced = "\t" not in line
-        if bracketed:
-            identifier, restarts = "", starts_sentence(cells_in(line))
-        else:
-            line = "\t".join(cell for cell in line.split(" ") if cell) if spaced else line
-            identifier = cell_of(line.rstrip(" ").split("\t"), id_column) if id_column else line.partition("\t")[0]
-            restarts = identifier[:1] in "01" and _restarts(identifier, previous)
-        if block.numbers and (ended or restarts):
-            if not (ended or bracketed) and "# " in block.row_lines[-1].rstrip(" ").rpartition("\t")[2]:
-                block.error = block.error or raise_unless_lenient(block.numbers[-1], _COMMENT_JOINED_TO_ROW)
-            yield block
-            block = Block(file)
-        if not block.numbers:
-            block.declaration, block.bracketed = declaration, bracketed
-        ended, previous = False, identifier
-        if comments:
-            block.add_comments(comments)
-        block.spaced |= spaced
-        block.lines.append(line)
-        block.row_lines.append(line)
-        block.numbers.append(number)
-        if len(block.numbers) == 3 * MAX_TOKENS:  # ranges and empty nodes are rows too
-            error = error or raise_unless_lenient(block.numbers[0], TOO_LONG)
-        if error:
-            block.error, error = block.error or error, None
+                line = "\t".join(cell for cell in line.split(" ") if cell) if spaced else line
+                identifier = cell_of(line.rstrip(" ").split("\t"), id_column) if id_column else line.partition("\t")[0]
+                restarts = identifier[:1] in "01" and _restarts(identifier, previous)
+            if block.numbers and (ended or restarts):
+                if not (ended or bracketed) and "# " in block.row_lines[-1].rstrip(" ").rpartition("\t")[2]:
+                    block.error = block.error or raise_unless_lenient(block.numbers[-1], _COMMENT_JOINED_TO_ROW)
+                yield block
+                block = Block(file)
+            if not block.numbers:
+                block.declaration, block.bracketed = declaration, bracketed
+            ended, previous = False, identifier
+            if comments:
+                block.add_comments(comments)
+            block.spaced |= spaced
+            block.lines.append(line)
+            block.row_lines.append(line)
+            block.numbers.append(number)
+            if len(block.numbers) == 3 * MAX_TOKENS:  # ranges and empty nodes are rows too
+                error = error or raise_unless_lenient(block.numbers[0], TOO_LONG)
+            if error:
+                block.error, error = block.error or error, None
     if block.numbers:
         block.add_comments(comments)
         block.error = block.error or error
         yield block
     elif error:
         raise error
+
+
+def _runs(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    """Yield each run of blank or of other lines with the number of its first line. A long run comes in pieces."""
+    number, run = 1, list[str]()
+    try:
+        for _, group in groupby(lines, str.isspace):
+            for line in group:
+                run.append(line)
+                run += islice(group, _RUN_LINES - 1)
+                yield number, run
+                number, run = number + len(run), []
+    except FormatError:
+        yield number, run  # these lines may hold an earlier fault
+        raise
+
+
+def _ordinary_block(lines: list[str], first: int, file: str) -> Block | None:
+    """Return the block of these lines if they are one sentence that needs none of the care of `split_blocks`."""
+    text = "".join(lines)
+    if not (match := _ORDINARY.fullmatch(text)) or "global.columns" in match["comments"]:
+        return None
+    if "\x00" in text or (not text.isascii() and UNDECODED.search(text)):
+        return None
+    stripped, count = text[:-1].split("\n"), match["comments"].count("\n")
+    return Block(file, stripped, stripped[:count], stripped[count:], list(range(first + count, first + len(stripped))))
 
 
 def cell_of(row: Sequence[str], column: int) -> str:

@@ -3,35 +3,25 @@
 import re
 from dataclasses import replace
 
-from ..corpus.sentence import Layer, LayerName, Sentence
+from ..corpus.sentence import LayerName, Sentence
 from .blocks import Block
-from .layout import Column, Layout, blank_from, fillpred_column, id_column, semantic_columns, text_column
+from .layout import Column, Grid, Layout, blank_from, fillpred_column, id_column, semantic_columns, text_column
 from .table import Table
 
 _WHITE_SPACE = re.compile(r"[^\S\t\n]")
-
-
-def _layer(table: Table, shift: int, head_name: str) -> Layer:
-    return Layer(
-        lemma=table.cells(2 + shift),
-        upos=[None] * table.length,
-        xpos=table.tags(4 + shift),
-        feats=table.cells(6 + shift),
-        head=table.heads(8 + shift, head_name),
-        deprel=table.tags(10 + shift),
-    )
+_GOLD = {"lemma": 2, "xpos": 4, "feats": 6, "head": 8, "deprel": 10}
+_GRID = Grid({"gold": _GOLD, "predicted": {name: at + 1 for name, at in _GOLD.items()}}, 12, has_fillpred=True)
 
 
 def _read(block: Block, marks_only: bool) -> Sentence:
-    table = Table(block, 12)
-    gold, predicted = _layer(table, 0, "HEAD"), _layer(table, 1, "PHEAD")
-    predicates = table.predicates(13, has_fillpred=True, marks_only=marks_only)
+    table = Table(block, _GRID.width)
+    gold, predicted = table.layer(_GRID.layers["gold"], "HEAD"), table.layer(_GRID.layers["predicted"], "PHEAD")
+    predicates = table.predicates(_GRID.sense, has_fillpred=True, marks_only=marks_only)
     if any(predicate.sense for predicate in predicates):
-        table.require(14, "its PRED column")
+        table.require(_GRID.sense + 1, "its PRED column")
     deps, misc = [None] * table.length, [None] * table.length
-    return Sentence(
-        table.forms(), gold, predicted, predicates, deps, misc, (), block.comments, unannotated=table.is_blank(12)
-    )
+    unannotated = table.is_blank(_GRID.width)
+    return Sentence(table.forms(), gold, predicted, predicates, deps, misc, (), block.comments, unannotated=unannotated)
 
 
 def _write(sentence: Sentence) -> list[Column]:
@@ -56,4 +46,4 @@ def as_submission(sentence: Sentence, layer: LayerName) -> Sentence:
     return replace(sentence, gold=gold, comments=(), nodes=(), source=None)
 
 
-CONLL09 = Layout("conll09", "conll09", _read, _write, blank_from(13), node_cells=0)
+CONLL09 = Layout("conll09", "conll09", _read, _write, blank_from(_GRID.sense), node_cells=0, grid=_GRID)

@@ -6,9 +6,10 @@ from ..corpus.rules import NO_SEMANTICS
 from ..corpus.sentence import Layer, Predicate, Sentence
 from .blocks import Block
 from .declarations import COLUMNS
-from .layout import Column, Layout, blank_from, id_column, text_column
+from .layout import Column, Grid, Layout, blank_from, id_column, text_column
 from .table import Table
 
+GRID = Grid({"gold": {"lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "head": 6, "deprel": 7}}, len(COLUMNS))
 SYNTAX_CELLS = 8  # a row with fewer cells than this is truncated
 _NAME_THE_FORMAT = "Name the file's format, or keep files of different formats apart."
 
@@ -16,14 +17,7 @@ _NAME_THE_FORMAT = "Name the file's format, or keep files of different formats a
 def read_syntax(
     table: Table, predicates: Sequence[Predicate], *, has_deps_and_misc: bool = True, unannotated: bool = False
 ) -> Sentence:
-    layer = Layer(
-        lemma=table.cells(2),
-        upos=table.tags(3),
-        xpos=table.tags(4),
-        feats=table.cells(5),
-        head=table.heads(6, "HEAD"),
-        deprel=table.tags(7),
-    )
+    layer = table.layer(GRID.layers["gold"], "HEAD")
     nothing = [None] * table.length
     deps, misc = (table.cells(8), table.cells(9)) if has_deps_and_misc else (nothing, [*nothing])
     predicted, comments = Layer.empty(table.length), list(table.block.comments)
@@ -66,4 +60,4 @@ def _read(block: Block, marks_only: bool) -> Sentence:
     return read_syntax(table, (), unannotated=True)
 
 
-CONLLU = Layout("conllu", "conllu", _read, syntax_columns, blank_from(10), columns=COLUMNS)
+CONLLU = Layout("conllu", "conllu", _read, syntax_columns, blank_from(10), columns=COLUMNS, grid=GRID)

@@ -1,10 +1,11 @@
 """The `Layout` interface of the column formats, and helpers for writing their columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..corpus.rules import NODE_ID
-from ..corpus.sentence import Predicate, Sentence
+from ..corpus.sentence import LayerName, Predicate, Sentence
 from .blocks import Block, cell_of
 from .table import IDS
 
@@ -12,7 +13,19 @@ Column = Sequence[str]
 Row = list[str]
 
 
-@dataclass(frozen=True)
+class Grid(NamedTuple):
+    """The columns of a layout that has its syntax first, then any senses, and then a label column per predicate."""
+
+    layers: Mapping[LayerName, Mapping[str, int]]  # the column of each attribute of a layer
+    width: int  # of the syntax
+    has_fillpred: bool = False
+
+    @property
+    def sense(self) -> int:
+        return self.width + self.has_fillpred
+
+
+@dataclass(frozen=True, eq=False)
 class Layout:
     name: str
     format: str  # the name that users know; one format may have several layouts
@@ -24,6 +37,7 @@ class Layout:
     # For a layout that cannot hold every sense and label: converts a predicate to the closest form that it can hold.
     spell: Callable[[Predicate], Predicate] | None = None
     words: Callable[[Block], list[str]] | None = None  # for a layout whose rows do not start with ID and FORM
+    grid: Grid | None = None  # for a layout that can also be read in columns, by cells.py
 
 
 def words_of(block: Block, layout: Layout) -> list[str]:

@@ -3,9 +3,9 @@
 import logging
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 from .._util.errors import FormatError, SrldbError
 from .._util.files import PathLike
@@ -13,7 +13,7 @@ from .._util.plurals import count_of
 from ..corpus.columns import in_batches
 from ..corpus.edits import snapshot
 from ..corpus.rules import LABELS_ONLY, is_bracketed
-from ..corpus.sentence import AsRead, Declared, Layer, LayerName, Origin, Reading, Sentence
+from ..corpus.sentence import Declared, Layer, LayerName, Origin, Reading, Sentence
 from .blocks import Block, display_name, stored_block
 from .bracket_rows import GAP
 from .declarations import declared_columns
@@ -66,11 +66,13 @@ class Blocks:
     marks_only: bool = False
     layer: LayerName | None = None
     needs_tree: bool = False
-    editable: bool = True
 
     def __iter__(self) -> Iterator[Sentence]:
-        options = {name: getattr(self, name) for name in ("marks_only", "lenient", "layer", "needs_tree", "editable")}
+        options = {name: getattr(self, name) for name in ("marks_only", "lenient", "layer", "needs_tree")}
         return (sentence_of(block, self.layout, **options) for block in self.blocks)
+
+    def only(self, kept: Iterable[bool]) -> "Blocks":
+        return replace(self, blocks=list(compress(self.blocks, kept)))
 
 
 @dataclass
@@ -115,7 +117,7 @@ class Reader:
         layout, blocks = self.blocks(path, format)
         has_trees, blocks = _has_trees(blocks, layout)
         for batch in in_batches(blocks, rows, Block.size, before_error=True):
-            yield Blocks(batch, layout, lenient=self.skip_invalid, needs_tree=has_trees, editable=False)
+            yield Blocks(batch, layout, lenient=self.skip_invalid, needs_tree=has_trees)
 
     def in_place(
         self, path: PathLike, format: str | None = None, *, marks_only: bool = False, allow_cycles: bool = False
@@ -215,20 +217,17 @@ def sentence_of(
     lenient: bool,
     layer: LayerName | None = None,
     needs_tree: bool = False,
-    editable: bool = True,
 ) -> Sentence:
     """Parse a block into a sentence.
 
     The sentence is faulty if it has no tree in `layer` or, with `needs_tree`, no tree in either layer. If `lenient` is
     true, a faulty block gives a sentence with a `fault` instead of raising an error. So does a bracket sentence that
     the UD file lacks, since the two files need not hold the same sentences.
-
-    A sentence that is not `editable` is quicker to read, as it lacks the snapshot by which edits are found.
     """
     try:
         if block.error:
             raise block.error
-        sentence = block.sentence or _sentence(block, layout, marks_only, editable)
+        sentence = block.sentence or _sentence(block, layout, marks_only)
         if sentence.fault:
             raise sentence.fault
         if layer and not sentence.layer(layer).has_tree:
@@ -267,7 +266,7 @@ def is_not_in_propbank(comments: Sequence[str]) -> bool:
     return any(map(_NOT_IN_PROPBANK.match, comments))
 
 
-def _sentence(block: Block, layout: Layout, marks_only: bool, editable: bool = True) -> Sentence:
+def _sentence(block: Block, layout: Layout, marks_only: bool) -> Sentence:
     sentence = layout.read(block, marks_only)
     is_declared = block.declaration or is_bracketed(layout.name)
     _set(
@@ -278,9 +277,7 @@ def _sentence(block: Block, layout: Layout, marks_only: bool, editable: bool = T
         origin=Origin(block.file, block.numbers[0], block.short_rows),
         declared=Declared(block.declaration, block.columns, [*block.comments], block.rows) if is_declared else None,
     )
-    if editable:
-        return _with_snapshot(sentence, block)
-    return _set(sentence, as_read=AsRead(None, None, None, block.reading, block.remarks))
+    return _with_snapshot(sentence, block)
 
 
 def _with_snapshot(sentence: Sentence, block: Block) -> Sentence:

@@ -49,7 +49,7 @@ def as_record(sentence: Sentence) -> dict[str, Any]:
 
 def _multiword_tokens(sentence: Sentence) -> list[dict[str, Any]]:
     """Return the written words that stand for several tokens, without which the tokens would not match the text."""
-    ranges = multiword_ranges(sentence).items()
+    ranges = multiword_ranges(sentence.nodes, len(sentence)).items()
     return [{"span": [first, last], "text": text} for first, (last, text) in ranges]
 
 

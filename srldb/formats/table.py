@@ -1,13 +1,13 @@
 """A block read as columns, with the checks that all formats share."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import median_low, mode
 
 from .._util.errors import FormatError
 from .._util.plurals import count_of
 from ..corpus.rules import EMPTY, MAX_TOKENS, NO_SEMANTICS, NO_SENSE, NODE_ID, TOO_LONG, roles_in, token_on_cycle
-from ..corpus.sentence import Argument, Cells, Node, Predicate
+from ..corpus.sentence import Argument, Cells, Layer, Node, Predicate
 from .blocks import Block, cell_of
 
 IDS = tuple(str(token) for token in range(1, MAX_TOKENS + 1))
@@ -42,7 +42,7 @@ class Table:
         tokens: list[int] = []
         for at, row in enumerate(self.block.rows):
             if NODE_ID.fullmatch(row[0]):
-                self.nodes.append(Node(len(tokens), [cell or "_" for cell in (row + ["_"] * 10)[:10]]))
+                self.nodes.append(node_of(row, len(tokens)))
             elif row[0].strip(" ") == str(len(tokens) + 1):
                 tokens.append(at)
             elif row[0].isdecimal():
@@ -111,6 +111,17 @@ class Table:
 
     def forms(self) -> Sequence[str]:
         return [form or "_" for form in self.raw(1)]
+
+    def layer(self, columns: Mapping[str, int], head_name: str) -> Layer:
+        """Read a layer, given the column of each of its attributes."""
+        return Layer(
+            lemma=self.cells(columns["lemma"]),
+            upos=self.tags(columns["upos"]) if "upos" in columns else [None] * self.length,
+            xpos=self.tags(columns["xpos"]),
+            feats=self.cells(columns["feats"]),
+            head=self.heads(columns["head"], head_name),
+            deprel=self.tags(columns["deprel"]),
+        )
 
     def heads(self, column: int, name: str) -> Sequence[int | None]:
         """Return a column of heads, checking that it forms a forest or is entirely empty."""
@@ -206,6 +217,10 @@ class Table:
             if cell != "Y" and cell not in NO_SEMANTICS:
                 raise self.fault(row, f"column {column + 1} (FILLPRED) must be Y or empty, not '{cell[:40]}'.")
         return [cell == "Y" for cell in cells]
+
+
+def node_of(row: list[str], after: int) -> Node:
+    return Node(after, [cell or "_" for cell in (row + ["_"] * 10)[:10]])
 
 
 def _shows_misc(row: list[str], sense_column: int) -> bool:

@@ -4,17 +4,25 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
+import pyarrow as pa
+
+from .._util.arrays import Mask
 from .._util.errors import FormatError, SrldbError
 from .._util.files import PathLike
 from ..corpus.edits import checked
 from ..corpus.rules import LABELS_ONLY
 from ..corpus.sentence import Sentence
+from ..formats.cells import Cells, plain_cells
 from ..formats.detection import LAYOUTS
+from ..formats.losses import Losses
 from ..formats.oddities import Oddities
 from ..formats.reader import Blocks, Reader
+from . import cell_staging
 from .staging import CorpusFormat, StagedBatch
 
 BATCH_ROWS = 10_000
+_MIN_COLUMN_ROWS = 1_000  # fewer are quicker to read as sentences
 
 
 class FilePart(NamedTuple):
@@ -60,17 +68,49 @@ def _parts(paths: Sequence[PathLike], reader: Reader, format: str | None) -> Ite
 
 
 def stage(group: Sequence[FilePart]) -> tuple[list[StagedBatch], list[ReadReport]]:
-    valid: list[Sentence] = []
-    reports = []
-    for path, blocks, error in group:
-        if error:
-            raise error
-        sentences, oddities = list(blocks or ()), Oddities()
-        for each in sentences:
-            if not each.fault:
-                oddities.add(each)
-                valid.append(checked(each) if each.layout in LABELS_ONLY else each)
-        reports.append(ReadReport(path, not blocks, [each.fault for each in sentences], oddities))
+    staged, waiting, reports = [], list[Sentence](), []
+    for part in group:
+        if part.error:
+            raise part.error
+        blocks, oddities = part.blocks, Oddities()
+        plain = plain_cells(blocks) if blocks and blocks.needs_tree and part.size() >= _MIN_COLUMN_ROWS else None
+        is_plain = plain[0] if plain else np.zeros(len(blocks.blocks) if blocks else 0, dtype=bool)
+        others = list(blocks.only(~is_plain) if blocks else ())
+        for each in others:
+            oddities.add(each)
+        faults = (each.fault for each in others)
+        all_faults = [None if each else next(faults) for each in is_plain.tolist()]
+        reports.append(ReadReport(part.path, not blocks, all_faults, oddities))
+        valid = [checked(each) if each.layout in LABELS_ONLY else each for each in others if not each.fault]
+        if blocks and plain:
+            is_plain = is_plain[[not fault for fault in all_faults]]
+            staged += [*_staged(waiting), _staged_together(blocks.only(plain[0]), plain[1], valid, is_plain)]
+            waiting = []
+        else:
+            waiting += valid
+    return [*staged, *_staged(waiting)], reports
+
+
+def _staged(sentences: Sequence[Sentence]) -> list[StagedBatch]:
     # Sentences that cannot share a corpus go into separate batches, so that the one unlike the corpus's first is named.
-    runs = [list(run) for _, run in groupby(valid, lambda each: (each.layout, each.written_layer.has_tree))]
-    return [StagedBatch.of(run, CorpusFormat(run[0], LAYOUTS[run[0].layout])) for run in runs], reports
+    runs = [list(run) for _, run in groupby(sentences, lambda each: (each.layout, each.written_layer.has_tree))]
+    return [StagedBatch.of(run, CorpusFormat(run[0], LAYOUTS[run[0].layout])) for run in runs]
+
+
+def _staged_together(plain: Blocks, cells: Cells, others: Sequence[Sentence], is_plain: Mask) -> StagedBatch:
+    """Stage the plain sentences and the others of one part. `is_plain` gives their order."""
+    format = CorpusFormat(next(iter(plain)) if is_plain[0] else others[0], plain.layout)
+    tables = cell_staging.tables_of(plain, cells)
+    if not others:
+        return StagedBatch(format, tables, Losses())
+    rest = StagedBatch.of(others, format)
+    for name in tables:
+        both = pa.concat_tables([_placed(tables[name], is_plain), _placed(rest.tables[name], ~is_plain)])
+        tables[name] = both.take(np.argsort(both["sentence"].to_numpy(), kind="stable"))
+    return rest._replace(tables=tables)
+
+
+def _placed(table: pa.Table, places: Mask) -> pa.Table:
+    """Renumber a table's sentences, so that they take these places among others."""
+    numbers = np.flatnonzero(places)[table["sentence"].to_numpy() - 1] + 1
+    return table.set_column(0, table.field(0), pa.array(numbers, table.field(0).type))

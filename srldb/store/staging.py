@@ -29,25 +29,25 @@ from ..formats.records import from_rows
 from .tables import ENTRY_PARTS
 
 _TEXT, _INT, _BIG, _FLOAT = pa.string(), pa.int32(), pa.int64(), pa.float64()
-_SENTENCES = pa.schema(
+SENTENCES = pa.schema(
     {"sentence": _INT, "sent_id": _TEXT, "text": _TEXT, "length": _INT, "predicates": _INT, "source": _TEXT}
     | {"document": _TEXT, "start_char": _BIG, "annotated": pa.bool_(), "reading": _TEXT, "joined_spans": pa.bool_()}
     | {"uid": _TEXT, "provenance": _TEXT}
 )
 # The columns from which a sentence is rebuilt.
 STATE = ("sentence", "source", "reading", "annotated", "joined_spans", "uid", "provenance")
-_CONTENTS = pa.schema({"sentence": _INT, "digest": _TEXT, "content": _TEXT})
-_PREDICATES = pa.schema(
+CONTENTS = pa.schema({"sentence": _INT, "digest": _TEXT, "content": _TEXT})
+PREDICATES = pa.schema(
     {"sentence": _INT, "predicate": _INT, "sense": _TEXT, "probability": _FLOAT, "span_first": _INT, "span_last": _INT}
 )
-_ARGUMENTS = pa.schema(
+ARGUMENTS = pa.schema(
     {"sentence": _INT, "predicate": _INT, "place": _INT, "argument": _INT, "label": _TEXT, "probability": _FLOAT}
     | {"span_first": _INT, "span_last": _INT, "text": _TEXT, "start_char": _BIG, "end_char": _BIG}
     | {"span_source": _TEXT}
 )
 # Columns that cannot be checked against a sentence's source lines: probabilities are not in the lines, and a later
 # release may compute spans differently.
-NOT_FROM_SOURCE = ["contents.digest", "predicates.probability", *(f"arguments.{name}" for name in _ARGUMENTS.names[5:])]
+NOT_FROM_SOURCE = ["contents.digest", "predicates.probability", *(f"arguments.{name}" for name in ARGUMENTS.names[5:])]
 
 
 class CorpusFormat(NamedTuple):
@@ -176,7 +176,7 @@ def restored(
     adding = predicates["probability"], arguments["probability"], sentences["joined_spans"]
     if any(column.null_count < len(column) for column in adding) or (parser and is_bracketed(layout)):
         arguments_of: dict[tuple[int, int], list[Argument]] = {}
-        for number, token, _, head, label, probability, first, last, *phrase, source in _rows(arguments, _ARGUMENTS):
+        for number, token, _, head, label, probability, first, last, *phrase, source in _rows(arguments, ARGUMENTS):
             if source == "model":
                 learnt.add(number)
             if probability is None:
@@ -184,7 +184,7 @@ def restored(
             else:
                 argument = Argument(head, label, probability, (first, last), *phrase)
             arguments_of.setdefault((number, token), []).append(argument)
-        for number, token, sense, probability, first, last in _rows(predicates, _PREDICATES):
+        for number, token, sense, probability, first, last in _rows(predicates, PREDICATES):
             found.setdefault(number, []).append(
                 Predicate(token, sense, arguments_of.get((number, token), []), probability)
             )
@@ -316,18 +316,23 @@ def _tables(originals: Sequence[Sentence], batch: Sequence[Sentence], contents: 
                 phrase = *(arg.span or ()), arg.text, arg.start, arg.end
                 source = sentence.span_source(given.arguments[at])
                 arguments.append((number, each.token, at, *arg[:3], *phrase, source))
-        digest = hashlib.sha256(f"{beside}{content}{sentence.source}".encode()).hexdigest()[:32]
-        digests.append((number, digest, content))
+        digests.append((number, digest_of(beside, content, sentence.source), content))
     gold = Syntax(layer_columns(batch, "gold"), np.array([len(sentence) for sentence in batch]))
-    predicted = layer_columns(batch, "predicted").drop_columns("form")
-    tokens = pa.table(
-        [gold.sentence + 1, gold.token, *gold.words.columns, *predicted.columns],
-        ["sentence", "token", *WORD_SCHEMA.names, *(f"p{name}" for name in predicted.column_names)],
-    )
     return (
-        from_rows(sentences, _SENTENCES),
-        tokens,
-        from_rows(predicates, _PREDICATES),
-        from_rows(arguments, _ARGUMENTS),
-        from_rows(digests, _CONTENTS),
+        from_rows(sentences, SENTENCES),
+        token_table(gold, layer_columns(batch, "predicted")),
+        from_rows(predicates, PREDICATES),
+        from_rows(arguments, ARGUMENTS),
+        from_rows(digests, CONTENTS),
     )
+
+
+def digest_of(beside: Sequence[object], content: str, source: str | None) -> str:
+    """Return a hash that equal entries share. `beside` is whatever they hold besides their content and lines."""
+    return hashlib.sha256(f"{beside}{content}{source}".encode()).hexdigest()[:32]
+
+
+def token_table(gold: Syntax, predicted: pa.Table) -> pa.Table:
+    columns = {name: gold.words[name] for name in WORD_SCHEMA.names}
+    columns |= {f"p{name}": predicted[name] for name in WORD_SCHEMA.names[1:]}
+    return pa.table({"sentence": gold.sentence + 1, "token": gold.token} | columns)
