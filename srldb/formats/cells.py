@@ -98,21 +98,25 @@ class Cells:
         """How many label cells each token has."""
         return np.maximum(self.widths - self.grid.sense - 1, 0)
 
+    def filled_cells(self, first: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+        """Return the word and the column of each cell that is not empty, among `sizes` cells from column `first`."""
+        word, column = owners_of(sizes), ranges(first, sizes)
+        is_filled = _mask(pc.not_equal(self.rows.values.take(self._starts[word] + column), "_"))
+        return word[is_filled], column[is_filled]
+
+    @cached_property
     def label_cells(self) -> Labels:
-        """Return the label cells that are not empty, of the sentences that have a label column for each predicate."""
-        predicates = self.count(self.is_marked)
-        sizes = self.label_columns * (self.label_columns == predicates[self.sentence])
-        first = self._starts + self.grid.sense + 1
-        at = ranges(first, sizes)
-        is_filled = _mask(pc.not_equal(self.rows.values, "_"))[at]
-        at, word = at[is_filled], owners_of(sizes)[is_filled]
-        owner = offsets_of(predicates)[self.sentence[word]] + at - first[word]
+        """The cells of the predicates' label columns that are not empty."""
+        predicates, first = self.count(self.is_marked), self.grid.sense + 1
+        sizes = np.minimum(self.label_columns, predicates[self.sentence])
+        word, column = self.filled_cells(np.full(len(sizes), first), sizes)
+        owner, at = offsets_of(predicates)[self.sentence[word]] + column - first, self._starts[word] + column
         order = np.argsort(owner, kind="stable")
         return Labels(owner[order], word[order], self.rows.values.take(at[order]))
 
     def arguments(self) -> Labels:
         """Return the roles in the label cells. A composite label such as ACT|PAT is two arguments."""
-        owner, word, cells = self.label_cells()
+        owner, word, cells = self.label_cells
         coded = cells.dictionary_encode()
         roles = pa.array(map(roles_in, coded.dictionary.to_pylist()), pa.list_(pa.string())).take(coded.indices)
         cell = pc.list_parent_indices(roles).to_numpy()
@@ -177,9 +181,12 @@ def _are_trees(cells: Cells, heads: Ints) -> Mask:
 
 
 def _have_whole_marks(cells: Cells) -> Mask:
-    """Return whether each sentence has its marks, and either a label column for each predicate or none."""
+    """Return whether each sentence has its marks, a label column for each predicate or none, and no other labels."""
     grid, predicates, columns = cells.grid, cells.count(cells.is_marked), cells.label_columns
-    whole = cells.all((cells.widths > grid.width) & ((columns == 0) | (columns == predicates[cells.sentence])))
+    needed = predicates[cells.sentence]
+    is_whole = (cells.widths > grid.width) & ((columns == 0) | (columns >= needed))
+    is_whole[cells.filled_cells(grid.sense + 1 + needed, np.maximum(columns - needed, 0))[0]] = False
+    whole = cells.all(is_whole)
     if grid.has_fillpred:
         senses = cells.count(~_among(cells.senses, NO_SENSE))
         whole &= cells.all(_among(cells.column(grid.width), {"Y", "_"})) & ((senses == 0) | (senses == predicates))
@@ -188,7 +195,7 @@ def _have_whole_marks(cells: Cells) -> Mask:
 
 def _have_labels(cells: Cells) -> Mask:
     """Return whether every predicate has a sense and a label column, and none has a V only on other words."""
-    predicates, labels = np.flatnonzero(cells.is_marked), cells.label_cells()
+    predicates, labels = np.flatnonzero(cells.is_marked), cells.label_cells
     is_v = _among(labels.label, {"V"})
     is_wrong = np.zeros(len(cells.token), dtype=bool)
     is_wrong[predicates[labels.owner[is_v]]] = True
