@@ -1,13 +1,13 @@
 """Registers the commands, and turns exceptions into error messages and exit statuses."""
 
-import gc
+import copy
 import logging
 import sys
 from typing import Annotated
 
 import typer
 
-from srldb._util import scratch
+from srldb._util import hidden_pandas, scratch
 from srldb._util.errors import SrldbError
 
 from . import (
@@ -82,16 +82,25 @@ app.add_typer(db_app, name="db")
 app.add_typer(review.lexicon_app, name="lexicon")
 
 
+def _app_for(arguments: list[str]) -> typer.Typer:
+    """Return the application with only the command that is named first, since Typer is slow to prepare them all."""
+    narrowed = copy.copy(app)
+    narrowed.registered_commands = [each for each in app.registered_commands if [each.name] == arguments[:1]]
+    narrowed.registered_groups = [each for each in app.registered_groups if [each.name] == arguments[:1]]
+    return narrowed if narrowed.registered_commands or narrowed.registered_groups else app
+
+
 @standard_streams()
 def run() -> None:
-    gc.set_threshold(100_000)  # collect rarely: a corpus is millions of long-lived objects
+    hidden_pandas.hide()
     log = logging.getLogger("srldb")
     log.handlers = [MessageHandler()]
     log.setLevel(logging.INFO)
     try:
         try:
-            app()
+            _app_for(sys.argv[1:])()
         finally:
+            hidden_pandas.reveal()
             stop_progress()
             sys.stdout.flush()
     except SrldbError as error:

@@ -1,10 +1,14 @@
 """The entry point. It delays slow imports until the Ctrl-C handler is installed."""
 
+import atexit
+import gc
 import signal
 
 
 def main() -> None:
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # an early Ctrl-C waits for the handler
+    gc.set_threshold(100_000)  # collect rarely: the modules and a corpus are millions of long-lived objects
+    atexit.register(gc.freeze)  # nor search them for garbage on the way out
     from .interrupts import exiting_on_signals
 
     with exiting_on_signals():

@@ -2,7 +2,8 @@
 
 from alembic import context
 
-from srldb.store.tables import VERSION_TABLE, metadata
+from srldb.store.session import VERSION_TABLE
+from srldb.store.tables import metadata
 
 context.configure(
     connection=context.config.attributes["connection"],

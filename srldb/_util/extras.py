@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 
+from . import hidden_pandas
 from .errors import SrldbError
 
 # The modules by which each extra is recognised.
@@ -16,6 +17,7 @@ _MODULES = {
 
 def require_extra(extra: str, purpose: str) -> None:
     """Raise an error with the command that installs `extra`, unless it is there. Nothing is imported."""
+    hidden_pandas.reveal()  # a spaCy pipeline or another library may need it
     for module in _MODULES[extra]:
         if not (find_spec(module.partition(".")[0]) and find_spec(module)):
             raise SrldbError(

@@ -19,7 +19,7 @@ from ..corpus.sentence import Parser, Sentence
 from ..corpus.splits import UNITS, document_draws, draws
 from ..store import corpora, query, revisions, settings, statistics, views
 from ..store.corpora import Corpus
-from ..store.revisions import Note
+from ..store.notes import Note
 from ..store.session import Session
 from ..store.staging import Staged
 from ..text.parser import load_pipeline

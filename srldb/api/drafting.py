@@ -15,7 +15,7 @@ from ..formats.labels import AnySpelling
 from ..formats.lines import layout_for
 from ..store import corpora, drafts, members, statistics
 from ..store.corpora import Corpus
-from ..store.revisions import Note
+from ..store.notes import Note
 from ..store.session import Session
 from ..store.staging import converted
 from ..store.versions import new_version

@@ -9,8 +9,8 @@ from .._util.errors import SrldbError
 from ..store import corpora, edits, query, revisions
 from ..store.corpora import Corpus
 from ..store.edits import Edit
+from ..store.notes import Note
 from ..store.query import Result
-from ..store.revisions import Note
 from .workspace import Workspace
 
 log = logging.getLogger(__name__)

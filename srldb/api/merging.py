@@ -21,7 +21,7 @@ from ..formats.losses import Losses
 from ..formats.up1 import UP1_ENGLISH
 from ..formats.up2 import UP2_MERGED
 from ..store.corpora import Corpus, check_name
-from ..store.revisions import Note
+from ..store.notes import Note
 from ..store.staging import converted
 from . import corpora
 from .workspace import Workspace

@@ -4,8 +4,8 @@ import hashlib
 import logging
 import os
 from collections import deque
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,18 +17,17 @@ from ..bulk.inputs import File, Input
 from ..bulk.job import Job
 from ..bulk.outputs import Folder, OneOutput, is_folder, stamp
 from ..bulk.overwriting import Protected
-from ..corpus.sentence import Parser
+from ..corpus.sentence import Parser, Sentence
 from ..formats.reader import Reader
 from ..formats.writer import Output, format_for
 from ..models.model import Model
 from ..models.request import Request
 from ..parallel.workers import executor_for
 from ..store.corpora import Corpus, check_name
+from ..store.notes import Note
 from ..store.recognition import check_output
-from ..store.revisions import Note
 from ..text.installed import parser_named, pipeline_source
 from ..text.line_inputs import LineReader
-from . import corpora, updating
 from .workspace import Reference, Workspace
 
 log = logging.getLogger(__name__)
@@ -168,12 +167,8 @@ def parse(
         labelled = job.run(executor)
         if save_as is None:
             deque(labelled, maxlen=0)
-        elif destination.update:
-            updating.update(workspace, save_as, labelled, note, keep_checked=True)
         else:
-            language = corpus.language if corpus else None
-            options: dict[str, Any] = {"language": language, "replace": destination.replace, **asdict(note)}
-            log.info("The labels are in %s.", corpora.add(workspace, labelled, save_as, **options).reference)
+            _save(workspace, labelled, save_as, replace(destination, note=note), corpus.language if corpus else None)
     if save_as is not None and job.counts.skipped:
         log.warning(
             "A corpus cannot hold faulty sentences, so '%s' lacks %d of the input's sentences.",
@@ -181,6 +176,18 @@ def parse(
             job.counts.skipped,
         )
     return Parsed(model.reference, model.sha256, **asdict(job.counts), files=len(files), resumed=job.resumed)
+
+
+def _save(
+    workspace: Workspace, labelled: Iterator[Sentence], name: str, destination: Destination, language: str | None
+) -> None:
+    from . import corpora, updating  # slow to import
+
+    if destination.update:
+        updating.update(workspace, name, labelled, destination.note, keep_checked=True)
+    else:
+        options: dict[str, Any] = {"language": language, "replace": destination.replace, **asdict(destination.note)}
+        log.info("The labels are in %s.", corpora.add(workspace, labelled, name, **options).reference)
 
 
 def _is_named_as_corpus(output: Output | None) -> bool:
@@ -229,7 +236,9 @@ def _inputs(
 
 
 def _pipeline(workspace: Workspace, model: Model, source: Source) -> str:
-    folder = corpora.pipeline_folder(workspace, model.parser)
+    from .corpora import pipeline_folder  # slow to import
+
+    folder = pipeline_folder(workspace, model.parser)
     return pipeline_source(source.spacy, model.parser, model.reference, folder)
 
 

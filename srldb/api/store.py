@@ -150,7 +150,7 @@ class Store:
         the revision. Large files are read in `jobs` processes, except with `spans`, `append` or `update`.
         """
         from ..formats.reader import Reader, listed
-        from ..store.revisions import Note
+        from ..store.notes import Note
         from .corpora import check_can_store, put
         from .importing import describe_files, name_of, read_files, staged_files
 
@@ -215,7 +215,7 @@ class Store:
         `based_on` is the number of the revision that the sentences were taken from. Later changes to them are then
         kept, and `ConflictError` is raised if a person has since corrected one of the edited sentences differently.
         """
-        from ..store.revisions import Note
+        from ..store.notes import Note
         from .updating import update
 
         note = Note(message, author)
@@ -235,7 +235,7 @@ class Store:
 
     def revert_corpus(self, revision: str, *, message: str | None = None, author: str | None = None) -> Corpus:
         """Store the content of `name:N` as the newest revision of its corpus. The revisions between them are kept."""
-        from ..store.revisions import Note
+        from ..store.notes import Note
         from .history import revert
 
         return revert(self._workspace, revision, Note(message, author))
@@ -325,7 +325,7 @@ class Store:
         `spacy` is the name or the folder of a spaCy pipeline. `heads="parser"` moves each label to the parser's head of
         its phrase, and `"gold"` leaves it. The default is `parser` for brackets, jsonl and brat, otherwise `gold`.
         """
-        from ..store.revisions import Note
+        from ..store.notes import Note
         from .corpora import annotate
 
         return annotate(self._workspace, corpus, spacy, name, Note(message, author), heads=heads, replace=replace)
@@ -347,7 +347,7 @@ class Store:
         `dev` and `test` are fractions of the corpus; 0 omits that part. For given fractions, the part that a sentence
         goes to depends only on its words and the seed. `by="document"` keeps each document whole.
         """
-        from ..store.revisions import Note
+        from ..store.notes import Note
         from .corpora import split
 
         return split(self._workspace, corpus, dev, test, seed, Note(message, author), by=by, replace=replace)
@@ -363,7 +363,7 @@ class Store:
         author: str | None = None,
     ) -> Corpus:
         """Store the sentences that match `where`, a SQL condition on the `sentences` view, as the corpus `name`."""
-        from ..store.revisions import Note
+        from ..store.notes import Note
         from .corpora import subset
 
         return subset(self._workspace, corpus, name, where, Note(message, author), replace=replace)
@@ -382,7 +382,7 @@ class Store:
 
         `map` renames labels and senses. It is a dictionary, or a file with an old and a new name on each line.
         """
-        from ..store.revisions import Note
+        from ..store.notes import Note
         from .merging import merge
 
         return merge(self._workspace, corpora, name, map, Note(message, author), replace=replace)
@@ -472,7 +472,7 @@ class Store:
 
         If any of those sentences also changed elsewhere, `ConflictError` is raised and nothing is stored.
         """
-        from ..store.revisions import Note
+        from ..store.notes import Note
         from .drafting import commit
 
         return commit(self._workspace, corpus, ids, Note(message, author))
@@ -856,7 +856,7 @@ class Store:
         """
         from ..formats.reader import listed
         from ..models.request import Request
-        from ..store.revisions import Note
+        from ..store.notes import Note
         from .parsing import Destination, Source, parse
 
         return parse(

@@ -13,7 +13,7 @@ from ..store import corpora, revisions, statistics
 from ..store.conflicts import out_of_date
 from ..store.corpora import Corpus
 from ..store.matching import numbers_of
-from ..store.revisions import Note
+from ..store.notes import Note
 from ..store.session import Session
 from ..store.staging import Staged
 from ..store.versions import as_addition, new_version

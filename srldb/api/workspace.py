@@ -1,4 +1,7 @@
-"""`Workspace` holds a store's database and progress callback, with the look-ups that many operations need."""
+"""`Workspace` holds a store's database and progress callback, with the look-ups that many operations need.
+
+The model registry is imported where it is used, as it needs SQLAlchemy and labelling with a model file does not.
+"""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -12,8 +15,8 @@ from .._util.plurals import count_of
 from .._util.progress import Progress
 from ..corpus.columns import Semantics, Syntax
 from ..corpus.sentence import LayerName, Sentence
-from ..models.model import Model, load_model
-from ..store import corpora, models
+from ..models.model import Model, is_path, load_model
+from ..store import corpora
 from ..store.corpora import Corpus
 from ..store.database import Database
 
@@ -85,7 +88,9 @@ class Workspace:
         """Load a model. A stored name takes precedence over a file of the same name; ./name is always the file."""
         if isinstance(reference, Model):
             return reference.expect(expect_sha256)
-        if isinstance(reference, str) and not models.is_path(reference):
+        if isinstance(reference, str) and not is_path(reference):
+            from ..store import models
+
             try:
                 with self.database.reading(memory=models.BLOB_MEMORY) as session:
                     version = models.resolve(session, reference)
@@ -98,6 +103,8 @@ class Workspace:
 
     def corpora_of(self, model: Model) -> list[Corpus | None]:
         """Return the revision of each of the model's training corpora, or None for one that is not in this store."""
+        from ..store import models
+
         if not self.database.exists():
             return [None for _ in model.description.training_corpora]
         with self.database.reading() as session:
@@ -108,6 +115,8 @@ class Workspace:
 
         The checksum is compared too, because a different model may have the same name and version here.
         """
+        from ..store import models
+
         if not model.version:
             return None
         with self.database.reading() as session:

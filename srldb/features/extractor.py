@@ -15,7 +15,7 @@ from ..corpus.columns import PAIRS_AT_ONCE, Rows, Syntax
 from .abbreviations import Abbreviations
 from .column import Column
 from .instances import Instances
-from .sandbox import Sandbox
+from .sandbox import Sandbox, Sandboxes
 from .templates import SENSE, Scope, Template, context, scope_query
 
 _PRUNING = "ANTI JOIN dropped AS d ON d.up = path.up AND d.down = path.down AND d.deprel = arg.deprel"
@@ -30,15 +30,16 @@ class Extractor:
     def __init__(self, templates: Iterable[Template], relations: Mapping[str, str] | None = None) -> None:
         self.templates = {template.name: template for template in templates}
         self.relations = dict(relations or context())
-        self._sandbox = Sandbox(self.relations["nodes"])
+        self._sandboxes = Sandboxes(self.relations["nodes"])
 
     @contextmanager
     def holding(self, syntax: Syntax) -> Iterator["Extraction"]:
         """Load one batch of sentences, and yield an `Extraction` that extracts its features step by step."""
         syntax.check_size()
         columns = dict(zip(syntax.words.column_names, syntax.words.columns, strict=True))
-        with self._sandbox.holding(self._in_load_order(pa.table(_keys(syntax, np.arange(len(syntax))) | columns))):
-            yield Extraction(self.templates, self.relations, self._sandbox, syntax)
+        words = self._in_load_order(pa.table(_keys(syntax, np.arange(len(syntax))) | columns))
+        with self._sandboxes.holding(words) as sandbox:
+            yield Extraction(self.templates, self.relations, sandbox, syntax)
 
     def batch(self, syntax: Syntax, predicates: Ints, *, every_word: bool = False) -> Instances:
         """Extract the columns of one batch. With `every_word`, predicate templates are evaluated for all words."""
@@ -49,16 +50,14 @@ class Extractor:
         """Extract the columns of a whole corpus, with predicate templates evaluated for every word."""
         batches = list(syntax.batches(predicates))
         threads = min(jobs or joblib.cpu_count(), len(batches))
-        extractors = [self, *(type(self)(self.templates.values(), self.relations) for _ in range(threads - 1))]
 
-        def columns_of(number: int) -> Mapping[str, Column]:
-            part, part_predicates = batches[number]
-            return extractors[number % threads].batch(part, part_predicates, every_word=True).columns
+        def columns_of(batch: tuple[Syntax, Ints]) -> Mapping[str, Column]:
+            return self.batch(*batch, every_word=True).columns
 
         parts: list[Mapping[str, Column]] = []
         with ThreadPoolExecutor(threads) as pool:
             progress("Extracting features", 0, len(batches))
-            for columns in pool.map(columns_of, range(len(batches))):
+            for columns in pool.map(columns_of, batches):
                 parts.append(columns)
                 progress("Extracting features", len(parts), len(batches))
             joined = pool.map(lambda name: Column.concatenate([part[name] for part in parts]), parts[0])

@@ -1,5 +1,6 @@
 """The locked-down in-memory DuckDB database in which templates run. It holds only the syntax of one batch."""
 
+import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -39,7 +40,7 @@ class Sandbox:
 
     def __init__(self, nodes: str) -> None:
         require_query(nodes)
-        self._nodes, self._lock = nodes, threading.Lock()
+        self._nodes = nodes
         self._open()
 
     def _open(self) -> None:
@@ -51,19 +52,18 @@ class Sandbox:
 
     @contextmanager
     def holding(self, words: pa.Table) -> Iterator[None]:
-        """Lock the database for this thread and fill `words` and `nodes`. All changes are rolled back on exit."""
-        with self._lock:
-            if self._words >= _WORDS_PER_DATABASE:
-                self._connection.close()
-                self._open()
-            self._words += max(len(words), _MIN_BATCH_WORDS)
-            self._connection.begin()
-            try:
-                self.add("words", words)
-                self._execute_prepared(f"INSERT INTO nodes {self._nodes}")
-                yield
-            finally:
-                self._connection.rollback()
+        """Fill `words` and `nodes`. All changes are rolled back on exit."""
+        if self._words >= _WORDS_PER_DATABASE:
+            self._connection.close()
+            self._open()
+        self._words += max(len(words), _MIN_BATCH_WORDS)
+        self._connection.begin()
+        try:
+            self.add("words", words)
+            self._execute_prepared(f"INSERT INTO nodes {self._nodes}")
+            yield
+        finally:
+            self._connection.rollback()
 
     def add(self, table: str, rows: pa.Table) -> None:
         self._connection.from_arrow(rows.to_reader()).insert_into(table)
@@ -96,3 +96,23 @@ class Sandbox:
                 raise too_much_text() from error
             # The message ends with a position in srldb's generated query, which would not help the user.
             raise SrldbError(f"A template's SQL failed: {str(error).partition('LINE ')[0].strip()}") from error
+
+
+class Sandboxes:
+    """Gives each thread a sandbox to itself. They are opened as needed, up to one for each core."""
+
+    def __init__(self, nodes: str) -> None:
+        self._nodes, self._idle, self._cores = nodes, [Sandbox(nodes)], threading.Semaphore(os.cpu_count() or 1)
+
+    @contextmanager
+    def holding(self, words: pa.Table) -> Iterator[Sandbox]:
+        with self._cores:
+            try:
+                sandbox = self._idle.pop()
+            except IndexError:
+                sandbox = Sandbox(self._nodes)
+            try:
+                with sandbox.holding(words):
+                    yield sandbox
+            finally:
+                self._idle.append(sandbox)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import groupby, islice
+from operator import itemgetter
 from typing import TextIO
 
 from .._util.errors import FormatError, SrldbError
@@ -252,10 +253,11 @@ def _runs(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
     """Yield each run of blank or of other lines with the number of its first line. A long run comes in pieces."""
     number, run = 1, list[str]()
     try:
-        for _, group in groupby(lines, str.isspace):
-            for line in group:
-                run.append(line)
-                run += islice(group, _RUN_LINES - 1)
+        for group in map(itemgetter(1), groupby(lines, str.isspace)):
+            while True:
+                run += islice(group, _RUN_LINES)
+                if not run:
+                    break
                 yield number, run
                 number, run = number + len(run), []
     except FormatError:

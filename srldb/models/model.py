@@ -268,6 +268,11 @@ def _unpickled(kind: dict[str, registry.Kind], *arguments: Any) -> Model:
     return Model.from_blob(*arguments)
 
 
+def is_path(reference: str) -> bool:
+    """Return whether a reference can only be a model file, and not a stored model."""
+    return bool(re.search(r"[/\\]|\.srlmodel$", reference))
+
+
 def load_model(path: PathLike, *, expect_sha256: str | None = None) -> Model:
     """Load an exported model."""
     if is_address(path):

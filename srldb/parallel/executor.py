@@ -5,6 +5,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -84,6 +85,30 @@ class WorkerPool(Executor):
                 yield next_result()
         while futures:
             yield next_result()
+
+
+class Threads(WorkerPool):
+    """Threads of this process. They start at once and share memory, but only their native code runs in parallel."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def sharing(self, value: T) -> AbstractContextManager[T]:
+        return nullcontext(value)
+
+    def completed(self, calls: Iterable[Callable[[], T]], *, in_order: bool) -> Iterator[tuple[int, T]]:
+        self._pool = ThreadPoolExecutor(self.size)
+        try:
+            with _thread_pools(len(sys.modules)).limit(limits=1):
+                yield from super().completed(calls, in_order=in_order)
+        finally:
+            self._pool.shutdown(cancel_futures=True)
+
+    def _submit(self, call: Callable[[], Any]) -> Any:
+        return self._pool.submit(call)
+
+    def _result(self, future: Future[Any]) -> Any:
+        return future.result()
 
 
 class StandIn:

@@ -24,6 +24,7 @@ from typing import Any, TypeVar, cast
 from joblib.externals import loky
 from joblib.externals.loky.backend import resource_tracker as loky_tracker
 
+from .._util import hidden_pandas
 from .._util.errors import SrldbError
 from . import mapped
 from .executor import StandIn, WorkerPool, on_one_thread
@@ -44,7 +45,8 @@ class Processes(WorkerPool):
     def _pool(self) -> Any:
         # Where psutil is installed, loky replaces a worker that has grown by 300 MB. No work is lost by that.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given to the executor")
-        return loky.ProcessPoolExecutor(self._workers, initializer=_start, initargs=(os.getpid(),), env=_ENVIRONMENT)
+        arguments = os.getpid(), hidden_pandas.is_hidden()
+        return loky.ProcessPoolExecutor(self._workers, initializer=_start, initargs=arguments, env=_ENVIRONMENT)
 
     @cached_property
     def _folder(self) -> TemporaryDirectory[str]:
@@ -178,13 +180,15 @@ def _load_and_delete(path: Path) -> Any:
 # The functions below run in a worker.
 
 
-def _start(parent: int) -> None:
+def _start(parent: int, hides_pandas: bool) -> None:
     def end_with_parent() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
+    if hides_pandas:
+        hidden_pandas.hide()
     gc.disable()  # a call makes millions of objects, and few are garbage before it ends
 
 

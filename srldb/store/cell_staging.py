@@ -19,8 +19,8 @@ from ..corpus.surface import Surface
 from ..formats.cells import Cells
 from ..formats.conllu import CONLLU, GRID
 from ..formats.reader import Blocks
+from .members import ENTRY_PARTS
 from .staging import ARGUMENTS, CONTENTS, PREDICATES, SENTENCES, digest_of, token_table
-from .tables import ENTRY_PARTS
 
 
 def tables_of(blocks: Blocks, cells: Cells) -> dict[str, pa.Table]:

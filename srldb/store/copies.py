@@ -10,9 +10,9 @@ from typing import Any
 
 from .._util.errors import SrldbError, StoreError
 from .._util.files import copy_permissions, move_unless_taken, sync
-from . import built_ins, members, tables
+from . import built_ins, members
 from .database import STORAGE_VERSION, Database, log_of
-from .session import Session, literal, quoted
+from .session import REVISION, Session, literal, quoted
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def size_of(file: Path) -> int:
 def info(database: Database) -> dict[str, Any]:
     with database.reading(older=True) as session:
         revision = session.revision()
-        current = revision == tables.REVISION
+        current = revision == REVISION
         query = "SELECT free_blocks * block_size FROM pragma_database_size()"
         records = {name: f"stored_{name}" for name in ("corpora", "lexicons", "models", "runs")}
         records["corpora"] = f"(FROM stored_corpora AS c WHERE {members.IS_LISTED})"
@@ -76,7 +76,7 @@ def compact(database: Database) -> Compacted:
 def upgrade(database: Database) -> Upgraded:
     with database.opened(read_only=False, older=True) as session:
         revision, backup = str(session.revision()), None
-        if revision != tables.REVISION:
+        if revision != REVISION:
             backup = _backup_before_upgrade(database, session, f"schema-{revision}")
             with _replacement(database, session) as draft:
                 try:
@@ -89,7 +89,7 @@ def upgrade(database: Database) -> Upgraded:
                     ) from error
         else:
             built_ins.refresh(session, force=True)
-    return Upgraded(revision, tables.REVISION, backup)
+    return Upgraded(revision, REVISION, backup)
 
 
 def _backup_before_upgrade(database: Database, session: Session, tag: str) -> Path:

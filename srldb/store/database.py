@@ -9,15 +9,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import duckdb
-import sqlalchemy as sa
-from duckdb_sqlalchemy import ConnectionWrapper
 
 from .._util import scratch
 from .._util.containment import NO_EXTENSIONS, contain
 from .._util.errors import NoStoreError, StoreDamagedError, StoreError, StoreLockedError
 from .._util.files import move_unless_taken
-from . import tables
-from .session import Session
+from .session import REVISION, Session
 from .turns import POLL_SECONDS, WaitingSign, turns_at
 
 LOCK_WAIT = 5.0  # seconds
@@ -154,11 +151,15 @@ class Database:
 
         A `shared` one is a contained reader, which can run beside others. Any other excludes this process's threads.
         """
+        import sqlalchemy as sa  # slow to import, and labelling with a model file never needs it
+        from duckdb_sqlalchemy import ConnectionWrapper
+
         # By default all readers of a store would spill large queries into one folder, and leave it there if killed.
         config = {**NO_EXTENSIONS, "temp_directory": str(scratch.name_in(file.parent))}
         config["disabled_optimizers"] = "common_subplan"  # in DuckDB 1.5 it breaks some queries that read a view twice
         if not read_only:
             config["storage_compatibility_version"] = STORAGE_VERSION
+            config["checkpoint_threshold"] = "4MB"  # a larger commit goes straight to the file, not first to the log
         engine = sa.create_engine("duckdb://", poolclass=sa.NullPool)
 
         turns, sign = turns_at(file), WaitingSign(file)
@@ -245,16 +246,16 @@ class Database:
         found = session.revision()
         if not found:
             raise self._not_a_store()
-        if found > tables.REVISION:
+        if found > REVISION:
             raise StoreError(
                 f"The store {self.path} was written by a newer srldb: its schema is {found}, and this version "
-                f"knows up to {tables.REVISION}. Upgrade srldb."
+                f"knows up to {REVISION}. Upgrade srldb."
             )
-        if found < tables.REVISION and not older:
+        if found < REVISION and not older:
             command = shlex.join(["srldb", "db", "upgrade", "--db", str(self.path)])
             raise StoreError(
                 f"The store {self.path} was written by an older srldb: its schema is {found}, and this version "
-                f"needs {tables.REVISION}. Run `{command}`, which makes a backup first."
+                f"needs {REVISION}. Run `{command}`, which makes a backup first."
             )
 
 

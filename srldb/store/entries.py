@@ -29,7 +29,7 @@ def add(session: Session, history: str, staged: Staged) -> Ints:
     is_new = entries == 0
     if count := int(is_new.sum()):
         entries[is_new] = session.next_number("entry", count) + np.arange(count)
-        _load(session, staged, tables.ENTRY_PARTS, entries, is_new)
+        _load(session, staged, members.ENTRY_PARTS, entries, is_new)
     return entries
 
 
@@ -44,11 +44,11 @@ def add_missing_contents(session: Session, corpus: Corpus) -> None:
 
 def _load(session: Session, staged: Staged, parts: Iterable[str], entries: Ints, wanted: Mask) -> None:
     for part in parts:
-        table = tables.ENTRY_PARTS[part]
+        table = tables.metadata.tables[members.ENTRY_PARTS[part]]
         for batch in map(pa.concat_tables, in_batches(staged.parts[part], _INSERT_BYTES, lambda each: each.nbytes)):
             at = batch["sentence"].to_numpy() - 1
             rows = batch.append_column("entry", pa.array(entries[at])).select(table.c.keys())
-            session.load(table, rows.filter(wanted[at]))
+            session.load(table, rows if wanted[at].all() else rows.filter(wanted[at]))
 
 
 def fingerprint(session: Session, entries: Sequence[int] | Ints) -> str:

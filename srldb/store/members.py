@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from . import tables
 from .session import Session
 
+# The table that holds each part of an entry.
+ENTRY_PARTS = {"sentences": "stored_entries"} | {
+    part: f"stored_entry_{part}" for part in ("tokens", "predicates", "arguments", "contents")
+}
 SCHEMA = pa.schema({"sentence": pa.int32(), "entry": pa.int64(), "uid": pa.string(), "provenance": pa.string()})
 
 _IN_REVISION = "m.history = c.history AND m.since <= c.revision AND c.revision < coalesce(m.until, c.revision + 1)"
@@ -25,7 +28,7 @@ def joined(part: str, condition: str) -> str:
     """Return a query for a part of the entries, such as the tokens, in the revisions `c` that meet a condition."""
     own = ", m.entry, m.uid, m.provenance" if part == "sentences" else ""
     return f"""SELECT m.corpus_id, m.sentence, e.* EXCLUDE (entry){own}
-        FROM {tables.ENTRY_PARTS[part].name} AS e JOIN (
+        FROM {ENTRY_PARTS[part]} AS e JOIN (
             SELECT c.id AS corpus_id, m.* FROM stored_members AS m JOIN stored_corpora AS c ON {_IN_REVISION}
             WHERE {condition}
         ) AS m USING (entry)"""
@@ -72,5 +75,5 @@ def drop_unneeded(session: Session) -> None:
     session.duckdb.execute(
         f"DELETE FROM stored_members AS m WHERE NOT EXISTS (FROM stored_corpora AS c WHERE {_IN_REVISION})"
     )
-    for table in tables.ENTRY_PARTS.values():
-        session.duckdb.execute(f"DELETE FROM {table.name} WHERE entry NOT IN (SELECT entry FROM stored_members)")
+    for table in ENTRY_PARTS.values():
+        session.duckdb.execute(f"DELETE FROM {table} WHERE entry NOT IN (SELECT entry FROM stored_members)")

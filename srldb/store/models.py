@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count, zip_longest
@@ -14,7 +13,7 @@ import sqlalchemy as sa
 
 from .._util.arrays import owners_of
 from .._util.errors import ModelFileError, SrldbError, UnknownNameError
-from ..models.model import Model
+from ..models.model import Model, is_path
 from ..systems.protocol import HasWeights
 from ..systems.training import Epoch
 from . import corpora, instances, runs, tables
@@ -37,10 +36,6 @@ class Version:
 
     def __str__(self) -> str:
         return f"{self.name}:{self.version}"
-
-
-def is_path(reference: str) -> bool:
-    return bool(re.search(r"[/\\]|\.srlmodel$", reference))
 
 
 def check_name(name: str, kind: str = "a model") -> None:

@@ -1,9 +1,7 @@
 """Writing corpora. Every change is a new revision, and the earlier ones stay until they are removed."""
 
-import getpass
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from itertools import chain, count
 from typing import Any
 
@@ -15,26 +13,9 @@ from ..corpus.identity import Identity, first_uid, made_unique, matched
 from ..corpus.provenance import ProvenanceCounts, model_of
 from . import corpora, drafts, edits, entries, instances, members, runs, tables
 from .corpora import Corpus
+from .notes import Note, default_author
 from .session import Session, now
 from .staging import Staged, converted
-
-
-@dataclass(frozen=True)
-class Note:
-    """Who makes a revision, and why."""
-
-    message: str | None = None
-    author: str | None = None
-
-    def or_else(self, message: str) -> "Note":
-        return replace(self, message=self.message or message)
-
-
-def default_author() -> str | None:
-    try:
-        return os.environ.get("SRLDB_AUTHOR") or getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        return None
 
 
 def taken(name: str) -> SrldbError:

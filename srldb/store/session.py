@@ -1,15 +1,22 @@
-"""One transaction on the store."""
+"""One transaction on the store.
+
+Like database.py, this imports SQLAlchemy only once a store is opened, so that labelling with a model file never does.
+"""
+
+from __future__ import annotations
 
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 import duckdb
-import sqlalchemy as sa
-
-from . import tables
 
 if TYPE_CHECKING:
     import pyarrow as pa
+    import sqlalchemy as sa
+
+# The migration that tables.py agrees with.
+REVISION = "0002"
+VERSION_TABLE = "srldb_version"
 
 
 class Session:
@@ -29,7 +36,7 @@ class Session:
     def column(self, query: sa.Executable) -> list[Any]:
         return list(self.connection.scalars(query))
 
-    def arrow(self, query: str, *parameters: object) -> "pa.Table":
+    def arrow(self, query: str, *parameters: object) -> pa.Table:
         return self.duckdb.execute(query, list(parameters)).to_arrow_table()
 
     def insert(self, table: sa.Table, **values: object) -> None:
@@ -38,7 +45,7 @@ class Session:
     def delete(self, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> None:
         self.connection.execute(table.delete().where(*conditions))
 
-    def load(self, table: sa.Table, data: "pa.Table", **constants: object) -> None:
+    def load(self, table: sa.Table, data: pa.Table, **constants: object) -> None:
         """Append an Arrow table by column name, with the constants in every row."""
         self.duckdb.register("incoming", data.to_reader())
         selected = ", ".join(["*", *(f"? AS {name}" for name in constants)])
@@ -50,7 +57,7 @@ class Session:
     def revision(self) -> str | None:
         """Return the schema revision. Revisions have four digits, so they sort by age as strings."""
         try:
-            found = self.duckdb.execute(f"SELECT version_num FROM {tables.VERSION_TABLE}").fetchone()
+            found = self.duckdb.execute(f"SELECT version_num FROM {VERSION_TABLE}").fetchone()
         except duckdb.CatalogException:
             return None
         return str(found[0]) if found else None
@@ -76,10 +83,9 @@ class Session:
 
     def next_number(self, counter: str, count: int = 1) -> int:
         """Reserve `count` unused numbers from a counter, and return the first."""
-        is_counter = tables.counters.c.name == counter
-        last = int(self.connection.scalar(sa.select(tables.counters.c.value).where(is_counter)) or 0)
-        self.delete(tables.counters, is_counter)
-        self.insert(tables.counters, name=counter, value=last + count)
+        found = self.duckdb.execute("DELETE FROM stored_counters WHERE name = ? RETURNING value", [counter]).fetchone()
+        last = int(found[0]) if found else 0
+        self.duckdb.execute("INSERT INTO stored_counters VALUES (?, ?)", [counter, last + count])
         return last + 1
 
 

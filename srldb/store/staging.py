@@ -26,7 +26,7 @@ from ..formats.lines import common_layout, layout_for, lines_of
 from ..formats.losses import Losses
 from ..formats.reader import reread
 from ..formats.records import from_rows
-from .tables import ENTRY_PARTS
+from .members import ENTRY_PARTS
 
 _TEXT, _INT, _BIG, _FLOAT = pa.string(), pa.int32(), pa.int64(), pa.float64()
 SENTENCES = pa.schema(
@@ -85,7 +85,7 @@ class StagedBatch(NamedTuple):
     """Consecutive sentences as rows, which any process can make."""
 
     format: CorpusFormat
-    tables: dict[str, pa.Table]  # for each of tables.ENTRY_PARTS; their first column, `sentence`, counts from 1
+    tables: dict[str, pa.Table]  # for each of ENTRY_PARTS; their first column, `sentence`, counts from 1
     losses: Losses
 
     @classmethod
@@ -107,7 +107,7 @@ class Staged:
     fingerprint: str
     parser: Parser | None
     size: int
-    # For each of tables.ENTRY_PARTS, a table per batch of sentences. Its column `sentence` counts from 1.
+    # For each of ENTRY_PARTS, a table per batch of sentences. Its column `sentence` counts from 1.
     parts: Mapping[str, Spool]
 
     @classmethod

@@ -6,8 +6,8 @@ from typing import Any
 from ..formats.labels import AnySpelling, spelling_of
 from . import members
 from .corpora import Corpus
+from .members import ENTRY_PARTS
 from .session import Session
-from .tables import ENTRY_PARTS
 
 _CONTENT = """
 WITH t AS (

@@ -7,10 +7,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-# The migration that these definitions agree with.
-REVISION = "0002"
-VERSION_TABLE = "srldb_version"
-
 metadata = sa.MetaData()
 
 _INT, _BIG, _TEXT, _FLAG, _REAL, _DOUBLE = (sa.Integer, sa.BigInteger, sa.String, sa.Boolean, sa.REAL, sa.Double)
@@ -71,13 +67,6 @@ entry_arguments = _table(
 # `content` is the entry's part of a fingerprint, kept so that a correction need not read the whole corpus again. Equal
 # entries have the same `digest`. An upgraded corpus gets these rows when it is first changed.
 entry_contents = _table("entry_contents", entry=_BIG, digest=_TEXT, content=_TEXT)
-ENTRY_PARTS = {
-    "sentences": entries,
-    "tokens": entry_tokens,
-    "predicates": entry_predicates,
-    "arguments": entry_arguments,
-    "contents": entry_contents,
-}
 
 lexicons = _table("lexicons", name=_TEXT, fingerprint=_TEXT)
 # `aliases` are the lemmas that can have the roleset, including `lemma`.

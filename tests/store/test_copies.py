@@ -12,6 +12,7 @@ import srldb
 from srldb.sample import SAMPLE
 from srldb.store import migration, tables
 from srldb.store.database import Database
+from srldb.store.session import REVISION
 
 
 def contents(path):
@@ -34,11 +35,11 @@ def next_release(tmp_path_factory, monkeypatch):
     """Makes this a srldb with one more migration, whose last line is given."""
 
     def release(last_line):
-        scripts, revision = tmp_path_factory.mktemp("release") / "migrations", f"{int(tables.REVISION) + 1:04}"
+        scripts, revision = tmp_path_factory.mktemp("release") / "migrations", f"{int(REVISION) + 1:04}"
         shutil.copytree(str(files("srldb_migrations")), scripts)
         (scripts / "versions/next.py").write_text(
             f"import sqlalchemy as sa\nfrom alembic import op\n"
-            f"revision, down_revision = {revision!r}, {tables.REVISION!r}\n"
+            f"revision, down_revision = {revision!r}, {REVISION!r}\n"
             f"def upgrade():\n    op.add_column('stored_runs', sa.Column('note', sa.String))\n    {last_line}\n"
         )
         monkeypatch.setattr(migration, "SCRIPTS", str(scripts))
@@ -48,7 +49,7 @@ def next_release(tmp_path_factory, monkeypatch):
 
 
 def test_an_older_store_names_the_upgrade_which_backs_it_up(trained, next_release, cli):
-    before, old = contents(trained.path), tables.REVISION
+    before, old = contents(trained.path), REVISION
     next_release("""op.execute("UPDATE stored_runs SET note = 'kept'")""")
     for command in ("corpus list", "corpus remove sample", "db check", "db compact"):
         assert "srldb db upgrade" in cli(*command.split(), status=1).err

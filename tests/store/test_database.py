@@ -15,6 +15,7 @@ from strategies import TEXTS, numbered, saved
 import srldb
 from srldb.store import tables
 from srldb.store.database import Database
+from srldb.store.session import REVISION, VERSION_TABLE
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def test_the_migrations_agree_with_the_table_definitions(filled):
         tables.metadata.create_all(connection)
     query = f"""SELECT table_name, column_name, data_type, is_nullable, column_default
         FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
-        WHERE table_name <> '{tables.VERSION_TABLE}' ORDER BY table_name, column_index"""
+        WHERE table_name <> '{VERSION_TABLE}' ORDER BY table_name, column_index"""
     with duckdb.connect("defined.duckdb") as defined:
         migrated = filled.sql(query)
         assert migrated == defined.execute(query).fetchall()
@@ -55,12 +56,12 @@ def test_the_migrations_agree_with_the_table_definitions(filled):
 def test_the_definitions_name_the_last_migration():
     config = Config()
     config.set_main_option("script_location", "srldb_migrations:")
-    assert ScriptDirectory.from_config(config).get_heads() == [tables.REVISION]
+    assert ScriptDirectory.from_config(config).get_heads() == [REVISION]
 
 
 def test_a_newer_store_is_refused(filled):
     with duckdb.connect(filled.path) as connection:
-        connection.execute(f"UPDATE {tables.VERSION_TABLE} SET version_num = '9999'")
+        connection.execute(f"UPDATE {VERSION_TABLE} SET version_num = '9999'")
     assert_refused_and_untouched(filled, "newer srldb.*Upgrade")
 
 

@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 
 from ..._util.errors import SrldbError, StoreError
 from ...corpus.drafts import Draft, propositions_of
-from ...store.revisions import default_author
+from ...store.notes import default_author
 from .context import Context, Form
 from .editor import as_json, versions_of
 from .urls import url
