@@ -47,7 +47,7 @@ def own_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def empty_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("empty") / "srl.duckdb"
-    Database(path).migrate(path)
+    Database(path).build(path)
     return path
 
 

@@ -4,23 +4,34 @@ import pickle
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
-from typing import Generic, TypeVar
+from functools import cached_property
+from typing import IO, Generic, TypeVar
 
 import pyarrow as pa
 
 T = TypeVar("T")
 
-_IN_MEMORY = 8 * 2**20  # bytes, after compression
+_IN_MEMORY = 32 * 2**20  # bytes
 _OPTIONS = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 
 
 class Spool:
+    """Tables with one schema. The first are kept as they are, and the others are compressed into a file."""
+
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115 - closed with the spool
-        self._sizes: list[int] = []
-        weakref.finalize(self, self._file.close)
+        self._kept, self._bytes, self._sizes = list[pa.Table](), 0, list[int]()
+
+    @cached_property
+    def _file(self) -> IO[bytes]:
+        file = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the spool
+        weakref.finalize(self, file.close)
+        return file
 
     def append(self, table: pa.Table) -> None:
+        self._bytes += table.get_total_buffer_size()
+        if self._bytes <= _IN_MEMORY:
+            self._kept.append(table)
+            return
         sink = pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, table.schema, options=_OPTIONS) as writer:
             writer.write_table(table)
@@ -28,6 +39,7 @@ class Spool:
         self._sizes.append(self._file.write(sink.getvalue()))
 
     def __iter__(self) -> Iterator[pa.Table]:
+        yield from self._kept
         start = 0
         for size in self._sizes:
             self._file.seek(start)

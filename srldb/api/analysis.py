@@ -77,7 +77,7 @@ def compare(
 
 
 def explain(
-    workspace: Workspace, run: int, sentence: int, predicate: int, argument: int | None, model: Reference | None
+    workspace: Workspace, run: int, sentence: int, predicate: int, argument: int | None, model: "Reference | None"
 ) -> Explanation:
     with workspace.database.reading() as session:
         record = errors.run_record(session, _as_int(run))
@@ -98,7 +98,7 @@ def explain(
     )
 
 
-def _model_of(workspace: Workspace, run: Record, given: Reference | None) -> Model:
+def _model_of(workspace: Workspace, run: Record, given: "Reference | None") -> Model:
     if run["sha256"] is None:
         raise SrldbError(f"Run {run['run']} is another system's output, so there is no model to explain.")
     if run["folds"]:

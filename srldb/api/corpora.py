@@ -28,12 +28,6 @@ from .workspace import Workspace
 log = logging.getLogger(__name__)
 
 
-def check_can_store(workspace: Workspace, name: str) -> None:
-    """Fail before a long read if the name is invalid or the store cannot be opened."""
-    corpora.check_name(name)
-    workspace.corpora()
-
-
 def add(
     workspace: Workspace,
     sentences: Iterable[Sentence],
@@ -48,7 +42,7 @@ def add(
 ) -> Corpus:
     if replace and append:
         raise SrldbError("Choose either --replace or --append.")
-    check_can_store(workspace, name)
+    workspace.check_can_store(name)
     if labelled_by:
         provenance = from_model(labelled_by)
         sentences = (dataclasses.replace(checked(each), provenance=provenance) for each in sentences)

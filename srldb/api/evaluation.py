@@ -26,6 +26,7 @@ from ..scoring.scores import summarise
 from ..scoring.sentences import NO_HEADS, Scored, is_tree, lined_up, score_pairs
 from ..store import corpora, query, revisions, runs
 from ..store.corpora import Corpus
+from ..store.notes import Note
 from ..store.query import Result
 from ..store.runs import Run, Settings
 from ..store.staging import Staged
@@ -179,7 +180,7 @@ def save_score(workspace: Workspace, gold: PathLike, system: PathLike, name: str
     staged = Staged.of(wanted)
     with workspace.database.writing(create=True) as session:
         corpus = revisions.with_content(
-            session, staged, "gold" if gold == "-" else name_of(gold), revisions.Note("Store the gold file of a score")
+            session, staged, "gold" if gold == "-" else name_of(gold), Note("Store the gold file of a score")
         )
     layer = corpus.layer()
     output = Output(*workspace.columns(corpus, layer))

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from .._util.errors import SrldbError
 from .._util.files import PathLike, without_gz
@@ -13,11 +15,13 @@ from .._util.printable import printable
 from .._util.progress import Progress, counted
 from ..corpus.sentence import Sentence
 from ..formats.oddities import Oddities
-from ..formats.reader import LeftOut, Paths, Reader, listed
+from ..formats.reader import LeftOut, Reader
 from ..formats.span_files import with_spans
 from ..parallel.workers import executor_for, job_count
 from ..store import file_staging
+from ..store.corpora import Corpus
 from ..store.file_staging import ReadReport
+from ..store.notes import Note
 from ..store.staging import Staged, StagedBatch
 from .workspace import Workspace
 
@@ -33,28 +37,71 @@ def name_of(path: PathLike) -> str:
     return without_gz(path).stem
 
 
-def read_files(
-    workspace: Workspace, paths: Sequence[PathLike], reader: Reader, format: str | None, spans: Paths | None
-) -> Iterator[Sentence]:
-    """Return the sentences of files, with the spans of any bracket files."""
-    sentences: Iterable[Sentence] = chain.from_iterable(reader.valid(path, format) for path in paths)
-    if span_paths := listed(spans):
-        sentences = with_spans(sentences, span_paths, reader)
-    return iter(counted(sentences, _READING, workspace.progress))
+class Files(NamedTuple):
+    """What to import, and how to read it."""
+
+    paths: Sequence[PathLike]
+    reader: Reader
+    format: str | None
+    spans: Sequence[PathLike]
+
+    def describe(self) -> str:
+        path = self.paths[0]
+        first = "standard input" if path == "-" else printable(Path(path).name or str(path))
+        return first if len(self.paths) == 1 else f"{first} and {count_of(len(self.paths) - 1, 'more file')}"
+
+    def sentences(self, progress: Progress) -> Iterator[Sentence]:
+        sentences: Iterable[Sentence] = chain.from_iterable(self.reader.valid(path, self.format) for path in self.paths)
+        if self.spans:
+            sentences = with_spans(sentences, self.spans, self.reader)
+        return iter(counted(sentences, _READING, progress))
 
 
-def describe_files(paths: Sequence[PathLike]) -> str:
-    if not paths:
+@dataclass(frozen=True)
+class Mode:
+    """What to do if the corpus exists already."""
+
+    replace: bool
+    append: bool
+    update: bool
+    checked: bool
+    based_on: int | None
+
+    def __post_init__(self) -> None:
+        if self.replace + self.append + self.update > 1:
+            raise SrldbError("Choose one of --replace, --append and --update.")
+        if self.checked and not self.update:
+            raise SrldbError("--checked goes with --update. The labels of any other import count as checked anyway.")
+        if self.based_on is not None and not self.update:
+            raise SrldbError("--based-on goes with --update.")
+
+
+def import_files(
+    workspace: Workspace, files: Files, name: str | None, mode: Mode, note: Note, language: str | None, jobs: int | None
+) -> Corpus:
+    if not files.paths:
         raise SrldbError("There is no file to import.")
-    first = "standard input" if paths[0] == "-" else printable(Path(paths[0]).name or str(paths[0]))
-    return first if len(paths) == 1 else f"{first} and {count_of(len(paths) - 1, 'more file')}"
+    name = name_of(files.paths[0]) if name is None else name
+    note = note.or_else(f"{'Update from' if mode.update else 'Append' if mode.append else 'Import'} {files.describe()}")
+    staged = None if files.spans or mode.append or mode.update else _staged(workspace, files, name, jobs)
+    from . import corpora, updating  # only now, so that the workers need not wait for SQLAlchemy to be imported
+
+    if staged:
+        return corpora.put(workspace, staged, name, note, language=language, replace=mode.replace)
+    sentences = files.sentences(workspace.progress)
+    if mode.update:
+        return updating.update(
+            workspace, name, sentences, note, checked=mode.checked, based_on=mode.based_on, language=language
+        )
+    return corpora.add(
+        workspace, sentences, name, language=language, replace=mode.replace, append=mode.append, **asdict(note)
+    )
 
 
-def staged_files(
-    workspace: Workspace, paths: Sequence[PathLike], reader: Reader, format: str | None, jobs: int | None
-) -> Staged:
+def _staged(workspace: Workspace, files: Files, name: str, jobs: int | None) -> Staged:
     """Stage files as one corpus, in several processes if they are large."""
-    tasks = (partial(file_staging.stage, each) for each in file_staging.parts(paths, reader, format))
+    workspace.check_can_store(name)
+    tasks = (partial(file_staging.stage, each) for each in file_staging.parts(files.paths, files.reader, files.format))
     first = list(islice(tasks, _FEW_TASKS + 1))
     jobs = min(job_count(jobs), _MAX_JOBS if len(first) > _FEW_TASKS else 1)
     calls = chain(iter(first), tasks)

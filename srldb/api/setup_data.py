@@ -23,6 +23,7 @@ from ..recipes.published import Copy, Documents, File, Item
 from ..recipes.recipe import Recipe
 from ..store import corpora, lexicons, revisions, settings
 from ..store.corpora import Corpus
+from ..store.notes import Note
 from ..store.staging import Staged
 from .workspace import Workspace
 
@@ -126,9 +127,7 @@ def _store_corpus(
         known = corpora.all_corpora(session)
         if not (corpus := _with_content(known, staged.fingerprint, language)):
             name = _free_name("corpus", name, [each.name for each in known])
-            corpus, _ = revisions.put(
-                session, name, staged, revisions.Note("Import by `srldb setup`"), language=language
-            )
+            corpus, _ = revisions.put(session, name, staged, Note("Import by `srldb setup`"), language=language)
         settings.put(session, key, corpus.fingerprint)
     log.info("The corpus '%s' has %s.", corpus.name, count_of(corpus.sentences, "sentence"))
     return corpus

@@ -14,7 +14,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TextIO, TypeVar
 
-from .._util.errors import SrldbError
 from .._util.files import PathLike
 from .._util.progress import Progress, silent
 from ..store import query
@@ -151,29 +150,11 @@ class Store:
         """
         from ..formats.reader import Reader, listed
         from ..store.notes import Note
-        from .corpora import check_can_store, put
-        from .importing import describe_files, name_of, read_files, staged_files
+        from .importing import Files, Mode, import_files
 
-        if replace + append + update > 1:
-            raise SrldbError("Choose one of --replace, --append and --update.")
-        if checked and not update:
-            raise SrldbError("--checked goes with --update. The labels of any other import count as checked anyway.")
-        if based_on is not None and not update:
-            raise SrldbError("--based-on goes with --update.")
-        paths = listed(files)
-        source = describe_files(paths)
-        name = name_of(paths[0]) if name is None else name
-        reader = Reader(encoding, syntax, skip_invalid)
-        message = message or f"{'Update from' if update else 'Append' if append else 'Import'} {source}"
-        if not (spans or append or update):
-            check_can_store(self._workspace, name)
-            staged = staged_files(self._workspace, paths, reader, format, jobs)
-            return put(self._workspace, staged, name, Note(message, author), language=language, replace=replace)
-        sentences = read_files(self._workspace, paths, reader, format, spans)
-        shared: dict[str, Any] = {"language": language, "message": message, "author": author}
-        if update:
-            return self.update_corpus(name, sentences, checked=checked, based_on=based_on, **shared)
-        return self.add_corpus(sentences, name, replace=replace, append=append, **shared)
+        mode = Mode(replace, append, update, checked, based_on)
+        source = Files(listed(files), Reader(encoding, syntax, skip_invalid), format, listed(spans))
+        return import_files(self._workspace, source, name, mode, Note(message, author), language, jobs)
 
     def add_corpus(
         self,

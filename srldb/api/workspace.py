@@ -1,12 +1,16 @@
 """`Workspace` holds a store's database and progress callback, with the look-ups that many operations need.
 
-The model registry is imported where it is used, as it needs SQLAlchemy and labelling with a model file does not.
+Models and their registry are imported where they are used: importing a corpus needs neither, and labelling with a
+model file needs no registry.
 """
+
+from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from .._util.arrays import Mask
 from .._util.errors import NoStoreError, UnknownNameError
@@ -15,15 +19,17 @@ from .._util.plurals import count_of
 from .._util.progress import Progress
 from ..corpus.columns import Semantics, Syntax
 from ..corpus.sentence import LayerName, Sentence
-from ..models.model import Model, is_path, load_model
 from ..store import corpora
 from ..store.corpora import Corpus
 from ..store.database import Database
 
+if TYPE_CHECKING:
+    from ..models.model import Model
+
 log = logging.getLogger(__name__)
 
 # name (its newest version), name:3, name@alias, the path of an exported model, or a loaded model.
-Reference = PathLike | Model
+Reference: TypeAlias = "PathLike | Model"
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,11 @@ class Workspace:
             return []
         with self.database.reading() as session:
             return corpora.all_corpora(session)
+
+    def check_can_store(self, name: str) -> None:
+        """Fail before a long read if the corpus's name is invalid or the store cannot be opened."""
+        corpora.check_name(name)
+        self.corpora()
 
     def sentences(self, corpus: str, numbers: Iterable[int] | None = None) -> Iterator[Sentence]:
         with self.database.reading() as session:
@@ -86,6 +97,8 @@ class Workspace:
 
     def model(self, reference: Reference, expect_sha256: str | None = None) -> Model:
         """Load a model. A stored name takes precedence over a file of the same name; ./name is always the file."""
+        from ..models.model import Model, is_path, load_model
+
         if isinstance(reference, Model):
             return reference.expect(expect_sha256)
         if isinstance(reference, str) and not is_path(reference):

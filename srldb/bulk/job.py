@@ -12,7 +12,7 @@ from ..corpus.sentence import Sentence
 from ..formats.oddities import Oddities
 from ..models.model import Model
 from ..models.request import Request
-from ..parallel.executor import Executor, InProcess
+from ..parallel.executor import Executor, InProcess, Threads
 from ..parallel.processes import Processes
 from ..systems.protocol import UsesThreads
 from . import inputs
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _TASK = "Labelling sentences"
 _FEW_TASKS = 3  # this many tasks take less time in this process than starting workers does
+_THREADS = 2  # work in columns is mostly native code, so up to this many threads are quicker than processes
 
 
 @dataclass
@@ -70,9 +71,12 @@ class Job:
     def _results(self, executor: Executor) -> Iterator[Done]:
         tasks, threads, system = self._tasks(), 1, self.model.system
         first = list(islice(tasks, _FEW_TASKS + 1))
-        has_threads = isinstance(system, UsesThreads) and executor.size <= system.useful_threads
-        if isinstance(executor, Processes) and (has_threads or len(first) <= _FEW_TASKS):
-            executor, threads = InProcess(), executor.size
+        if isinstance(executor, Processes):
+            has_threads = isinstance(system, UsesThreads) and executor.size <= system.useful_threads
+            if has_threads or len(first) <= _FEW_TASKS:
+                executor, threads = InProcess(), executor.size
+            elif executor.size <= _THREADS and all(task.may_use_columns(self.model) for task in first):
+                executor = Threads(executor.size)
         tasks = chain(iter(first), tasks)
         del first  # so that the first tasks are also freed once they are done
         with executor.sharing(self.model) as model:

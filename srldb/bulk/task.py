@@ -96,15 +96,22 @@ class Task:
             done += self._labelled(model, request, list(group), threads)
         return done, failure
 
-    def _read(self, part: Part, model: Model) -> _Read:
+    def may_use_columns(self, model: Model) -> bool:
+        """Return whether all parts can go from reader to writer in columns, as far as their sentences are plain."""
+        return all(self._in_columns(part, model) for part in self.parts)
+
+    def _in_columns(self, part: Part, model: Model) -> Blocks | None:
         given, request = part.piece.sentences, part.request
         adds_syntax = not {"tags", "trees"}.isdisjoint(model.system.gives)
         needs_sentences = self.keep_sentences or self.submission or request.verbs_only or adds_syntax
         if needs_sentences or not (part.target and isinstance(given, Blocks)):
-            return _Read(part, None, list(given))
-        if sheet := Sheet.of(given, part.target.name, find=request.predicates == "find"):
-            given = given.only(~sheet.is_plain)
-        return _Read(part, sheet, list(given))
+            return None
+        return given if Sheet.suits(given, part.target.name, find=request.predicates == "find") else None
+
+    def _read(self, part: Part, model: Model) -> _Read:
+        if (blocks := self._in_columns(part, model)) and (sheet := Sheet.of(blocks)):
+            return _Read(part, sheet, list(blocks.only(~sheet.is_plain)))
+        return _Read(part, None, list(part.piece.sentences))
 
     def _labelled(self, model: Model, request: Request, read: list[_Read], threads: int) -> Iterator[Done]:
         sheets, sentences = [each.sheet for each in read if each.sheet], [s for each in read for s in each.sentences]

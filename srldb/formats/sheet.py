@@ -28,12 +28,17 @@ class Sheet:
     _cells: Cells
     _comments: list[list[str]]
 
-    @classmethod
-    def of(cls, blocks: Blocks, target: str, *, find: bool) -> "Sheet | None":
-        """Return None unless there are plain sentences, and `target` is their own layout with semantics added."""
+    @staticmethod
+    def suits(blocks: Blocks, target: str, *, find: bool) -> bool:
+        """Return whether these blocks can be labelled in columns, with output in the layout `target`."""
         if blocks.layout is CONLLU and not find:  # its sentences would stay unannotated
-            return None
-        if not (blocks.layer and target == with_semantics(blocks.layout).name and (plain := plain_cells(blocks))):
+            return False
+        return bool(blocks.layout.grid and blocks.layer) and target == with_semantics(blocks.layout).name
+
+    @classmethod
+    def of(cls, blocks: Blocks) -> "Sheet | None":
+        """Return None if no sentence is plain."""
+        if not (blocks.layer and (plain := plain_cells(blocks))):
             return None
         is_plain, cells = plain
         syntax = Syntax(cells.words(blocks.layer).select(WORD_SCHEMA.names), cells.lengths)

@@ -14,7 +14,7 @@ from .._util import scratch
 from .._util.containment import NO_EXTENSIONS, contain
 from .._util.errors import NoStoreError, StoreDamagedError, StoreError, StoreLockedError
 from .._util.files import move_unless_taken
-from .session import REVISION, Session
+from .session import REVISION, VERSION_TABLE, Session
 from .turns import POLL_SECONDS, WaitingSign, turns_at
 
 LOCK_WAIT = 5.0  # seconds
@@ -104,8 +104,19 @@ class Database:
                 advice = " Free some space." if _NO_ROOM.search(cause) else ""
                 raise StoreError(f"Cannot write {target}. {cause}.{advice}") from error
 
+    def build(self, draft: Path) -> None:
+        """Make an empty store. Its tables come straight from their definitions, as Alembic takes as long again."""
+        from . import built_ins, tables
+
+        with self.session(draft, read_only=False) as session:
+            tables.metadata.create_all(session.connection, checkfirst=False)
+            session.duckdb.execute(f"CREATE TABLE {VERSION_TABLE} (version_num VARCHAR NOT NULL)")
+            session.duckdb.execute(f"INSERT INTO {VERSION_TABLE} VALUES (?)", [REVISION])
+            built_ins.refresh(session, force=True)
+            session.checkpoint()
+
     def migrate(self, draft: Path) -> None:
-        """Migrate a new or copied file to the current schema."""
+        """Migrate a copy of a store to the current schema."""
         from . import built_ins, migration  # Alembic is slow to import
 
         with self.session(draft, read_only=False) as session:
@@ -123,17 +134,17 @@ class Database:
             draft = drafting.enter_context(self.draft(self.path))
             try:
                 with ThreadPoolExecutor(1) as thread:
-                    migrated = thread.submit(self.migrate, draft)
+                    built = thread.submit(self.build, draft)
                     yield
             except OSError:
                 drafting.close()  # `draft` would take the block's error for one of its own
                 raise
-            migrated.result()
+            built.result()
             self._publish(draft)
 
     def _create(self) -> None:
         with self.draft(self.path) as draft:
-            self.migrate(draft)
+            self.build(draft)
             self._publish(draft)
 
     def _publish(self, draft: Path) -> None:

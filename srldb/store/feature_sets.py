@@ -69,8 +69,11 @@ def all_sets(session: Session) -> dict[str, FeatureSet]:
 
 def reserved_sets(session: Session) -> dict[str, FeatureSet]:
     """Return the sets whose names a new set cannot take."""
-    built_in = {name: each for name, each in built_in_sets().items() if name not in _NOT_RESERVED}
-    return built_in | _user_defined_sets(session)
+    return _reserved_built_ins() | _user_defined_sets(session)
+
+
+def _reserved_built_ins() -> dict[str, FeatureSet]:
+    return {name: each for name, each in built_in_sets().items() if name not in _NOT_RESERVED}
 
 
 def check_name(name: str) -> None:
@@ -82,10 +85,9 @@ def check_name(name: str) -> None:
 
 
 def taken(name: str) -> SrldbError:
-    is_built_in = name in built_in_sets() and name not in _NOT_RESERVED
     return SrldbError(
         f"The feature set '{name}' exists, and feature sets cannot be modified. Choose another name"
-        + ("." if is_built_in else ", or remove it with `srldb features remove`.")
+        + ("." if name in _reserved_built_ins() else ", or remove it with `srldb features remove`.")
     )
 
 

@@ -28,7 +28,7 @@ def plain_sentences(path, layer="gold"):
         Blocks(list(blocks), layout, lenient=True, marks_only=True, layer=layer),
         Target(with_semantics(layout).name),
     )
-    if not (sheet := Sheet.of(blocks, target.name, find=True)):
+    if not (sheet := Sheet.suits(blocks, target.name, find=True) and Sheet.of(blocks)):
         return [False] * len(blocks.blocks)
     sentences, oddities = list(compress(blocks, sheet.is_plain)), Oddities()
     for each in sentences:

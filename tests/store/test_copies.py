@@ -10,7 +10,7 @@ from strategies import TEXTS, saved
 
 import srldb
 from srldb.sample import SAMPLE
-from srldb.store import migration, tables
+from srldb.store import migration
 from srldb.store.database import Database
 from srldb.store.session import REVISION
 
@@ -43,7 +43,8 @@ def next_release(tmp_path_factory, monkeypatch):
             f"def upgrade():\n    op.add_column('stored_runs', sa.Column('note', sa.String))\n    {last_line}\n"
         )
         monkeypatch.setattr(migration, "SCRIPTS", str(scripts))
-        monkeypatch.setattr(tables, "REVISION", revision)
+        for module in ("copies", "database"):
+            monkeypatch.setattr(f"srldb.store.{module}.REVISION", revision)
 
     return release
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import duckdb
 import pytest
-import sqlalchemy as sa
 from alembic.config import Config
 from alembic.script import ScriptDirectory
 from strategies import TEXTS, numbered, saved
@@ -41,16 +40,13 @@ def held_by_another_process(path, *, read_only):
         yield holder
 
 
-def test_the_migrations_agree_with_the_table_definitions(filled):
-    with sa.create_engine("duckdb:///defined.duckdb", poolclass=sa.NullPool).begin() as connection:
-        tables.metadata.create_all(connection)
-    query = f"""SELECT table_name, column_name, data_type, is_nullable, column_default
-        FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
-        WHERE table_name <> '{VERSION_TABLE}' ORDER BY table_name, column_index"""
-    with duckdb.connect("defined.duckdb") as defined:
-        migrated = filled.sql(query)
-        assert migrated == defined.execute(query).fetchall()
-    assert {row.table_name for row in migrated} == set(tables.metadata.tables)
+def test_the_migrations_give_the_tables_of_a_new_store(filled, tmp_path):
+    Database(path := tmp_path / "migrated.duckdb").migrate(path)
+    query = """SELECT table_name, column_name, data_type, is_nullable, column_default
+        FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid) ORDER BY table_name, column_index"""
+    migrated = srldb.open(path).sql(query)
+    assert migrated == filled.sql(query)
+    assert {row.table_name for row in migrated} == {*tables.metadata.tables, VERSION_TABLE}
 
 
 def test_the_definitions_name_the_last_migration():
