@@ -157,3 +157,20 @@ def sentences(draw, layout, at_least=0):
 def corpora(draw, layout):
     """Sentences of which one, at least, has a predicate that shows the layout."""
     return draw(st.permutations([draw(sentences(layout, at_least=1)), *draw(st.lists(sentences(layout), max_size=2))]))
+
+
+PIECES = ["", "\t", "\t_", "\n", " ", "_", "-", "#", "0", "1", "2", "3", "9", ".", "Y", "|", '"', "²", "٣", "\u2028"]
+PIECES += ["\n2-3\tab" + "\t_" * 8 + "\n", "\n1.1\tab" + "\t_" * 7 + "\tx\n", "\n# propbank = no-up\n", "PBSENSE=a.1"]
+PIECES += ["V", "|V", "A1|A2", "\\", "\ufeff", "\n\n", "\xa0", "\x0c"]
+
+
+@st.composite
+def damaged(draw, layout):
+    """The layout's clean text, with a few characters replaced or a cell added to every row."""
+    text = TEXTS[layout]
+    if draw(st.integers(0, 4)) == 0:
+        text = "\n".join(f"{line}\t_" if line[:1].isdigit() else line for line in text.split("\n"))
+    for _ in range(draw(st.integers(0, 2))):
+        at = draw(st.integers(0, len(text)))
+        text = text[:at] + draw(st.sampled_from(PIECES)) + text[at + draw(st.integers(0, 4)) :]
+    return text

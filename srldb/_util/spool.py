@@ -11,7 +11,7 @@ import pyarrow as pa
 
 T = TypeVar("T")
 
-_IN_MEMORY = 32 * 2**20  # bytes
+_IN_MEMORY = 24 * 2**20  # bytes
 _OPTIONS = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 
 

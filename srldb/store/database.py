@@ -171,6 +171,7 @@ class Database:
         if not read_only:
             config["storage_compatibility_version"] = STORAGE_VERSION
             config["checkpoint_threshold"] = "4MB"  # a larger commit goes straight to the file, not first to the log
+            config["write_buffer_row_group_count"] = "1"  # rows are compressed as they come, not held until the commit
         engine = sa.create_engine("duckdb://", poolclass=sa.NullPool)
 
         turns, sign = turns_at(file), WaitingSign(file)

@@ -1,7 +1,8 @@
 """Storing staged sentences as entries, and reusing the entries that a corpus has already."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from .session import Session
 from .staging import Staged
 
 _INSERT_BYTES = 32_000_000  # each INSERT has a fixed cost
+_MANY_ENTRIES = 30_000  # fewer take less memory than the limit on a large load
 
 
 def add(session: Session, history: str, staged: Staged) -> Ints:
@@ -29,8 +31,17 @@ def add(session: Session, history: str, staged: Staged) -> Ints:
     is_new = entries == 0
     if count := int(is_new.sum()):
         entries[is_new] = session.next_number("entry", count) + np.arange(count)
-        _load(session, staged, members.ENTRY_PARTS, entries, is_new)
+        with _limited_memory(session) if count > _MANY_ENTRIES else nullcontext():
+            _load(session, staged, members.ENTRY_PARTS, entries, is_new)
     return entries
+
+
+@contextmanager
+def _limited_memory(session: Session) -> Iterator[None]:
+    """DuckDB would keep all the new rows in memory. Each thread needs buffers, so the limit holds only for a few."""
+    session.duckdb.execute("SET threads = 2; SET memory_limit = '600MB'")
+    yield
+    session.duckdb.execute("RESET memory_limit; RESET threads")
 
 
 def add_missing_contents(session: Session, corpus: Corpus) -> None:

@@ -1,21 +1,32 @@
 """An import in several processes gives the same corpus and the same messages as reading sentence by sentence."""
 
+import math
 import multiprocessing
+from contextlib import suppress
+from unittest import mock
 
+import pyarrow as pa
 import pytest
-from strategies import TEXTS, saved
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from strategies import TEXTS, corpora, damaged, saved
 
 import srldb
+from srldb.formats.cells import plain_cells
+from srldb.formats.detection import LAYOUTS
+from srldb.formats.lines import lines_of
 from srldb.formats.reader import Reader
 from srldb.parallel.workers import job_count
 from srldb.sample import SAMPLE
 from srldb.store import file_staging
 from srldb.store.database import Database
+from srldb.store.staging import Staged
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr("srldb.store.file_staging.BATCH_ROWS", 100)
+    monkeypatch.setattr("srldb.store.file_staging._MIN_COLUMN_ROWS", 50)
 
 
 def with_faults():
@@ -72,3 +83,55 @@ def test_an_error_beside_the_new_store_is_not_blamed_on_it(tmp_path):
     with pytest.raises(PermissionError), Database(tmp_path / "new.duckdb").creating_meanwhile():
         raise PermissionError
     assert not list(tmp_path.iterdir())
+
+
+def staged_both_ways(path):
+    """Return the rows and the warnings of a file when it is read in columns, and when it is read as sentences."""
+    results = []
+    for min_rows in (0, math.inf):
+        with mock.patch.object(file_staging, "_MIN_COLUMN_ROWS", min_rows):
+            groups = [file_staging.stage(each) for each in file_staging.parts([path], Reader(skip_invalid=True), None)]
+        staged = Staged.joining(batch for batches, _ in groups for batch in batches)
+        reports = [(list(map(str, each.faults)), each.oddities) for _, some in groups for each in some]
+        results.append(({name: pa.concat_tables(part).to_pylist() for name, part in staged.parts.items()}, reports))
+    return results
+
+
+@pytest.mark.parametrize("layout", TEXTS)
+def test_a_clean_file_is_staged_in_columns(layout):
+    (blocks,) = Reader().batches(path := saved(TEXTS[layout] * 2), None, 1_000)
+    assert plain_cells(blocks)[0].tolist() == [True, True]
+    in_columns, as_sentences = staged_both_ways(path)
+    assert in_columns == as_sentences
+
+
+@pytest.mark.parametrize("layout", TEXTS)
+@settings(max_examples=10)
+@given(drawn=st.data())
+def test_columns_give_the_rows_that_sentences_do(layout, drawn):
+    text = "\n\n".join(lines_of(each, LAYOUTS[layout]) for each in drawn.draw(corpora(layout)))
+    in_columns, as_sentences = staged_both_ways(saved(text))
+    assert in_columns == as_sentences
+
+
+@pytest.mark.parametrize("layout", TEXTS)
+@settings(max_examples=60)
+@given(drawn=st.data())
+def test_a_damaged_sentence_is_staged_alike_in_columns(layout, drawn):
+    path = saved(f"{TEXTS[layout]}{drawn.draw(damaged(layout))}\n\n{TEXTS[layout]}")
+    with suppress(srldb.FormatError):
+        in_columns, as_sentences = staged_both_ways(path)
+        assert in_columns == as_sentences
+
+
+def test_the_sample_is_staged_alike_among_unusual_and_faulty_sentences():
+    text = with_faults().replace("# text = The", "# document = a\n# start_char = 7\n# text = The")
+    in_columns, as_sentences = staged_both_ways(saved(text.replace("\tNN\t", "\tNN \t", 5)))
+    assert in_columns == as_sentences
+
+
+def test_a_large_load_is_stored_whole_under_its_memory_limit(store, monkeypatch):
+    monkeypatch.setattr("srldb.store.entries._MANY_ENTRIES", 10)
+    monkeypatch.setattr("srldb._util.spool._IN_MEMORY", 20_000)
+    store.import_corpus(SAMPLE, "c", jobs=1)
+    assert list(store.sentences("c")) == list(srldb.read(SAMPLE)) and store.check().ok

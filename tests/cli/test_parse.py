@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -87,3 +89,11 @@ def test_a_mistake_is_explained_and_nothing_is_labelled(cli, trained, arguments,
     finished = cli("parse", "--model", "m", *arguments, status=status)
     assert message in finished.err
     assert finished.out == ""
+
+
+def test_labelling_with_a_model_file_imports_no_library_that_it_does_not_use(trained, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH")  # which hides pandas
+    trained.model("m").save("m.srlmodel")
+    command = [sys.executable, "-X", "importtime", "-m", "srldb_cli", "parse", SAMPLE, "--model", "m.srlmodel"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "duckdb" in imported and "sqlalchemy" not in imported and "pandas." not in imported

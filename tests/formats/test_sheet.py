@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import TEXTS, corpora, saved
+from strategies import TEXTS, corpora, damaged, saved
 
 import srldb
 from srldb.corpus.columns import Semantics, Syntax
@@ -16,9 +16,6 @@ from srldb.formats.reader import Blocks, Reader
 from srldb.formats.sheet import Sheet
 from srldb.formats.writer import Target
 from srldb.sample import SAMPLE
-
-PIECES = ["", "\t", "\t_", "\n", " ", "_", "-", "#", "0", "1", "2", "3", "9", ".", "Y", "|", '"', "²", "٣", "\u2028"]
-PIECES += ["\n2-3\tab" + "\t_" * 8 + "\n", "\n1.1\tab" + "\t_" * 7 + "\tx\n", "\n# propbank = no-up\n", "PBSENSE=a.1"]
 
 
 def plain_sentences(path, layer="gold"):
@@ -65,11 +62,9 @@ def test_any_corpus_is_read_and_written_as_its_layout_does(layout, drawn):
 
 @pytest.mark.parametrize("layout", TEXTS)
 @settings(max_examples=100)
-@given(edits=st.lists(st.tuples(st.integers(0, 200), st.integers(0, 4), st.sampled_from(PIECES)), max_size=2))
-def test_a_damaged_sentence_is_read_alike_or_left_to_its_layout(layout, edits):
-    text = TEXTS[layout]
-    for at, length, piece in edits:
-        text = text[:at] + piece + text[at + length :]
+@given(drawn=st.data())
+def test_a_damaged_sentence_is_read_alike_or_left_to_its_layout(layout, drawn):
+    text = drawn.draw(damaged(layout))
     with suppress(srldb.FormatError):
         plain_sentences(saved(f"{TEXTS[layout]}{text}\n\n{TEXTS[layout]}"))
 
