@@ -53,13 +53,8 @@ def empty_file(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def quick_new_stores(empty_file, monkeypatch):
-    """A new store is a copy of one that the migrations made, which saves a tenth of the tests' time."""
-    migrate = Database.migrate
-    monkeypatch.setattr(
-        Database,
-        "migrate",
-        lambda self, draft: migrate(self, draft) if draft.exists() else shutil.copy(empty_file, draft),
-    )
+    """A new store is a copy of an empty one, which is quicker than building it."""
+    monkeypatch.setattr(Database, "build", lambda self, draft: shutil.copy(empty_file, draft))
 
 
 @pytest.fixture(scope="session")
