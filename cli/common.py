@@ -56,7 +56,7 @@ Author = Annotated[
 ]
 Force = Annotated[bool, typer.Option("--force", help="Write the output file even if that overwrites another store.")]
 Seed = Annotated[int, typer.Option(help="The random seed.")]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Number of processes to use. Default: one per core.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Number of cores to use. Default: all.")]
 Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Run on the Dask cluster at this address instead of in local processes."),

@@ -16,8 +16,11 @@ _MODULES = {
 
 
 def require_extra(extra: str, purpose: str) -> None:
-    """Raise an error with the command that installs `extra`, unless it is there. Nothing is imported."""
-    hidden_pandas.reveal()  # a spaCy pipeline or another library may need it
+    """Raise an error with the command that installs `extra`, unless it is there. Nothing is imported.
+
+    Call this before using an extra. It also lets pandas be imported again, since the extra's libraries may need it.
+    """
+    hidden_pandas.reveal()
     for module in _MODULES[extra]:
         if not (find_spec(module.partition(".")[0]) and find_spec(module)):
             raise SrldbError(

@@ -7,6 +7,8 @@ import sys
 
 
 class _Refusal:
+    """An import hook. Putting None into `sys.modules` would be simpler, but PyArrow takes that for the module."""
+
     def find_spec(self, name: str, *_: object) -> None:
         if name == "pandas":
             raise ModuleNotFoundError("No module named 'pandas'", name=name)

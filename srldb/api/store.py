@@ -153,7 +153,7 @@ class Store:
         from .importing import Files, Mode, import_files
 
         mode = Mode(replace, append, update, checked, based_on)
-        source = Files(listed(files), Reader(encoding, syntax, skip_invalid), format, listed(spans))
+        source = Files(listed(files), Reader(encoding, syntax, skip_invalid), format, listed(spans or None))
         return import_files(self._workspace, source, name, mode, Note(message, author), language, jobs)
 
     def add_corpus(

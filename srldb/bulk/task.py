@@ -98,9 +98,9 @@ class Task:
 
     def may_use_columns(self, model: Model) -> bool:
         """Return whether all parts can go from reader to writer in columns, as far as their sentences are plain."""
-        return all(self._in_columns(part, model) for part in self.parts)
+        return all(self._blocks_for_sheet(part, model) for part in self.parts)
 
-    def _in_columns(self, part: Part, model: Model) -> Blocks | None:
+    def _blocks_for_sheet(self, part: Part, model: Model) -> Blocks | None:
         given, request = part.piece.sentences, part.request
         adds_syntax = not {"tags", "trees"}.isdisjoint(model.system.gives)
         needs_sentences = self.keep_sentences or self.submission or request.verbs_only or adds_syntax
@@ -109,7 +109,7 @@ class Task:
         return given if Sheet.suits(given, part.target.name, find=request.predicates == "find") else None
 
     def _read(self, part: Part, model: Model) -> _Read:
-        if (blocks := self._in_columns(part, model)) and (sheet := Sheet.of(blocks)):
+        if (blocks := self._blocks_for_sheet(part, model)) and (sheet := Sheet.of(blocks)):
             return _Read(part, sheet, list(blocks.only(~sheet.is_plain)))
         return _Read(part, None, list(part.piece.sentences))
 

@@ -1,11 +1,11 @@
 """The locked-down in-memory DuckDB database in which templates run. It holds only the syntax of one batch."""
 
-import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import duckdb
+import joblib
 import pyarrow as pa
 
 from .._util.containment import contain, require_query
@@ -102,7 +102,7 @@ class Sandboxes:
     """Gives each thread a sandbox to itself. They are opened as needed, up to one for each core."""
 
     def __init__(self, nodes: str) -> None:
-        self._nodes, self._idle, self._cores = nodes, [Sandbox(nodes)], threading.Semaphore(os.cpu_count() or 1)
+        self._nodes, self._idle, self._cores = nodes, [Sandbox(nodes)], threading.Semaphore(joblib.cpu_count())
 
     @contextmanager
     def holding(self, words: pa.Table) -> Iterator[Sandbox]:

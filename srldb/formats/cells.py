@@ -26,6 +26,7 @@ from .table import IDS, node_of
 
 # An empty cell, a space at the edge of a cell, a word that a spreadsheet may have quoted, or Finnish PropBank's labels.
 _NOT_PLAIN = r'''^[\t ]|[\t ]\t|\t | $|""""|","|PBSENSE=|:PBArg'''
+_MAX_WIDTH = 200  # cells in a row; wider sentences take less memory in their layout's reader
 _POSITIONS = pa.array(["0", *IDS])
 
 
@@ -37,8 +38,11 @@ class Labels(NamedTuple):
     label: pa.Array
 
 
-class Cells:
-    """The cells of some sentences. `rows` includes multiword ranges and empty nodes, and `counts` its rows of each."""
+class CellTable:
+    """The cells of some sentences.
+
+    `rows` includes multiword ranges and empty nodes, and `counts` is the number of rows in each sentence.
+    """
 
     def __init__(self, rows: pa.Array, counts: Ints, grid: Grid) -> None:
         self.rows, self.counts, self.grid = rows, counts, grid
@@ -53,8 +57,10 @@ class Cells:
         if grid.has_fillpred:
             self.is_marked |= _among(self.column(grid.width), {"Y"})
 
-    def of_sentences(self, kept: Mask) -> "Cells":
-        return self if kept.all() else Cells(self.rows.filter(kept[self.row_sentence]), self.counts[kept], self.grid)
+    def of_sentences(self, kept: Mask) -> "CellTable":
+        return (
+            self if kept.all() else CellTable(self.rows.filter(kept[self.row_sentence]), self.counts[kept], self.grid)
+        )
 
     def column(self, at: int) -> pa.Array:
         """Return one cell of each token, which is null if the row is too short."""
@@ -123,7 +129,12 @@ class Cells:
         return Labels(owner[cell], word[cell], roles.flatten())
 
 
-def plain_cells(blocks: Blocks) -> tuple[Mask, Cells] | None:
+class Plain(NamedTuple):
+    is_plain: Mask  # for each block
+    cells: CellTable  # of the plain ones
+
+
+def plain_cells(blocks: Blocks) -> Plain | None:
     """Return which blocks are plain, with the cells of those, or None if there are none.
 
     A plain sentence has a tree in `blocks.layer`, or in either layer if that is None.
@@ -135,7 +146,7 @@ def plain_cells(blocks: Blocks) -> tuple[Mask, Cells] | None:
     tried: Sequence[Block] = list(compress(blocks.blocks, is_plain))
     padded = pa.array(list(chain.from_iterable(each.row_lines for each in tried)), pa.string())
     lines = pc.ascii_rtrim(padded, "\t")
-    cells = Cells(pc.split_pattern(lines, "\t"), np.array([each.size() for each in tried]), grid)
+    cells = CellTable(pc.split_pattern(lines, "\t"), np.array([each.size() for each in tried]), grid)
     passed = _have_plain_rows(cells, lines, has_nodes=bool(layout.node_cells)) & _have_trees(cells, blocks.layer)
     # Published files end the rows of a sentence without predicates in a tab. Elsewhere it may have shifted a cell.
     passed &= (np.bincount(cells.row_sentence, _mask(pc.ends_with(padded, "\t"))) == 0) | cells.all(~cells.is_marked)
@@ -144,14 +155,16 @@ def plain_cells(blocks: Blocks) -> tuple[Mask, Cells] | None:
     else:
         passed &= _have_whole_marks(cells) if blocks.marks_only else _have_whole_marks(cells) & _have_labels(cells)
     is_plain[is_plain] = passed
-    return (is_plain, cells.of_sentences(passed)) if passed.any() else None
+    return Plain(is_plain, cells.of_sentences(passed)) if passed.any() else None
 
 
 def _may_be_plain(block: Block) -> bool:
-    return not (block.error or block.spaced or block.declaration or is_not_in_propbank(block.comments))
+    if block.error or block.spaced or block.declaration or is_not_in_propbank(block.comments):
+        return False
+    return block.row_lines[0].count("\t") < _MAX_WIDTH
 
 
-def _have_plain_rows(cells: Cells, lines: pa.Array, *, has_nodes: bool) -> Mask:
+def _have_plain_rows(cells: CellTable, lines: pa.Array, *, has_nodes: bool) -> Mask:
     is_plain = ~_mask(pc.match_substring_regex(lines, _NOT_PLAIN))
     node = rf"^[0-9]+[-.][0-9]+(\t[^\t]+){{{cells.grid.width - 1}}}(\t_)*$"
     is_plain[~cells.is_token] &= _mask(pc.match_substring_regex(lines.filter(~cells.is_token), node)) & has_nodes
@@ -160,7 +173,7 @@ def _have_plain_rows(cells: Cells, lines: pa.Array, *, has_nodes: bool) -> Mask:
     return plain & cells.all((cells.token == ranks_within(cells.sentence) + 1) & (cells.widths == first_width))
 
 
-def _have_trees(cells: Cells, wanted: LayerName | None) -> Mask:
+def _have_trees(cells: CellTable, wanted: LayerName | None) -> Mask:
     """Return whether each sentence has a tree in the wanted layer, and either a tree or no heads in any other."""
     are_valid, has_wanted = np.ones(len(cells.lengths), dtype=bool), np.zeros(len(cells.lengths), dtype=bool)
     for name, columns in cells.grid.layers.items():
@@ -171,7 +184,7 @@ def _have_trees(cells: Cells, wanted: LayerName | None) -> Mask:
     return are_valid & has_wanted
 
 
-def _are_trees(cells: Cells, heads: Ints) -> Mask:
+def _are_trees(cells: CellTable, heads: Ints) -> Mask:
     root, is_inside = len(heads), (heads >= 0) & (heads <= cells.lengths[cells.sentence])
     first_word = offsets_of(cells.lengths)[cells.sentence]
     ancestor = np.append(np.where(is_inside & (heads > 0), first_word + heads - 1, root), root)
@@ -180,7 +193,7 @@ def _are_trees(cells: Cells, heads: Ints) -> Mask:
     return cells.all(is_inside & (ancestor[:-1] == root))
 
 
-def _have_whole_marks(cells: Cells) -> Mask:
+def _have_whole_marks(cells: CellTable) -> Mask:
     """Return whether each sentence has its marks, a label column for each predicate or none, and no other labels."""
     grid, predicates, columns = cells.grid, cells.count(cells.is_marked), cells.label_columns
     needed = predicates[cells.sentence]
@@ -193,7 +206,7 @@ def _have_whole_marks(cells: Cells) -> Mask:
     return whole
 
 
-def _have_labels(cells: Cells) -> Mask:
+def _have_labels(cells: CellTable) -> Mask:
     """Return whether every predicate has a sense and a label column, and none has a V only on other words."""
     predicates, labels = np.flatnonzero(cells.is_marked), cells.label_cells
     is_v = _among(labels.label, {"V"})

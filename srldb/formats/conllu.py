@@ -9,7 +9,9 @@ from .declarations import COLUMNS
 from .layout import Column, Grid, Layout, blank_from, id_column, text_column
 from .table import Table
 
-GRID = Grid({"gold": {"lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "head": 6, "deprel": 7}}, len(COLUMNS))
+GRID = Grid(
+    {"gold": {"lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "head": 6, "deprel": 7}}, len(COLUMNS), deps=8, misc=9
+)
 SYNTAX_CELLS = 8  # a row with fewer cells than this is truncated
 _NAME_THE_FORMAT = "Name the file's format, or keep files of different formats apart."
 

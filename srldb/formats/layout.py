@@ -19,6 +19,8 @@ class Grid(NamedTuple):
     layers: Mapping[LayerName, Mapping[str, int]]  # the column of each attribute of a layer
     width: int  # of the syntax
     has_fillpred: bool = False
+    deps: int | None = None
+    misc: int | None = None
 
     @property
     def sense(self) -> int:

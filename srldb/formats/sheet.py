@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from .._util.arrays import Ints, Mask, offsets_of, ranks_within
 from .._util.strings import joined
 from ..corpus.columns import WORD_SCHEMA, Semantics, Syntax
-from .cells import Cells, plain_cells
+from .cells import CellTable, plain_cells
 from .conllu import CONLLU
 from .lines import with_semantics
 from .reader import Blocks
@@ -25,7 +25,7 @@ class Sheet:
     is_plain: Mask  # for each of those blocks
     syntax: Syntax
     marked: Ints  # the words that are marked as predicates
-    _cells: Cells
+    _cells: CellTable
     _comments: list[list[str]]
 
     @staticmethod

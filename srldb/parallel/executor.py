@@ -99,6 +99,7 @@ class Threads(WorkerPool):
     def completed(self, calls: Iterable[Callable[[], T]], *, in_order: bool) -> Iterator[tuple[int, T]]:
         self._pool = ThreadPoolExecutor(self.size)
         try:
+            # As `on_one_thread` does, but once for all calls, since the limit belongs to the process.
             with _thread_pools(len(sys.modules)).limit(limits=1):
                 yield from super().completed(calls, in_order=in_order)
         finally:

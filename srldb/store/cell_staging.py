@@ -16,14 +16,14 @@ from ..corpus.provenance import CHECKED, UNLABELLED
 from ..corpus.sentence import Layer, document_in, sent_id_in, start_in, text_in
 from ..corpus.spans import Tree
 from ..corpus.surface import Surface
-from ..formats.cells import Cells
-from ..formats.conllu import CONLLU, GRID
+from ..formats.cells import CellTable
+from ..formats.conllu import CONLLU
 from ..formats.reader import Blocks
 from .members import ENTRY_PARTS
 from .staging import ARGUMENTS, CONTENTS, PREDICATES, SENTENCES, digest_of, token_table
 
 
-def tables_of(blocks: Blocks, cells: Cells) -> dict[str, pa.Table]:
+def tables_of(blocks: Blocks, cells: CellTable) -> dict[str, pa.Table]:
     """Return the rows of each of ENTRY_PARTS. All the blocks must be plain."""
     plain, size = _Plain(blocks, cells), len(blocks.blocks)
     numbers, sources = np.arange(1, size + 1), [each.source for each in blocks.blocks]
@@ -63,7 +63,7 @@ def _table(schema: pa.Schema, **columns: Sequence[object] | Ints | pa.Array) -> 
 class _Plain:
     """What several of the tables need of the sentences."""
 
-    def __init__(self, blocks: Blocks, cells: Cells) -> None:
+    def __init__(self, blocks: Blocks, cells: CellTable) -> None:
         self._cells, self._nodes, self._arguments = cells, cells.nodes(), cells.arguments()
         self._predicates = np.flatnonzero(cells.is_marked)
         self._argument_counts = np.bincount(self._arguments.owner, minlength=len(self._predicates))
@@ -118,7 +118,7 @@ class _Plain:
     def contents(self) -> pa.Array:
         """Return what `staging.content_of` gives for each sentence."""
         cells, (_, word, label) = self._cells, self._arguments
-        deps_and_misc = (cells.values(at if cells.grid is GRID else None) for at in (8, 9))
+        deps_and_misc = cells.values(cells.grid.deps), cells.values(cells.grid.misc)
         predicted = (self.predicted["pos" if name == "xpos" else name] for name in Layer._fields)
         columns = self.gold["form"], *(self.gold[name] for name in Layer._fields), *predicted, *deps_and_misc
         arguments = json_rows(json_values(pa.array(cells.token[word])), json_values(label))

@@ -105,7 +105,7 @@ class Database:
                 raise StoreError(f"Cannot write {target}. {cause}.{advice}") from error
 
     def build(self, draft: Path) -> None:
-        """Make an empty store. Its tables come straight from their definitions, as Alembic takes as long again."""
+        """Make an empty store. Its tables come straight from their definitions, which is quicker than migrating."""
         from . import built_ins, tables
 
         with self.session(draft, read_only=False) as session:

@@ -15,7 +15,7 @@ from .session import Session
 from .staging import Staged
 
 _INSERT_BYTES = 32_000_000  # each INSERT has a fixed cost
-_MANY_ENTRIES = 30_000  # fewer take less memory than the limit on a large load
+_MANY_ENTRIES = 30_000  # fewer, of ordinary size, need less memory than the limit on a large load
 
 
 def add(session: Session, history: str, staged: Staged) -> Ints:
@@ -38,7 +38,10 @@ def add(session: Session, history: str, staged: Staged) -> Ints:
 
 @contextmanager
 def _limited_memory(session: Session) -> Iterator[None]:
-    """DuckDB would keep all the new rows in memory. Each thread needs buffers, so the limit holds only for a few."""
+    """Make DuckDB write new rows out instead of caching them. Each of its threads needs buffers, so it gets two.
+
+    An error ends the session, and these settings with it.
+    """
     session.duckdb.execute("SET threads = 2; SET memory_limit = '600MB'")
     yield
     session.duckdb.execute("RESET memory_limit; RESET threads")

@@ -13,7 +13,7 @@ from .._util.files import PathLike
 from ..corpus.edits import checked
 from ..corpus.rules import LABELS_ONLY
 from ..corpus.sentence import Sentence
-from ..formats.cells import Cells, plain_cells
+from ..formats.cells import CellTable, Plain, plain_cells
 from ..formats.detection import LAYOUTS
 from ..formats.losses import Losses
 from ..formats.oddities import Oddities
@@ -68,27 +68,42 @@ def _parts(paths: Sequence[PathLike], reader: Reader, format: str | None) -> Ite
 
 
 def stage(group: Sequence[FilePart]) -> tuple[list[StagedBatch], list[ReadReport]]:
-    staged, waiting, reports = [], list[Sentence](), []
-    for part in group:
-        if part.error:
-            raise part.error
-        blocks, oddities = part.blocks, Oddities()
-        plain = plain_cells(blocks) if blocks and blocks.needs_tree and part.size() >= _MIN_COLUMN_ROWS else None
-        is_plain = plain[0] if plain else np.zeros(len(blocks.blocks) if blocks else 0, dtype=bool)
-        others = list(blocks.only(~is_plain) if blocks else ())
-        for each in others:
-            oddities.add(each)
-        faults = (each.fault for each in others)
-        all_faults = [None if each else next(faults) for each in is_plain.tolist()]
-        reports.append(ReadReport(part.path, not blocks, all_faults, oddities))
-        valid = [checked(each) if each.layout in LABELS_ONLY else each for each in others if not each.fault]
-        if blocks and plain:
-            is_plain = is_plain[[not fault for fault in all_faults]]
-            staged += [*_staged(waiting), _staged_together(blocks.only(plain[0]), plain[1], valid, is_plain)]
-            waiting = []
+    staged, reports = list[StagedBatch](), []
+    waiting: list[Sentence] = []  # those of small files, which are staged together
+    for path, blocks, error in group:
+        if error:
+            raise error
+        if not blocks:
+            reports.append(ReadReport(path, True, [], Oddities()))
+        elif plain := _plain_cells(blocks):
+            others = list(blocks.only(~plain.is_plain))
+            faults = (each.fault for each in others)
+            all_faults = [None if is_plain else next(faults) for is_plain in plain.is_plain.tolist()]
+            reports.append(ReadReport(path, False, all_faults, _oddities(others)))
+            order = plain.is_plain[[not fault for fault in all_faults]]
+            together = _staged_together(blocks.only(plain.is_plain), plain.cells, _valid(others), order)
+            staged, waiting = [*staged, *_staged(waiting), together], []
         else:
-            waiting += valid
+            sentences = list(blocks)
+            reports.append(ReadReport(path, False, [each.fault for each in sentences], _oddities(sentences)))
+            waiting += _valid(sentences)
     return [*staged, *_staged(waiting)], reports
+
+
+def _plain_cells(blocks: Blocks) -> Plain | None:
+    is_large = sum(each.size() for each in blocks.blocks) >= _MIN_COLUMN_ROWS
+    return plain_cells(blocks) if blocks.needs_tree and is_large else None
+
+
+def _valid(sentences: Sequence[Sentence]) -> list[Sentence]:
+    return [checked(each) if each.layout in LABELS_ONLY else each for each in sentences if not each.fault]
+
+
+def _oddities(sentences: Sequence[Sentence]) -> Oddities:
+    oddities = Oddities()
+    for each in sentences:
+        oddities.add(each)
+    return oddities
 
 
 def _staged(sentences: Sequence[Sentence]) -> list[StagedBatch]:
@@ -97,7 +112,7 @@ def _staged(sentences: Sequence[Sentence]) -> list[StagedBatch]:
     return [StagedBatch.of(run, CorpusFormat(run[0], LAYOUTS[run[0].layout])) for run in runs]
 
 
-def _staged_together(plain: Blocks, cells: Cells, others: Sequence[Sentence], is_plain: Mask) -> StagedBatch:
+def _staged_together(plain: Blocks, cells: CellTable, others: Sequence[Sentence], is_plain: Mask) -> StagedBatch:
     """Stage the plain sentences and the others of one part. `is_plain` gives their order."""
     format = CorpusFormat(next(iter(plain)) if is_plain[0] else others[0], plain.layout)
     tables = cell_staging.tables_of(plain, cells)

@@ -273,6 +273,7 @@ def content_of(sentence: Sentence, layout: Layout) -> str:
     """Return the text that the fingerprint covers.
 
     If this changed, stored corpora would no longer match their files and the models trained on them.
+    cell_staging.py builds the same text from columns.
     """
     spans = holds_spans(layout.name)
     semantics = [
@@ -297,7 +298,10 @@ def content_of(sentence: Sentence, layout: Layout) -> str:
 
 
 def _tables(originals: Sequence[Sentence], batch: Sequence[Sentence], contents: Sequence[str]) -> tuple[pa.Table, ...]:
-    """Return the rows of each part. `batch` has the `originals` as they will be stored."""
+    """Return the rows of each part. `batch` has the `originals` as they will be stored.
+
+    cell_staging.py makes the same rows for plain sentences, so change the two together.
+    """
     sentences, predicates, arguments, digests = [], [], [], []
     for number, (original, sentence, content) in enumerate(zip(originals, batch, contents, strict=True), 1):
         assert sentence.as_read

@@ -100,13 +100,13 @@ def staged_both_ways(path):
 @pytest.mark.parametrize("layout", TEXTS)
 def test_a_clean_file_is_staged_in_columns(layout):
     (blocks,) = Reader().batches(path := saved(TEXTS[layout] * 2), None, 1_000)
-    assert plain_cells(blocks)[0].tolist() == [True, True]
+    assert plain_cells(blocks).is_plain.tolist() == [True, True]
     in_columns, as_sentences = staged_both_ways(path)
     assert in_columns == as_sentences
 
 
 @pytest.mark.parametrize("layout", TEXTS)
-@settings(max_examples=10)
+@settings(max_examples=20)
 @given(drawn=st.data())
 def test_columns_give_the_rows_that_sentences_do(layout, drawn):
     text = "\n\n".join(lines_of(each, LAYOUTS[layout]) for each in drawn.draw(corpora(layout)))

@@ -15,8 +15,8 @@ def test_a_file_a_pipe_and_a_folder_give_one_output_on_any_number_of_jobs(cli, t
     for name, part in {"a": sentences[:3], "b/a.gz": sentences[3:70], "c": sentences[70:]}.items():
         srldb.write(part, Path("in", name))
     Path("in/.hidden").write_text("not a corpus")
-    assert cli("parse", SAMPLE, "--model", "m", "--jobs", 2).out == wanted
-    assert cli("parse", "in", "--model", "m", "--jobs", 2).out == wanted
+    assert cli("parse", SAMPLE, "--model", "m", "--jobs", 2).out == wanted  # on threads
+    assert cli("parse", "in", "--model", "m", "--jobs", 3).out == wanted  # in processes
     assert cli("parse", "-", "--model", "m", "--jobs", 1, stdin=SAMPLE.read_bytes()).out == wanted
 
 
@@ -36,10 +36,11 @@ def test_parquet_has_the_rows_of_the_phrases_view(trained, small_parts):
     assert sorted(map(str, parquet.read_table("out.parquet").to_pylist())) == sorted(map(str, rows))
 
 
-def test_a_fault_that_a_worker_meets_names_its_line(trained, small_parts):
+@pytest.mark.parametrize("output", ["on-threads.conllu", "in-processes.jsonl"])
+def test_a_fault_that_a_worker_meets_names_its_line(trained, small_parts, output):
     text = SAMPLE.read_text()
     Path("in.conllu").write_text(text + "1\tGo\tgo\tVERB\tVB\t_\t7\troot\t_\t_\tgo.01\tV\n")
     with pytest.raises(srldb.FormatError) as raised:
-        trained.parse("in.conllu", "m", "out.conllu", jobs=2)
+        trained.parse("in.conllu", "m", output, jobs=2)
     assert raised.value.line == text.count("\n") + 1
-    assert not Path("out.conllu").exists()
+    assert not Path(output).exists()

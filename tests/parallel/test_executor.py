@@ -1,9 +1,11 @@
 import os
+import threading
 from functools import partial
 from time import sleep
 
 import pytest
 
+from srldb.parallel.executor import Threads
 from srldb.parallel.workers import Workers, executor_for
 
 
@@ -29,6 +31,15 @@ def test_with_short_calls_this_process_takes_a_share_and_errors_wait_their_turn(
         assert worker != caller == os.getpid() and first == second == 3
         with pytest.raises(ValueError, match="'x'"):
             next(results)
+
+
+def test_threads_run_side_by_side_and_end_with_an_error():
+    both, before = threading.Barrier(2, timeout=10), threading.active_count()
+    results = Threads(2).map([both.wait, both.wait, partial(int, "x"), os.getpid])
+    assert {next(results), next(results)} == {0, 1}
+    with pytest.raises(ValueError, match="'x'"):
+        next(results)
+    assert threading.active_count() <= before
 
 
 @pytest.mark.slow
