@@ -1,4 +1,5 @@
 import duckdb
+import joblib
 import numpy as np
 import pytest
 from small_corpora import NO_PREDICATE, SLEEPS, conll09
@@ -38,12 +39,23 @@ def test_reused_query_plans_give_the_same_columns_as_fresh_ones():
 def test_a_long_job_reopens_its_database_with_the_same_restrictions(monkeypatch):
     monkeypatch.setattr(sandbox, "_WORDS_PER_DATABASE", 2 * sandbox._MIN_BATCH_WORDS)
     extractor, batch = Extractor(built_in_templates().values()), sentences_of(SLEEPS)
-    first, wanted = extractor._sandbox._connection, columns(extractor, batch)
+    (only,) = extractor._sandboxes._idle
+    first, wanted = only._connection, columns(extractor, batch)
     assert [columns(extractor, batch) for _ in range(4)] == [wanted] * 4
     with pytest.raises(duckdb.ConnectionException, match="closed"):
         first.execute("SELECT 1")
     with pytest.raises(SrldbError, match="disabled"):
-        extractor._sandbox.query("FROM read_text('batch.txt')")
+        only.query("FROM read_text('batch.txt')")
+
+
+def test_batches_that_are_held_at_once_do_not_see_each_other(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
+    extractor, batch = Extractor(built_in_templates().values()), sentences_of(SLEEPS)
+    if joblib.cpu_count() < 2:
+        pytest.skip("one core holds one batch")
+    wanted = columns(extractor, batch)
+    with extractor.holding(Syntax.of(list(srldb.read(SAMPLE))[:3], "gold")):
+        assert columns(extractor, batch) == wanted
 
 
 def test_a_failed_query_leaves_nothing_for_the_next_batch():
