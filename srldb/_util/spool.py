@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import IO, Generic, TypeVar
 
+import numpy as np
 import pyarrow as pa
 
 T = TypeVar("T")
@@ -30,7 +31,7 @@ class Spool:
     def append(self, table: pa.Table) -> None:
         self._bytes += table.get_total_buffer_size()
         if self._bytes <= _IN_MEMORY:
-            self._kept.append(table)
+            self._kept.append(table.take(np.arange(len(table))))  # a copy, as a view would keep a larger buffer alive
             return
         sink = pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, table.schema, options=_OPTIONS) as writer:

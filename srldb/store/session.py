@@ -47,7 +47,10 @@ class Session:
 
     def load(self, table: sa.Table, data: pa.Table, **constants: object) -> None:
         """Append an Arrow table by column name, with the constants in every row."""
-        self.duckdb.register("incoming", data.to_reader())
+        import pyarrow as pa  # imported here so that queries start faster
+
+        # DuckDB keeps the reader until the transaction ends. Unlike `data.to_reader()`, this one frees the rows.
+        self.duckdb.register("incoming", pa.RecordBatchReader.from_batches(data.schema, iter(data.to_batches())))
         selected = ", ".join(["*", *(f"? AS {name}" for name in constants)])
         self.duckdb.execute(
             f"INSERT INTO {table.name} BY NAME SELECT {selected} FROM incoming", list(constants.values())
