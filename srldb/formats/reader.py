@@ -71,6 +71,9 @@ class Blocks:
         options = {name: getattr(self, name) for name in ("marks_only", "lenient", "layer", "needs_tree")}
         return (sentence_of(block, self.layout, **options) for block in self.blocks)
 
+    def size(self) -> int:
+        return sum(map(Block.size, self.blocks))
+
     def only(self, kept: Iterable[bool]) -> "Blocks":
         return replace(self, blocks=list(compress(self.blocks, kept)))
 

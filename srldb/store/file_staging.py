@@ -33,7 +33,7 @@ class FilePart(NamedTuple):
     error: SrldbError | None = None
 
     def size(self) -> int:
-        return sum(each.size() for each in self.blocks.blocks) if self.blocks else 0
+        return self.blocks.size() if self.blocks else 0
 
 
 class ReadReport(NamedTuple):
@@ -91,8 +91,7 @@ def stage(group: Sequence[FilePart]) -> tuple[list[StagedBatch], list[ReadReport
 
 
 def _plain_cells(blocks: Blocks) -> Plain | None:
-    is_large = sum(each.size() for each in blocks.blocks) >= _MIN_COLUMN_ROWS
-    return plain_cells(blocks) if blocks.needs_tree and is_large else None
+    return plain_cells(blocks) if blocks.needs_tree and blocks.size() >= _MIN_COLUMN_ROWS else None
 
 
 def _valid(sentences: Sequence[Sentence]) -> list[Sentence]:

@@ -222,8 +222,8 @@ def _corpus_faults(database: Database, corpus: corpora.Corpus, verified: set[int
     if numbers:
         staged = Staged.of(sentences)
         fingerprint, expected = fingerprint or staged.fingerprint, {}
-        for part, name in members.ENTRY_PARTS.items():
-            table = tables.metadata.tables[name]
+        for part, table_name in members.ENTRY_PARTS.items():
+            table = tables.metadata.tables[table_name]
             columns = [name for name in table.c.keys()[1:] if f"{part}.{name}" not in NOT_FROM_SOURCE]
             rows = pa.concat_tables(batch.select(["sentence", *columns]) for batch in staged.parts[part])
             if part != "contents" or has_contents:

@@ -11,7 +11,7 @@ from fastapi.responses import RedirectResponse
 from ...api.store import Store
 from ...corpus.drafts import Draft, propositions_of, state_of
 from ...corpus.provenance import model_of
-from ...corpus.sentence import Argument, Predicate, Sentence
+from ...corpus.sentence import Sentence
 from ...corpus.spans import Tree
 from ...corpus.surface import Surface
 from ...store.corpora import Corpus
@@ -144,7 +144,7 @@ def _phrases(sentence: Sentence) -> dict[str, Any]:
     tree, tokens = Tree.of(sentence, sentence.default_layer), range(1, len(sentence) + 1)
 
     def phrase(predicate: int, head: int) -> tuple[int, int]:
-        return tree.spans(Predicate(predicate, None, [Argument(head, "")]))[head]
+        return tree.spans_of(predicate, [head])[head]
 
     def above(token: int) -> dict[int, tuple[int, int]]:
         found, head = dict[int, tuple[int, int]](), layer.head[token - 1]

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from ...._util import strings
 from ...._util.arrays import Ints, Mask, offsets_of
 from ...._util.index import Index
 from ....corpus.columns import Rows
@@ -36,9 +36,7 @@ def propositions(pool: Pool, instances: Instances, core_labels: str) -> Source:
 
     def joined(items: Column) -> Column:
         assert items.offsets is not None
-        return Column.encode(
-            pc.binary_join(pa.ListArray.from_arrays(items.offsets.astype(np.int32), items.strings()), "+")
-        )
+        return Column.encode(strings.joined(items.strings(), np.diff(items.offsets), "+"))
 
     def label_set(chosen: Ints) -> Column:
         return Column(names, chosen % len(names), offsets(chosen // len(names)))
