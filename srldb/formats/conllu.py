@@ -17,11 +17,10 @@ _NAME_THE_FORMAT = "Name the file's format, or keep files of different formats a
 
 
 def read_syntax(
-    table: Table, predicates: Sequence[Predicate], *, has_deps_and_misc: bool = True, unannotated: bool = False
+    table: Table, predicates: Sequence[Predicate], grid: Grid = GRID, *, unannotated: bool = False
 ) -> Sentence:
-    layer = table.layer(GRID.layers["gold"], "HEAD")
-    nothing = [None] * table.length
-    deps, misc = (table.cells(8), table.cells(9)) if has_deps_and_misc else (nothing, [*nothing])
+    layer = table.layer(grid.layers["gold"], "HEAD")
+    deps, misc = ([None] * table.length if at is None else table.cells(at) for at in (grid.deps, grid.misc))
     predicted, comments = Layer.empty(table.length), list(table.block.comments)
     return Sentence(
         table.forms(), layer, predicted, predicates, deps, misc, table.nodes, comments, unannotated=unannotated

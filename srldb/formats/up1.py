@@ -31,7 +31,7 @@ def _read_other(block: Block, marks_only: bool) -> Sentence:
     predicates = table.predicates(_OTHER_GRID.sense, has_fillpred=True, marks_only=marks_only)
     if any(predicate.sense for predicate in predicates):
         table.require(_OTHER_GRID.sense + 1, "its sense column")
-    return read_syntax(table, predicates, has_deps_and_misc=False, unannotated=table.is_blank(_OTHER_GRID.width))
+    return read_syntax(table, predicates, _OTHER_GRID, unannotated=table.is_blank(_OTHER_GRID.width))
 
 
 def _write_other(sentence: Sentence) -> list[Column]:
