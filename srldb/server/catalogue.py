@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import msgspec
 from fastapi import HTTPException
@@ -50,11 +51,11 @@ class Served:
             sha256=model.sha256,
         )
 
-    def label_texts(self, texts: list[str], verbs_only: bool = False) -> list[bytes]:
-        return [*map(_result, self.model.label_texts(texts, verbs_only=verbs_only, spacy=self.spacy))]
+    def label_texts(self, texts: list[str], **options: Any) -> list[bytes]:
+        return [*map(_result, self.model.label_texts(texts, spacy=self.spacy, **options))]
 
-    def label_tokens(self, tokens: list[list[str]], verbs_only: bool = False) -> list[bytes]:
-        return [_result([each]) for each in self.model.label_tokens(tokens, verbs_only=verbs_only, spacy=self.spacy)]
+    def label_tokens(self, tokens: list[list[str]], **options: Any) -> list[bytes]:
+        return [_result([each]) for each in self.model.label_tokens(tokens, spacy=self.spacy, **options)]
 
     def predict(self, texts: list[str]) -> list[bytes]:
         replies = Predictor(self.model, spacy=self.spacy).predict_batch_json([{"sentence": text} for text in texts])

@@ -1,7 +1,7 @@
 """The service's routes. Their docstrings appear in /openapi.json."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from dataclasses import dataclass
 from importlib.metadata import version
 from importlib.resources import files
 
@@ -10,7 +10,7 @@ from fastapi import FastAPI, Request, Response
 
 from . import openapi
 from .access import Access
-from .batching import Queue, Task
+from .batching import Input, Queue
 from .catalogue import Catalogue
 from .guard import Guard
 from .labelling import check_sizes, labelled
@@ -25,15 +25,23 @@ _PAGE = {
 OPEN_PATHS = frozenset([*_PAGE, "/healthz", "/openapi.json"])
 
 
+@dataclass(frozen=True)
+class _LabelTask:
+    """Unlike a `partial`, it is equal to another with the same options, so that their requests can share a batch."""
+
+    method: Callable[..., list[bytes]]
+    verbs_only: bool
+    min_probability: float
+
+    def __call__(self, inputs: list[Input]) -> list[bytes]:
+        return self.method(inputs, verbs_only=self.verbs_only, min_probability=self.min_probability)
+
+
 def application(catalogue: Catalogue, limits: Limits, access: Access) -> FastAPI:
     # With no openapi_url, FastAPI adds no Swagger page, which would load scripts from a CDN.
     app = FastAPI(title="srldb", summary="Semantic role labelling.", version=version("srldb"), openapi_url=None)
     app.add_middleware(Guard, access=access, max_body=limits.max_body)
     queue = Queue(limits)
-
-    @cache  # the queue batches the requests that have the same task
-    def task(method: Callable[..., list[bytes]], verbs_only: bool) -> Task:
-        return partial(method, verbs_only=verbs_only)
 
     @app.post("/v1/label", operation_id="label")
     async def label(request: Request) -> Response:
@@ -45,7 +53,8 @@ def application(catalogue: Catalogue, limits: Limits, access: Access) -> FastAPI
             model.require_tags()
         inputs = asked.texts or asked.tokens or []
         check_sizes(inputs, place, limits.max_inputs, limits.max_characters)
-        results = await labelled(request, queue, task(method, asked.verbs_only), inputs, place)
+        task = _LabelTask(method, asked.verbs_only, asked.min_probability)
+        results = await labelled(request, queue, task, inputs, place)
         return _json({"model": model.name, "results": [*map(msgspec.Raw, results)]})
 
     @app.post("/predict", operation_id="predict")

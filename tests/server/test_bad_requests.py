@@ -25,6 +25,7 @@ MALFORMED = {
     b'{"texts": ["a", 1]}': "$.texts[1]",
     b'{"tokens": ["a"]}': "$.tokens[0]",
     b'{"texts": [], "verbs_only": "no"}': "$.verbs_only",
+    b'{"texts": [], "min_probability": 80}': "$.min_probability",
     b'{"texts": ["\xff"]}': "not in UTF-8",
     b'{"texts": ["\xed\xa0\x80"]}': "not in UTF-8",
     rb'{"texts": ["a \ud800 b"]}': "lone surrogate",

@@ -42,6 +42,13 @@ def test_verbs_only_leaves_out_nouns(client):
         assert senses(client.post("/v1/label", json=given | {"verbs_only": True})) == ["liked.01"]
 
 
+def test_min_probability_leaves_out_less_probable_arguments(client):
+    for given in ({"texts": ["Cy liked Bo"]}, {"tokens": [["Cy", "liked", "Bo"]]}):
+        for least, tags in [(0.5, ["B-ARG0", "B-V", "B-ARG1"]), (1, ["O", "B-V", "O"])]:
+            (result,) = client.post("/v1/label", json=given | {"min_probability": least}).json()["results"]
+            assert result["sentences"][0]["predicates"][0]["tags"] == tags
+
+
 def test_predict_answers_as_the_predictor_does(client):
     for text in TEXTS:
         reply = client.post("/predict", json={"sentence": text, "id": [7]}).json()
