@@ -1,6 +1,7 @@
 """What an update did to the sentences that it was given: the counts, and warnings of likely mistakes."""
 
 import logging
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 
 from .._util.plurals import count_of
@@ -13,6 +14,8 @@ from ..store.edits import undone
 from .workspace import Workspace
 
 log = logging.getLogger(__name__)
+
+_NAMED_LABELS = 5
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class UpdateReport:
 
     given: int
     checked: bool
+    old_labels: Counter[str]  # those of the corpus before the update
     numbers: list[int | None] = field(default_factory=list)  # of the sentences to store; None for an addition
     marked_checked: int = 0
     reworded: list[str] = field(default_factory=list)
@@ -48,9 +52,11 @@ class UpdateReport:
     labels_lost: list[str] = field(default_factory=list)
     added_without_id: list[str] = field(default_factory=list)
     may_be_undone: set[int] = field(default_factory=set)
+    new_labels: dict[str, str] = field(default_factory=dict)  # each with the place of its first use
 
-    def note_addition(self, given: Sentence) -> None:
+    def note_addition(self, given: Sentence, new: Sentence) -> None:
         self.numbers.append(None)
+        self._note_labels(given, new)
         if not (given.uid or given.sent_id):
             self.added_without_id.append(given.place)
 
@@ -63,12 +69,19 @@ class UpdateReport:
         if new is old:
             return
         self.numbers.append(number)
+        self._note_labels(given, new)
         self.marked_checked += new.provenance == CHECKED and not changes(with_phrases(old), with_phrases(new))
         if "".join(old.forms) != "".join(new.forms):
             self.reworded.append(f"{new.place} was '{old.text[:60]}'")
         # With `checked`, a person has read the earlier labels, and may well prefer them to a model's.
         if old.provenance == CHECKED or not self.checked:
             self.may_be_undone.add(number)
+
+    def _note_labels(self, given: Sentence, new: Sentence) -> None:
+        for predicate in new.predicates:
+            for argument in predicate.arguments:
+                if argument.label not in self.old_labels:
+                    self.new_labels.setdefault(argument.label, given.place)
 
     def result(self, old: Corpus, new: Corpus) -> Updated:
         # The corpus's format may hold none of the edits, and then no revision was stored.
@@ -108,6 +121,16 @@ class UpdateReport:
                 "%s: added %s without a sent_id whose words the corpus does not have. If you corrected the words, the "
                 "corpus now has both versions: revert it, and import the whole corrected file with --replace.",
                 *(self.added_without_id[0], count_of(len(self.added_without_id), "sentence")),
+            )
+
+    def warn_of_new_labels(self) -> None:
+        """Any label is allowed, so a typing error would otherwise become a role of its own."""
+        if self.old_labels and self.new_labels:
+            named = [f"{label!r:.40} ({place})" for label, place in list(self.new_labels.items())[:_NAMED_LABELS]]
+            log.warning(
+                "The corpus now has %s that it did not have before: %s. Check for typing errors.",
+                count_of(len(self.new_labels), "label"),
+                ", ".join(named + ["..."] * (len(self.new_labels) > len(named))),
             )
 
     def warn_of_old_export(self, workspace: Workspace, corpus: Corpus) -> None:

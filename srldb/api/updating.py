@@ -9,6 +9,7 @@ from ..corpus import edits
 from ..corpus.columns import in_batches
 from ..corpus.provenance import CHECKED
 from ..corpus.sentence import Sentence
+from ..formats.labels import spelling_of
 from ..store import corpora, revisions, statistics
 from ..store.conflicts import out_of_date
 from ..store.corpora import Corpus
@@ -37,9 +38,9 @@ def update(
         raise SrldbError(f"{name} is an earlier revision, which cannot change. Update '{record.history}'.")
     given = ObjectSpool(in_batches(map(edits.checked, sentences)))
     while True:
-        report = UpdateReport(len(given), checked)
         with workspace.database.reading() as session:
             old = corpora.get(session, record.history)
+            report = UpdateReport(len(given), checked, statistics.label_counts(session, old))
             like = corpora.sentence(session, old, 1)
             versions = _new_versions(session, old, like, given, report, based_on, checked, keep_checked)
             first = next(versions, None)
@@ -50,6 +51,7 @@ def update(
     if not keep_checked:
         report.warn_of_no_labels()
         report.warn_of_additions()
+        report.warn_of_new_labels()
         if based_on is None and new.id != old.id:
             report.warn_of_old_export(workspace, new)
     updated = report.result(old, new)
@@ -68,7 +70,7 @@ def _new_versions(
     keep_checked: bool,
 ) -> Iterator[Sentence]:
     """Yield what to store for each given sentence that changes the corpus, and note it in the report."""
-    numbers, spelling = numbers_of(session, corpus, given), statistics.spelling(session, corpus)
+    numbers, spelling = numbers_of(session, corpus, given), spelling_of(report.old_labels)
     skipped = set[int]()
     if based_on not in (None, corpus.revision):
         base = corpora.get(session, f"{corpus.history}:{based_on}")
@@ -78,8 +80,9 @@ def _new_versions(
         stored = corpora.by_number(session, corpus, (number for number, _ in batch if number))
         for number, sentence in batch:
             if not number:
-                report.note_addition(sentence)
-                yield new_version(None, as_addition(sentence, like), spelling, mark_checked=checked)
+                new = new_version(None, as_addition(sentence, like), spelling, mark_checked=checked)
+                report.note_addition(sentence, new)
+                yield new
             elif not (keep_checked and stored[number].provenance == CHECKED):
                 new = new_version(stored[number], sentence, spelling, mark_checked=checked)
                 report.note_correction(number, sentence, stored[number], new)

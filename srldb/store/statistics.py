@@ -66,7 +66,11 @@ def repeats_after(session: Session, corpus: Corpus, count: int) -> int:
     return int(session.duckdb.execute(query, [count]).fetchall()[0][0])
 
 
+def label_counts(session: Session, corpus: Corpus) -> Counter[str]:
+    query = f"SELECT label, count(*) FROM {members.rows('arguments', corpus.id)} GROUP BY label ORDER BY label"
+    return Counter(dict(session.duckdb.execute(query).fetchall()))
+
+
 def spelling(session: Session, corpus: Corpus) -> AnySpelling | None:
     """Return the spelling that most of the corpus's arguments have."""
-    query = f"SELECT label, count(*) FROM {members.rows('arguments', corpus.id)} GROUP BY label ORDER BY label"
-    return spelling_of(Counter(dict(session.duckdb.execute(query).fetchall())))
+    return spelling_of(label_counts(session, corpus))

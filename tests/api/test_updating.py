@@ -58,6 +58,13 @@ def test_an_old_export_undoes_corrections_with_a_warning_or_applies_only_its_edi
     assert "none was stored" in cli("import", export_with("A3", "A0"), *update, "--based-on", 1, status=1).err
 
 
+def test_a_label_that_is_new_to_the_corpus_gets_one_warning(labelled, cli):
+    update = ["--name", "c", "--update"]
+    err = cli("import", saved(block("Dogs", "ARGO") + block("Ants", "ARG1") + block("Bees", "ARG0")), *update).err
+    assert re.search(r"2 labels that it did not have before: 'ARGO' \(corpus.txt, line \d\), 'A1' \([^()]*\)\.", err)
+    assert "did not have" not in cli("import", export_with("A1", "ARGO"), *update).err
+
+
 def test_an_old_export_does_not_bring_back_a_removed_sentence(labelled):
     labelled.add_corpus([next(labelled.sentences("c"))], "c", replace=True)
     with pytest.raises(srldb.ConflictError):
