@@ -1,3 +1,4 @@
+import fcntl
 import gc
 import io
 import json
@@ -174,9 +175,21 @@ def tiny_encoder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def encoded_file(tmp_path_factory, trained_file, tiny_encoder):
-    folder = tmp_path_factory.mktemp("encoded")
-    store = srldb.open(shutil.copy(trained_file, folder))
+def encoded_file(tmp_path_factory, worker_id, trained_file, tiny_encoder):
+    """This takes long to make, so the first of xdist's workers that needs it makes it for all."""
+    own = tmp_path_factory.getbasetemp()
+    path = (own if worker_id == "master" else own.parent) / "encoded.duckdb"
+    with path.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            copy = shutil.copy(trained_file, tmp_path_factory.mktemp("encoded"))
+            add_encoder(srldb.open(copy), tiny_encoder)
+            shutil.move(copy, path)
+    return path
+
+
+def add_encoder(store, tiny_encoder):
+    folder = store.path.parent
     store.export_corpus("sample", folder / "brackets.txt", format="conll2012")
     store.import_corpus(SAMPLE, "spans", spans=folder / "brackets.txt", language="en")
     store.split_corpus("spans", dev=0.2, test=0)
@@ -184,7 +197,6 @@ def encoded_file(tmp_path_factory, trained_file, tiny_encoder):
     store.import_lexicon(folder / "give.xml", "frames")
     options = {"system": "encoder", "encoder": str(tiny_encoder), "epochs": 10, "learning_rate": 0.003, "jobs": 1}
     store.train("spans-train", name="e", dev="spans-dev", lexicon="frames", **options)
-    return store.path
 
 
 @pytest.fixture
