@@ -45,6 +45,7 @@ STAND_INS = {
     "CoNLL2009-ST-evaluation-Spanish.txt": (Path("conll09/es-trial.txt"), slice(10), None),
 }
 SPACY = "en_core_web_sm"
+SLOW_PAGES = ["engineer-features", "label-raw-text", "reproduce-conll2009", "reproduce-tosik"]
 
 
 class Example(NamedTuple):
@@ -125,7 +126,7 @@ def after_tutorial(tmp_path_factory):
     return tmp_path_factory.mktemp("manual") / "after-tutorial"
 
 
-@each([page for page in PAGES if examples(page.read_text("utf-8"))], slow=["reproduce-tosik", "reproduce-conll2009"])
+@each([page for page in PAGES if examples(page.read_text("utf-8"))], slow=SLOW_PAGES)
 def test_examples_print_what_the_page_shows(page, run_page, after_tutorial):
     if page != README:
         if page == TUTORIAL or not after_tutorial.exists():

@@ -59,10 +59,7 @@ def names():
 
 @pytest.mark.parametrize(
     "arguments",
-    [
-        pytest.param(each, id=name, marks=[pytest.mark.slow] * (name in ("train", "eval")))
-        for name, each in WRITES.items()
-    ],
+    [pytest.param(each, id=name, marks=[pytest.mark.slow] * (name != "import")) for name, each in WRITES.items()],
 )
 def test_a_killed_or_failed_write_leaves_the_whole_record_or_none(small, small_file, arguments):
     before = row_counts(small)

@@ -23,6 +23,7 @@ def test_blanked_answers_change_neither_the_labels_nor_the_scores(trained):
 
 
 @pytest.mark.parametrize("features", ["default", "thesis-es"])
+@pytest.mark.slow
 def test_a_test_file_of_the_shared_task_gets_the_labels_and_scores_of_the_gold_file(store, data, features):
     def blank(cells):
         return ["_" if at in (2, 4, 6, 8, 10) else cell for at, cell in enumerate(cells[:13])]

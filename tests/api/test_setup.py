@@ -64,6 +64,7 @@ def test_a_finished_setup_repeats_nothing_and_its_next_commands_work(cli, finish
     assert (document["version"], document["trained"], document["run"]) == (1, False, 2)
 
 
+@pytest.mark.slow
 def test_a_stopped_setup_resumes(cli, store, tiny_encoder, mirror, monkeypatch, caplog):
     from srldb.api import training
     from srldb.systems.encoder.training import fitting

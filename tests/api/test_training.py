@@ -38,6 +38,7 @@ def test_a_model_records_the_threshold_of_its_beam(trained, options, threshold):
     assert trained.train("sample-dev", **options).model.parameters["beam_threshold"] == threshold
 
 
+@pytest.mark.slow
 def test_the_thesis_model_is_the_same_on_one_core_and_on_two(trained):
     one, two = (trained.train("sample-dev", features="thesis-en", solver="logistic", jobs=jobs) for jobs in (1, 2))
     assert one.model.has_reranker
@@ -45,6 +46,7 @@ def test_the_thesis_model_is_the_same_on_one_core_and_on_two(trained):
 
 
 @pytest.mark.parametrize("features", ["default", "thesis-cs"])
+@pytest.mark.slow
 def test_a_corpus_like_the_czech_one_trains_parses_and_scores(store, features):
     store.import_corpus(conll09("train.txt", *czech_like(["Jan", "Eva", "Petr", "Ota", "Iva", "Dana"])))
     store.import_corpus(conll09("dev.txt", *czech_like(["Věra"])))

@@ -159,6 +159,7 @@ def cache_size(store):
     return [store.sql(f"SELECT count(*) FROM stored_{name}")[0][0] for name in tables]
 
 
+@pytest.mark.slow
 def test_retraining_extracts_only_new_sentences_and_predicates(new_store, extracted, caplog):
     store = new_store()
     caplog.set_level(logging.INFO, "srldb")

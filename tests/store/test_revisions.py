@@ -53,6 +53,7 @@ def first(store, first_file):
 @settings(max_examples=5)
 @given(st.lists(steps, min_size=4, max_size=7))
 @example([("update", {2: "A1"}), ("replace", {3: "_", 2: "A0"}), ("remove", 1), ("revert", 0), ("update", {2: "A1"})])
+@pytest.mark.slow
 def test_every_revision_exports_as_it_did_when_it_was_newest(first, first_file, steps):
     shutil.copy(first_file, first.path)
     history, uids, unused = {1: {1: "A0", 2: "A0"}}, {}, count(5)

@@ -179,6 +179,7 @@ def test_the_english_head_labels_gain_exactly_the_published_spans(data, store, c
     assert store.import_corpus(heads, "masked", spans=saved(masked)).fingerprint == corpus.fingerprint
 
 
+@pytest.mark.slow
 def test_the_english_brackets_are_rewritten_cell_for_cell(data, store):
     path = data / "spans/en_ewt-dev.gold_conll.gz"
     corpus = store.import_corpus(path, "c", syntax=data / "up1/en_ewt-up-dev.conllu")

@@ -33,6 +33,7 @@ def test_pipe_labels_many_documents_in_one_batch_as_it_would_each_alone(nlp, mon
     assert len(calls) == 1
 
 
+@pytest.mark.slow
 def test_a_fresh_process_adds_it_and_labels_on_two_processes(nlp, annotated, pipeline):
     code = f"""
 nlp = spacy.load("{pipeline}", exclude=["ner"])

@@ -118,6 +118,7 @@ def test_a_folder_resumes_only_the_same_job(store, encoder):
         store.parse("in/a.jsonl", encoder, "in/a.jsonl", **field)
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_output(annotated, monkeypatch):
     monkeypatch.setattr(inputs, "PART_TOKENS", 20)
     Path("in.jsonl").write_text(f"{LINE}\n\nbad\n" * 12)

@@ -67,6 +67,7 @@ def many(store):
     return store
 
 
+@pytest.mark.slow
 def test_the_server_filters_and_pages_errors_and_all_pages_are_accessible(many, live, page, check_accessibility):
     def assert_listed(*sentences):
         expect(page.locator("article h3")).to_have_text([f"Sentence {each}, predicate 2" for each in sentences])

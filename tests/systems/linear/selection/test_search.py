@@ -69,6 +69,7 @@ def test_both_methods_find_the_planted_single_and_pair_and_no_noise(select):
     }
 
 
+@pytest.mark.slow
 def test_the_result_does_not_depend_on_the_number_of_jobs(select):
     assert select("one", jobs=1).steps == select("two", jobs=2).steps
 
@@ -128,6 +129,7 @@ def test_a_template_that_one_of_several_corpora_needs_stays(eliminate):
     assert "ArgWord" in set(both.feature_set.union("ac")) - set(alone.feature_set.union("ac"))
 
 
+@pytest.mark.slow
 def test_a_backward_search_resumes_with_the_same_trials(eliminate):
     def stop(task, *_):
         if "round 3" in task:
