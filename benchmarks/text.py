@@ -1,11 +1,16 @@
 """Raw text with spaCy: the time that srldb adds to spaCy's, and memory on a large file."""
 
 import argparse
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from unittest import mock
 
 from common import ENGLISH, command, corpus_file, option_parser, say, show_conditions, show_table
 from measure import measure
@@ -20,6 +25,14 @@ pipeline, path, *excluded = sys.argv[1:]
 for doc in spacy.load(pipeline, exclude=excluded).pipe(open(path, encoding="utf-8").read().split("\\n\\n")):
     pass
 """
+
+
+@contextmanager
+def without_torch() -> Iterator[None]:
+    """Hide PyTorch from the commands. The extra `spacy` does not bring it, but spaCy imports it if it is installed."""
+    with TemporaryDirectory() as folder, mock.patch.dict(os.environ, PYTHONPATH=folder):
+        Path(folder, "torch.py").write_text("raise ModuleNotFoundError(name='torch')")
+        yield
 
 
 def speed(options: argparse.Namespace, parse: list[object], path: Path) -> None:
@@ -44,11 +57,16 @@ def speed(options: argparse.Namespace, parse: list[object], path: Path) -> None:
 
 def memory(options: argparse.Namespace, parse: list[object], paragraphs: list[str], path: Path) -> None:
     count = len(paragraphs) if options.sentences else LARGE * len(paragraphs) // len("\n\n".join(paragraphs).encode())
-    rows = []
-    for name, between in {"In paragraphs": "\n\n", "As one line": " "}.items():
+
+    def row(name: str, between: str) -> list[object]:
         path.write_text(between.join(islice(cycle(paragraphs), count)), "utf-8")
         measured = command(*parse, path, "--jobs", options.jobs)
-        rows.append([name, path.stat().st_size / 1e6, measured.seconds, measured.peak_bytes / 1e9, 1.5])
+        return [name, path.stat().st_size / 1e6, measured.seconds, measured.peak_bytes / 1e9, 1.5]
+
+    with without_torch():
+        rows = [row("In paragraphs", "\n\n"), row("As one line", " ")]
+    if find_spec("torch"):
+        rows.append(row("As one line, with PyTorch installed", " "))
     show_table(["A large file", "MB", "Time, s", "Memory, GB", "Target, GB, at most"], rows)
 
 
@@ -65,7 +83,8 @@ def main(options: argparse.Namespace, folder: Path) -> None:
     path.write_text("\n\n".join(paragraphs), "utf-8")
     parse: list[object] = ["parse", "--text", "--model", "text", "-o", folder / "text.jsonl", "--db", store.path]
     say("Timing")
-    speed(options, parse, path)
+    with without_torch():
+        speed(options, parse, path)
     say("Measuring memory")
     memory(options, parse, paragraphs, path)
 
