@@ -30,7 +30,8 @@ for doc in spacy.load(pipeline, exclude=excluded).pipe(open(path, encoding="utf-
 @contextmanager
 def without_torch() -> Iterator[None]:
     """Hide PyTorch from the commands. The extra `spacy` does not bring it, but spaCy imports it if it is installed."""
-    with TemporaryDirectory() as folder, mock.patch.dict(os.environ, PYTHONPATH=folder):
+    with TemporaryDirectory() as folder, mock.patch.dict(os.environ):
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
         Path(folder, "torch.py").write_text("raise ModuleNotFoundError(name='torch')")
         yield
 
