@@ -123,14 +123,17 @@ class UpdateReport:
                 *(self.added_without_id[0], count_of(len(self.added_without_id), "sentence")),
             )
 
-    def warn_of_new_labels(self) -> None:
-        """Any label is allowed, so a typing error would otherwise become a role of its own."""
-        if self.old_labels and self.new_labels:
-            named = [f"{label!r:.40} ({place})" for label, place in list(self.new_labels.items())[:_NAMED_LABELS]]
+    def warn_of_new_labels(self, stored: set[str]) -> None:
+        """Any label is allowed, so a typing error would otherwise become a role of its own.
+
+        A label that is not among the `stored` ones was respelt or dropped by the corpus's format.
+        """
+        named = [f"{label[:40]!r} ({place})" for label, place in self.new_labels.items() if label in stored]
+        if self.old_labels and named:
             log.warning(
                 "The corpus now has %s that it did not have before: %s. Check for typing errors.",
-                count_of(len(self.new_labels), "label"),
-                ", ".join(named + ["..."] * (len(self.new_labels) > len(named))),
+                count_of(len(named), "label"),
+                ", ".join(named[:_NAMED_LABELS] + ["..."] * (len(named) > _NAMED_LABELS)),
             )
 
     def warn_of_old_export(self, workspace: Workspace, corpus: Corpus) -> None:

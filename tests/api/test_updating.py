@@ -65,6 +65,13 @@ def test_a_label_that_is_new_to_the_corpus_gets_one_warning(labelled, cli):
     assert "did not have" not in cli("import", export_with("A1", "ARGO"), *update).err
 
 
+def test_a_label_that_the_format_respells_as_a_known_one_is_not_new(store, caplog):
+    srldb.write(read_text(block("Cats", "R-A0") + block("Dogs")), "c.conllu", "fipb")
+    store.import_corpus("c.conllu", "c")
+    assert store.update_corpus("c", read_text(block("Dogs", "R-A0"))).changed == 1
+    assert "did not have" not in caplog.text
+
+
 def test_an_old_export_does_not_bring_back_a_removed_sentence(labelled):
     labelled.add_corpus([next(labelled.sentences("c"))], "c", replace=True)
     with pytest.raises(srldb.ConflictError):
