@@ -21,7 +21,7 @@ class LabelRequest(Struct, forbid_unknown_fields=True):
     tokens: Annotated[list[list[Word]], Meta(description="Sentences, each a list of words.")] | UnsetType = UNSET
     model: ModelName = None
     verbs_only: Annotated[bool, Meta(description="Leave out predicates that are not verbs.")] = False
-    min_probability: Annotated[float, Meta(ge=0, le=1, description="Leave out less probable arguments.")] = 0.0
+    min_probability: Annotated[float, Meta(ge=0, le=1, description="Leave out arguments below this probability.")] = 0.0
 
     def __post_init__(self) -> None:
         if (self.texts is UNSET) == (self.tokens is UNSET):

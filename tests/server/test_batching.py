@@ -9,7 +9,7 @@ import pytest
 from processes import PATIENCE, wait_until
 from server.toy import BATCHES
 
-from srldb.server.batching import InputError, Queue, QueueFullError
+from srldb.server.batching import InputError, Queue, QueueFullError, _Lane
 from srldb.server.limits import Limits
 
 
@@ -92,6 +92,17 @@ def test_concurrent_clients_each_get_their_own_answer(client):
         replies = list(pool.map(post, requests))
     assert replies == list(map(post, requests))
     assert [status for status, _ in replies if status != 200] == [500, 422]
+
+
+def test_requests_with_the_same_options_share_a_batch(client, monkeypatch):
+    submitted, submit = [], _Lane.submit
+    monkeypatch.setattr(_Lane, "submit", lambda lane, part: submitted.append(part) or submit(lane, part))
+    with ThreadPoolExecutor(4) as pool:
+        for count, (word, least) in enumerate([("HOLD", 0), ("Ann", 0.5), ("Bo", 0.9), ("Cy", 0.5)], 1):
+            pool.submit(client.post, "/v1/label", json={"tokens": [[word]], "min_probability": least})
+            wait_until(lambda count=count: len(submitted) == count and Path("held").exists())
+        Path("released").touch()
+    assert BATCHES == [["HOLD"], ["Ann", "Cy"], ["Bo"]]
 
 
 def test_past_the_queues_limit_a_request_gets_503_while_the_others_wait(serve):
