@@ -45,7 +45,7 @@ STAND_INS = {
     "CoNLL2009-ST-evaluation-Spanish.txt": (Path("conll09/es-trial.txt"), slice(10), None),
 }
 SPACY = "en_core_web_sm"
-SLOW_PAGES = ["engineer-features", "label-raw-text", "reproduce-conll2009", "reproduce-tosik"]
+SLOW_PAGES = ["engineer-features", "reproduce-conll2009", "reproduce-tosik"]
 
 
 class Example(NamedTuple):
