@@ -1,9 +1,10 @@
-"""How far the spans that srldb derives from gold heads agree with those of the French up2 files."""
+"""How far the spans that srldb derives from gold heads agree with PropBank's English spans and the French up2 files."""
 
 from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from common import corpus_file, show_table
+from common import ENGLISH, corpus_file, show_table
 
 import srldb
 from srldb.corpus.spans import Tree
@@ -33,7 +34,17 @@ def ancestors(sentence, token):
         token = sentence.gold.head[token - 1]
 
 
-def main():
+def english():
+    heads, brackets = (corpus_file(name, None, Path()) for name in (ENGLISH["dev"], "spans/en_ewt-dev.gold_conll.gz"))
+    with TemporaryDirectory() as folder:
+        store = srldb.open(Path(folder, "srl.duckdb"))
+        store.import_corpus(heads, "gold", spans=brackets)
+        store.import_corpus(heads, "derived")
+        scores = srldb.score(store.sentences("gold"), store.sentences("derived"))
+    show_table(["English dev", "SpanF1"], [["Spans from gold heads", scores.as_dict()["span_f1"]]])
+
+
+def french():
     counts = {}
     for part in ("train", "dev"):
         files = (
@@ -52,4 +63,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    english()
+    french()
