@@ -51,7 +51,7 @@ def update(
     if not keep_checked:
         report.warn_of_no_labels()
         report.warn_of_additions()
-        if staged and new.id != old.id:
+        if report.new_labels and staged and new.id != old.id:
             report.warn_of_new_labels(set(staged.column("arguments", "label")))
         if based_on is None and new.id != old.id:
             report.warn_of_old_export(workspace, new)
