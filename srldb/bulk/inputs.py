@@ -135,13 +135,8 @@ def corpus_file(file: File, reader: Reader, format: str | None, request: Request
         layer = None if sentence.fault else sentence.default_layer
     batches = in_batches(chain(seen, blocks), PART_TOKENS, Block.size)
     with_tree = (layer or "gold") if needs_trees else None
-    pieces = (
-        Piece(
-            Blocks(batch, layout, lenient=reader.skip_invalid, marks_only=True, layer=with_tree),
-            sum(map(Block.size, batch)),
-        )
-        for batch in batches
-    )
+    parts = (Blocks(each, layout, lenient=reader.skip_invalid, marks_only=True, layer=with_tree) for each in batches)
+    pieces = (Piece(each, each.size()) for each in parts)
     return Input(layout.name, request.resolved(marks, layer or "gold"), pieces)
 
 
