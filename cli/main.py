@@ -8,8 +8,7 @@ import signal
 
 def main() -> None:
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # an early Ctrl-C waits for the handler
-    gc.set_threshold(100_000)  # collect rarely: the modules and a corpus are millions of long-lived objects
-    atexit.register(gc.freeze)  # nor search them for garbage on the way out
+    _collect_garbage_rarely()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads slow the start, and srldb has workers instead
     from .interrupts import exiting_on_signals
 
@@ -18,6 +17,13 @@ def main() -> None:
         from .commands import run
 
         run()
+
+
+def _collect_garbage_rarely() -> None:
+    """The modules and a corpus are millions of long-lived objects, so searching them for garbage is wasted time."""
+    gc.set_threshold(400_000)  # more than the imports make, so that a short command never collects
+    gc.callbacks.append(lambda *_: gc.set_threshold(100_000))  # after the first, so that a server holds little garbage
+    atexit.register(gc.freeze)  # skips the collection at exit
 
 
 def __getattr__(name: str) -> object:

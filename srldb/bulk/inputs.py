@@ -27,9 +27,9 @@ from ..text.tokenized import read_lines, sentence_of_line
 
 log = logging.getLogger(__name__)
 
-PART_TOKENS = 14_000  # doubling this is about 10% quicker, but takes 100 MB more in each worker
+PART_TOKENS = 20_000  # each part has a fixed cost in queries; larger ones take more memory and are hardly quicker
 # Characters of raw text allowed per token of PART_TOKENS. A word has about 5, but spaCy needs memory too.
-_CHARACTER_BUDGET = 3
+_CHARACTER_BUDGET = 2
 _JSON_DISCOUNT = 20  # this many characters that are only copied to the output count as one that is labelled
 
 
