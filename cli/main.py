@@ -21,8 +21,13 @@ def main() -> None:
 
 def _collect_garbage_rarely() -> None:
     """The modules and a corpus are millions of long-lived objects, so searching them for garbage is wasted time."""
+
+    def after_first_collection(phase: str, info: dict[str, int]) -> None:
+        gc.set_threshold(100_000)  # so that a server holds little garbage
+        gc.callbacks.remove(after_first_collection)
+
     gc.set_threshold(400_000)  # more than the imports make, so that a short command never collects
-    gc.callbacks.append(lambda *_: gc.set_threshold(100_000))  # after the first, so that a server holds little garbage
+    gc.callbacks.append(after_first_collection)
     atexit.register(gc.freeze)  # skips the collection at exit
 
 

@@ -27,7 +27,7 @@ settings.load_profile("seeded")
 
 # Starting workers takes longer than most trainings here. The tests of workers ask for them with `jobs`.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"
-gc.set_threshold(100_000)  # as the command does; the libraries that the tests load make each collection slow
+gc.set_threshold(100_000)  # the libraries that the tests load make each collection slow
 
 SLOWEST = {"test_english.py", "test_faults.py", "test_docs.py", "test_promises.py"}
 

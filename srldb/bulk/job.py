@@ -73,10 +73,11 @@ class Job:
         first = list(islice(tasks, _FEW_TASKS + 1))
         if isinstance(executor, Processes):
             has_threads = isinstance(system, UsesThreads) and executor.size <= system.useful_threads
-            if has_threads or len(first) <= _FEW_TASKS:
-                executor, threads = InProcess(), executor.size
-            elif executor.size <= _THREADS and all(task.may_use_columns(self.model) for task in first):
+            suits_threads = executor.size <= _THREADS and all(task.may_use_columns(self.model) for task in first)
+            if suits_threads and len(first) > 1 and not has_threads:
                 executor = Threads(executor.size)
+            elif has_threads or len(first) <= _FEW_TASKS:
+                executor, threads = InProcess(), executor.size
         tasks = chain(iter(first), tasks)
         del first  # so that the first tasks are also freed once they are done
         with executor.sharing(self.model) as model:
